@@ -1,0 +1,240 @@
+//! The checkpoint format, version 1, as `docs/checkpoints.md` describes it.
+//!
+//! ```text
+//!     nqueens-checkpoint 1 5f1d3a20
+//!     board {"n":17,"queens":[]} 0c6e19b4
+//!     work lattice-1 units 272 shard 1/5 9e21c07d
+//!     done 0-11,13-13 tally 1873302 41b8aa56
+//! ```
+//!
+//! Each line ends in the CRC-32 of the whole file up to that point, so a line cannot be changed,
+//! moved or dropped from the middle unnoticed. This file does no I/O but reading what it is given.
+
+use std::fmt;
+use std::io::{BufRead, Read};
+use std::ops::Range;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, bail, ensure};
+use crc32fast::Hasher;
+
+const MAGIC: &str = "nqueens-checkpoint ";
+const VERSION: &str = "1";
+const MAX_LINE: u64 = 256 << 20;
+
+/// Part `index` of `count`, from 1. Units are dealt out to and fro, since their costs drift.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    pub index: u32,
+    pub count: u32,
+}
+
+impl Shard {
+    pub const WHOLE: Self = Self { index: 1, count: 1 };
+
+    /// The unit at this position of the shard, both from 0.
+    pub fn unit(self, position: u64) -> u64 {
+        position * u64::from(self.count) + self.seat(position)
+    }
+
+    /// How many of `units` units are this shard's.
+    pub fn len(self, units: u64) -> u64 {
+        let (rounds, rest) = (units / u64::from(self.count), units % u64::from(self.count));
+        rounds + u64::from(self.seat(rounds) < rest)
+    }
+
+    fn seat(self, round: u64) -> u64 {
+        u64::from(if round.is_multiple_of(2) { self.index - 1 } else { self.count - self.index })
+    }
+}
+
+impl FromStr for Shard {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let numbers =
+            text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+        match numbers {
+            Some((index, count)) if (1..=count).contains(&index) => Ok(Self { index, count }),
+            _ => bail!("expected I/K with I from 1 to K, such as 3/16"),
+        }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+/// Which count a checkpoint belongs to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Header {
+    /// In the `json` format, in one canonical spelling.
+    pub board: String,
+    pub scheme: String,
+    pub units: u64,
+    pub shard: Shard,
+}
+
+/// A checkpoint's content.
+pub struct Log {
+    pub header: Header,
+    /// The positions in the shard that have been counted: disjoint, and in order as read.
+    pub done: Vec<Range<u64>>,
+    pub tally: u128,
+    /// The length of the whole lines. What follows is a torn end.
+    pub len: u64,
+    checksum: Hasher,
+}
+
+impl Log {
+    /// A checkpoint with nothing done, and its text.
+    pub fn new(header: Header) -> (Self, String) {
+        let Header { board, scheme, units, shard } = &header;
+        let lines = [
+            format!("{MAGIC}{VERSION}"),
+            format!("board {board}"),
+            format!("work {scheme} units {units} shard {shard}"),
+        ];
+        let mut log = Self { header, done: Vec::new(), tally: 0, len: 0, checksum: Hasher::new() };
+        let text = lines.into_iter().map(|line| log.seal(line)).collect();
+        (log, text)
+    }
+
+    /// Records these positions and the sum of their tallies. Returns the line to append.
+    pub fn record(&mut self, positions: &[u64], tally: u128) -> String {
+        let ranges = coalesce(positions.iter().map(|&position| position..position + 1).collect());
+        let named: Vec<String> =
+            ranges.iter().map(|range| format!("{}-{}", range.start, range.end - 1)).collect();
+        self.done.extend(ranges);
+        self.done = coalesce(std::mem::take(&mut self.done));
+        self.tally = self.tally.saturating_add(tally);
+        self.seal(format!("done {} tally {tally}", named.join(",")))
+    }
+
+    fn seal(&mut self, mut line: String) -> String {
+        line.push(' ');
+        self.checksum.update(line.as_bytes());
+        let end = format!("{:08x}\n", self.checksum.clone().finalize());
+        self.checksum.update(end.as_bytes());
+        self.len += (line.len() + end.len()) as u64;
+        line + &end
+    }
+
+    /// The positions that are still to be counted.
+    pub fn missing(&self) -> Vec<Range<u64>> {
+        let starts = [0].into_iter().chain(self.done.iter().map(|range| range.end));
+        let ends =
+            self.done.iter().map(|range| range.start).chain([self.header.shard.len(self.header.units)]);
+        starts.zip(ends).map(|(start, end)| start..end).filter(|range| !range.is_empty()).collect()
+    }
+
+    pub fn read(mut source: impl BufRead) -> Result<Self> {
+        let mut magic = Vec::new();
+        (&mut source).take(MAGIC.len() as u64).read_to_end(&mut magic)?;
+        ensure!(magic == MAGIC.as_bytes(), "it is not a checkpoint");
+        let mut lines = Lines { source: magic.chain(source), checksum: Hasher::new(), len: 0, number: 0 };
+        let mut header_line = |prefix: &str| -> Result<String> {
+            let line = lines.next()?.context("it is damaged: its header is cut short")?;
+            Ok(line.strip_prefix(prefix).context("it is damaged: its header is malformed")?.to_owned())
+        };
+        ensure!(header_line(MAGIC)? == VERSION, "it is in a later format than this release reads");
+        let board = header_line("board ")?;
+        let header =
+            parse_work(board, &header_line("work ")?).context("it is damaged: its header is malformed")?;
+
+        let (mut done, mut tally) = (Vec::new(), 0u128);
+        while let Some(line) = lines.next()? {
+            let sum = parse_done(&line, &mut done).and_then(|part| tally.checked_add(part));
+            tally = sum.with_context(|| format!("it is damaged: line {} is malformed", lines.number))?;
+        }
+        done.sort_by_key(|range| range.start);
+        ensure!(
+            done.windows(2).all(|pair| pair[0].end <= pair[1].start),
+            "it is damaged: a unit is counted twice"
+        );
+        let len = header.shard.len(header.units);
+        ensure!(
+            done.last().is_none_or(|range| range.end <= len),
+            "it is damaged: a unit is not of this shard"
+        );
+        Ok(Self { header, done: coalesce(done), tally, len: lines.len, checksum: lines.checksum })
+    }
+}
+
+/// Sorts disjoint ranges, and joins those that touch.
+fn coalesce(mut ranges: Vec<Range<u64>>) -> Vec<Range<u64>> {
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, kept| {
+        let touches = kept.end == next.start;
+        if touches {
+            kept.end = next.end;
+        }
+        touches
+    });
+    ranges
+}
+
+fn parse_work(board: String, work: &str) -> Option<Header> {
+    let [scheme, "units", units, "shard", shard] = work.splitn(6, ' ').collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    Some(Header { board, scheme: scheme.to_owned(), units: units.parse().ok()?, shard: shard.parse().ok()? })
+}
+
+fn parse_done(line: &str, done: &mut Vec<Range<u64>>) -> Option<u128> {
+    let (ranges, tally) = line.strip_prefix("done ")?.split_once(" tally ")?;
+    for range in ranges.split(',') {
+        let (first, last) = range.split_once('-')?;
+        let range = first.parse().ok()?..last.parse::<u64>().ok()?.checked_add(1)?;
+        done.push(Some(range).filter(|range| !range.is_empty())?);
+    }
+    tally.parse().ok()
+}
+
+struct Lines<R> {
+    source: R,
+    checksum: Hasher,
+    len: u64,
+    number: u64,
+}
+
+impl<R: BufRead> Lines<R> {
+    /// The next line, checked and without its checksum. `None` at the end, torn or not.
+    fn next(&mut self) -> Result<Option<String>> {
+        let mut line = Vec::new();
+        (&mut self.source).take(MAX_LINE).read_until(b'\n', &mut line)?;
+        self.number += 1;
+        if !line.ends_with(b"\n") {
+            // A crash leaves the start of a record, or zeros where it was to go.
+            let written = &line[..line.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+            let is_torn = self.number <= 3 || could_start_a_record(written);
+            ensure!(
+                is_torn && (line.len() as u64) < MAX_LINE,
+                "it is damaged: line {} is malformed",
+                self.number
+            );
+            return Ok(None);
+        }
+        let (body, end) = line.split_at(line.len().saturating_sub(9));
+        self.checksum.update(body);
+        let sound = end == format!("{:08x}\n", self.checksum.clone().finalize()).as_bytes();
+        let text = body.strip_suffix(b" ").filter(|_| sound).and_then(|text| std::str::from_utf8(text).ok());
+        let text = text.with_context(|| format!("it is damaged: line {} fails its checksum", self.number))?;
+        self.checksum.update(end);
+        self.len += line.len() as u64;
+        Ok(Some(text.to_owned()))
+    }
+}
+
+fn could_start_a_record(text: &[u8]) -> bool {
+    text.split(|&byte| byte == b' ').enumerate().all(|(i, word)| match i {
+        0 => b"done".starts_with(word),
+        1 => word.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'-' | b',')),
+        2 => b"tally".starts_with(word),
+        3 => word.iter().all(u8::is_ascii_digit),
+        4 => word.len() <= 8 && word.iter().all(u8::is_ascii_hexdigit),
+        _ => false,
+    })
+}

@@ -1,0 +1,75 @@
+//! Explanations for programs.
+
+use std::collections::BTreeMap;
+
+use nqueens::{Board, Explanation, Fault, Proof, Square};
+use serde::Serialize;
+
+type Pair = [u32; 2];
+
+#[derive(Serialize)]
+struct Object {
+    line: u64,
+    n: u32,
+    #[serde(flatten)]
+    findings: Findings,
+    /// False where the bounded effort stopped short.
+    complete: bool,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "status", rename_all = "lowercase")]
+enum Findings {
+    Unsolvable { proof: Reason, core: Vec<Pair> },
+    Solved { queens: Vec<Pair>, unique: Option<bool>, viable: Vec<Pair> },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+enum Reason {
+    Attack {
+        queens: Vec<Pair>,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        blocked: bool,
+    },
+    Weights {
+        columns: BTreeMap<u32, i64>,
+        rows: BTreeMap<u32, i64>,
+        sums: BTreeMap<i64, i64>,
+        differences: BTreeMap<i64, i64>,
+    },
+    Search,
+}
+
+fn pairs(squares: impl IntoIterator<Item = Square>) -> Vec<Pair> {
+    squares.into_iter().map(|square| [square.column, square.row]).collect()
+}
+
+fn reason(proof: &Proof) -> Reason {
+    match (proof, proof.weights()) {
+        (Proof::Fault(Fault::Attack(a, b)), _) => Reason::Attack { queens: pairs([*a, *b]), blocked: false },
+        (Proof::Fault(Fault::Blocked(queen)), _) => Reason::Attack { queens: pairs([*queen]), blocked: true },
+        (_, Some(nqueens::Weights { columns, rows, sums, differences })) => {
+            Reason::Weights { columns, rows, sums, differences }
+        }
+        (_, None) => Reason::Search,
+    }
+}
+
+pub fn object(line: u64, board: &Board, explanation: &Explanation) -> serde_json::Result<String> {
+    let (findings, complete) = match explanation {
+        Explanation::Unsolvable { proof, core, core_is_minimal, .. } => (
+            Findings::Unsolvable { proof: reason(proof), core: pairs(core.iter().copied()) },
+            *core_is_minimal,
+        ),
+        Explanation::Solvable { example, unique, viable, viable_is_complete, .. } => (
+            Findings::Solved {
+                queens: pairs(example.queens()),
+                unique: *unique,
+                viable: pairs(viable.iter().copied()),
+            },
+            *viable_is_complete,
+        ),
+    };
+    serde_json::to_string(&Object { line, n: board.size(), findings, complete })
+}

@@ -1,0 +1,130 @@
+//! Explanations for people.
+
+use std::fmt::Display;
+
+use nqueens::{Board, Explanation, Proof, Square, Weights};
+
+use crate::draw::{Scene, Terminal};
+use crate::output::Output;
+
+/// Writes the verdict, to follow `Line L: `, and then the reasons and a picture.
+pub fn write(output: &mut Output, terminal: &Terminal, board: &Board, explanation: &Explanation) {
+    let mut scene = Scene::new(board, Vec::new());
+    let mut sentences = Vec::new();
+    match explanation {
+        Explanation::Unsolvable { proof, core, core_is_minimal, .. } => {
+            output.line(format_args!("size {} has no solution.", board.size()));
+            sentences.push(reason(proof, &mut scene));
+            if !matches!(proof, Proof::Fault(_)) {
+                sentences.push(blame(board, core, *core_is_minimal));
+            }
+            scene.blamed.clone_from(core);
+        }
+        Explanation::Solvable { example, unique, viable, viable_is_complete, .. } => {
+            let how_many = match unique {
+                Some(true) => "exactly one solution",
+                Some(false) => "more than one solution",
+                None => "a solution; whether it has another was too hard to tell",
+            };
+            output.line(format_args!("size {} has {how_many}.", board.size()));
+            let one = if *unique == Some(true) { "Its" } else { "In one, the" };
+            sentences.push(format!("{one} queens are at {}.", listed(example.queens())));
+            sentences.push(match (viable.len(), viable_is_complete) {
+                (0, _) => "Every queen is given.".into(),
+                (count, true) => format!("Squares that still lead to a solution: {count}. No other does."),
+                (count, false) => format!("Squares known to lead to a solution: {count}. The search stopped short, so others may too."),
+            });
+            scene.viable.clone_from(viable);
+        }
+    }
+    sentences.iter().for_each(|sentence| wrap(output, sentence));
+    if board.size() <= Terminal::MAX_SIZE {
+        terminal.draw(output, &scene);
+    } else {
+        output.line("The board is too large to draw here; `--format json` has every detail.");
+    }
+}
+
+fn reason(proof: &Proof, scene: &mut Scene) -> String {
+    match proof {
+        Proof::Fault(fault) => format!("It breaks the rules already: {fault}."),
+        Proof::ClosedColumn(column) => {
+            scene.stuck_columns.push(*column);
+            format!("Column {column} has no open square: each is attacked or blocked.")
+        }
+        Proof::ClosedRow(row) => {
+            scene.stuck_rows.push(*row);
+            format!("Row {row} has no open square: each is attacked or blocked.")
+        }
+        Proof::TooFewRows { columns, rows } => {
+            scene.stuck_columns.clone_from(columns);
+            let noun = if rows.len() == 1 { "row" } else { "rows" };
+            let (names, count) = (listed(columns.iter()), columns.len());
+            format!("Columns {names} need {count} rows, but all their open squares lie in {} {noun}: {}.", rows.len(), listed(rows.iter()))
+        }
+        Proof::Weights(weights) => weighing(weights),
+        _ => "A complete search tried every way to go on, and each ran into a dead end. No shorter reason was found.".into(),
+    }
+}
+
+fn weighing(weights: &Weights) -> String {
+    fn named<K: Display>(name: &str, weights: &std::collections::BTreeMap<K, i64>) -> String {
+        let lines = weights.iter().map(|(line, weight)| format!("{line}={weight}"));
+        if weights.is_empty() { String::new() } else { format!("\n{name}: {}.", listed(lines)) }
+    }
+    let straight: i64 = weights.columns.values().chain(weights.rows.values()).sum();
+    let diagonal: i64 = weights.sums.values().chain(weights.differences.values()).sum();
+    format!(
+        "The empty columns and rows need more diagonals than are left, even for fractions of queens. Give each line \
+         the weight below, or else 0. On every open square, the column and row weigh no more than the two diagonals. \
+         A solution would use columns and rows that weigh {straight} in all, but all the diagonals weigh only {diagonal}.{}{}{}{}",
+        named("Columns", &weights.columns),
+        named("Rows", &weights.rows),
+        named("Diagonals by column + row", &weights.sums),
+        named("Diagonals by column - row", &weights.differences),
+    )
+}
+
+fn blame(board: &Board, core: &[Square], is_minimal: bool) -> String {
+    let givens = board.queens().len();
+    let doubt = if is_minimal { "" } else { " The search for fewer stopped short." };
+    match core.len() {
+        0 if givens == 0 => "No queen is given, so the board itself is to blame.".into(),
+        0 => "No given is to blame: the board has no solution without them either.".into(),
+        1 => format!("The given at {} is enough to make it unsolvable.{doubt}", core[0]),
+        count => format!(
+            "{count} of the {givens} givens are enough to make it unsolvable: {}.{doubt}",
+            listed(core.iter())
+        ),
+    }
+}
+
+fn listed(items: impl ExactSizeIterator<Item = impl Display>) -> String {
+    const MOST: usize = 64;
+    let more = items.len().saturating_sub(MOST);
+    let mut items: Vec<String> = items.take(MOST).map(|item| item.to_string()).collect();
+    items.extend((more > 0).then(|| format!("{more} more")));
+    match items.split_last() {
+        Some((last, rest @ [_, ..])) => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// Writes paragraphs in lines that fit a terminal. A square's two numbers stay together.
+fn wrap(output: &mut Output, text: &str) {
+    const WIDTH: usize = 78;
+    for paragraph in text.lines() {
+        let (mut line, mut in_square) = (String::new(), false);
+        let words = paragraph.split(|character| {
+            in_square = character == '(' || (in_square && character != ')');
+            character == ' ' && !in_square
+        });
+        for word in words {
+            if line.len() + word.len() >= WIDTH {
+                output.line(std::mem::take(&mut line));
+            }
+            line.extend([if line.is_empty() { "" } else { " " }, word]);
+        }
+        output.line(line);
+    }
+}

@@ -1,0 +1,54 @@
+//! Shell completions and the manual page, both made from the command line's grammar.
+
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_mangen::Man;
+use clap_mangen::roff::{Roff, roman};
+
+use crate::cli::Cli;
+use crate::output::Output;
+
+pub fn completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut output = Output::open(None, &[])?;
+    clap_complete::generate(shell, &mut Cli::command(), "nqueens", &mut output.buffer);
+    output.finish()
+}
+
+/// One page for everything, as the commands have no pages of their own to refer to.
+pub fn page() -> Result<()> {
+    let mut output = Output::open(None, &[])?;
+    let mut command = Cli::command().disable_help_subcommand(true);
+    command.build();
+    let out = &mut output.buffer;
+    let man = Man::new(command.clone().before_help(None::<&str>));
+    man.render_title(out)?;
+    man.render_name_section(out)?;
+    man.render_synopsis_section(out)?;
+    verbatim(
+        "EXAMPLES",
+        &command.get_before_help().map(ToString::to_string).unwrap_or_default().replace("Examples:\n", ""),
+        out,
+    )?;
+    man.render_options_section(out)?;
+    for subcommand in command.get_subcommands() {
+        let help = subcommand.clone().term_width(72).render_help().to_string();
+        verbatim(&format!("NQUEENS {}", subcommand.get_name().to_uppercase()), &help, out)?;
+    }
+    let status = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    verbatim("EXIT STATUS", &status.replace("Exit status: ", "").replace(", ", "\n"), out)?;
+    verbatim(
+        "ENVIRONMENT",
+        "NQUEENS_NO_SOLUTION  the text for `No Solution`\nNQUEENS_SIMD=off     use no optional vector instructions\nNO_COLOR             draw without colour",
+        out,
+    )?;
+    output.finish()
+}
+
+fn verbatim(title: &str, text: &str, out: &mut Vec<u8>) -> Result<()> {
+    Ok(Roff::new()
+        .control("SH", [title])
+        .control("nf", [])
+        .text([roman(text.trim_end())])
+        .control("fi", [])
+        .to_writer(out)?)
+}

@@ -1,0 +1,41 @@
+use anyhow::Result;
+use nqueens::format::{Style, Writer};
+use nqueens::{Answer, Board, Solver};
+
+use crate::cli::Solve;
+use crate::machine;
+use crate::pipeline::{self, Job, Outcome};
+use crate::report::Report;
+
+struct Solving {
+    style: Style,
+    writer: Writer,
+}
+
+impl Job for Solving {
+    fn writer(&self) -> &Writer {
+        &self.writer
+    }
+
+    #[inline(always)]
+    fn answer(&self, solver: &mut Solver, out: &mut Vec<u8>, line: u64, board: &Board) -> Outcome {
+        if let Some(cause) = super::too_large_for(self.style, board.size()) {
+            return Outcome::Refused(cause);
+        }
+        match solver.solve(board) {
+            Answer::Unknown => Outcome::Unknown,
+            answer => {
+                self.writer.answer(out, line, board, &answer);
+                Outcome::Answered
+            }
+        }
+    }
+}
+
+pub fn run(Solve { streams, options }: Solve, report: &mut Report) -> Result<()> {
+    let (input, output) = super::open("solve", &streams, None, report)?;
+    let solver = machine::solver(&options.effort)?.with_first(options.first);
+    let style = options.format.into();
+    let job = Solving { style, writer: Writer::new(style).with_no_solution(options.wording.no_solution()) };
+    pipeline::run(&job, solver, input, output, report)
+}

@@ -1,0 +1,94 @@
+//! Pictures of boards. Column 1 is on the left and row 1 at the bottom, and no meaning rests on colour alone.
+
+mod svg;
+mod terminal;
+
+use std::collections::HashMap;
+
+use nqueens::{Board, Square};
+
+pub use svg::Svg;
+pub use terminal::Terminal;
+
+/// What a picture shows. All lists are sorted.
+pub struct Scene<'a> {
+    board: &'a Board,
+    givens: Vec<Square>,
+    added: Vec<Square>,
+    /// Neighbours on a line, which attack each other.
+    attacks: Vec<(Square, Square)>,
+    /// Queens that attack, or stand on a blocked square.
+    offenders: Vec<Square>,
+    /// Givens that are to blame for there being no solution.
+    pub blamed: Vec<Square>,
+    /// Squares that lead to a solution.
+    pub viable: Vec<Square>,
+    /// Lines that cannot all be filled.
+    pub stuck_columns: Vec<u32>,
+    pub stuck_rows: Vec<u32>,
+}
+
+impl<'a> Scene<'a> {
+    /// `added`, which is sorted, may repeat givens, and may stray off the board.
+    pub fn new(board: &'a Board, mut added: Vec<Square>) -> Self {
+        let (givens, lines) = (board.queens(), 1..=board.size());
+        added.retain(|queen| {
+            lines.contains(&queen.column)
+                && lines.contains(&queen.row)
+                && givens.binary_search(queen).is_err()
+        });
+        let queens = || givens.iter().chain(&added).copied();
+        let attacks = attacks(board.size(), queens().collect());
+        let mut offenders: Vec<Square> = attacks
+            .iter()
+            .flat_map(|&(a, b)| [a, b])
+            .chain(queens().filter(|&queen| board.is_blocked(queen)))
+            .collect();
+        offenders.sort_unstable();
+        offenders.dedup();
+        Self {
+            board,
+            givens,
+            added,
+            attacks,
+            offenders,
+            blamed: Vec::new(),
+            viable: Vec::new(),
+            stuck_columns: Vec::new(),
+            stuck_rows: Vec::new(),
+        }
+    }
+
+    /// Which squares are under attack, by column and then row; nothing once every column is filled.
+    fn attacked(&self) -> impl Fn(Square) -> bool {
+        let size = self.board.size();
+        let queens = self.givens.iter().chain(&self.added);
+        let partial = self.givens.len() + self.added.len() < size as usize;
+        let used: std::collections::HashSet<_> =
+            queens.filter(|_| partial).flat_map(|&queen| lines(size, queen)).collect();
+        move |square| lines(size, square).iter().any(|line| used.contains(line))
+    }
+}
+
+/// Numbers the four lines through a square.
+fn lines(size: u32, Square { column, row }: Square) -> [u32; 4] {
+    [column, size + row, 2 * size + column + row, 5 * size + column - row]
+}
+
+fn attacks(size: u32, mut queens: Vec<Square>) -> Vec<(Square, Square)> {
+    // Most pictures have no attack, and the library tells that far more quickly.
+    if Board::with_queens(size, queens.iter().map(|queen| (queen.column, queen.row)))
+        .is_ok_and(|board| board.check().is_ok())
+    {
+        return Vec::new();
+    }
+    queens.sort_unstable();
+    let mut last_on = HashMap::new();
+    let mut attacks = Vec::new();
+    for queen in queens {
+        attacks.extend(
+            lines(size, queen).into_iter().filter_map(|line| Some((last_on.insert(line, queen)?, queen))),
+        );
+    }
+    attacks
+}

@@ -1,0 +1,184 @@
+//! Draws boards as panels of one SVG picture, three abreast.
+
+use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
+
+use anyhow::{Context, Result};
+use nqueens::Square;
+use tempfile::SpooledTempFile;
+
+use super::Scene;
+use crate::output::Output;
+use crate::report::plain;
+
+const ABREAST: u64 = 3;
+const BOARD: f64 = 400.0;
+const MARGIN: f64 = 40.0;
+const PANEL: (u64, u64) = (470, 490);
+/// Past this size, squares are too small for crowns and a chequer, and queens become dots.
+const LARGEST_DETAILED: u32 = 64;
+
+/// Each symbol fills a unit square.
+const DEFINITIONS: &str = r##"<defs>
+<pattern id="chequer" width="2" height="2" patternUnits="userSpaceOnUse"><rect width="2" height="2" fill="#f3e4c8"/><path d="M0 0h1v1h1v1h-1v-1h-1z" fill="#d2b48c"/></pattern>
+<path id="crown" d="M.24 .8h.52l.1-.5-.22.22-.14-.34-.14.34-.22-.22z" stroke-width=".05" stroke-linejoin="round"/>
+<use id="given" xlink:href="#crown" fill="#1b1b1b" stroke="#1b1b1b"/>
+<use id="added" xlink:href="#crown" fill="#fff" stroke="#174ea6"/>
+<path id="blocked" d="M.2 .2l.6 .6m0-.6l-.6 .6" stroke="#555" stroke-width=".1"/>
+<circle id="attacked" cx=".5" cy=".5" r=".06" fill="#7a6a55"/>
+<circle id="fault" cx=".5" cy=".5" r=".46" fill="none" stroke="#c5221f" stroke-width=".07"/>
+<rect id="given-dot" x=".15" y=".15" width=".7" height=".7" fill="#1b1b1b"/>
+<circle id="added-dot" cx=".5" cy=".5" r=".3" fill="#fff" stroke="#174ea6" stroke-width=".2"/>
+</defs>"##;
+
+pub struct Svg {
+    /// The header needs the number of panels, so they wait here, on disk if they are many.
+    body: BufWriter<SpooledTempFile>,
+    panels: u64,
+}
+
+impl Svg {
+    pub fn new() -> Self {
+        Self { body: BufWriter::new(tempfile::spooled_tempfile(8 << 20)), panels: 0 }
+    }
+
+    pub fn add(&mut self, caption: &str, scene: Option<&Scene>) -> Result<()> {
+        let (x, y) = (self.panels % ABREAST * PANEL.0, self.panels / ABREAST * PANEL.1);
+        self.panels += 1;
+        panel(&mut self.body, x, y, caption, scene).context("cannot write a temporary file")
+    }
+
+    pub fn finish(self, output: &mut Output) -> Result<()> {
+        let (width, height) =
+            (self.panels.clamp(1, ABREAST) * PANEL.0, self.panels.div_ceil(ABREAST).max(1) * PANEL.1);
+        output.line(format_args!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12">"#
+        ));
+        output.line(DEFINITIONS);
+        output.line(format_args!(r##"<rect width="{width}" height="{height}" fill="#fff"/>"##));
+        let mut body = self
+            .body
+            .into_inner()
+            .map_err(std::io::IntoInnerError::into_error)
+            .context("cannot write a temporary file")?;
+        body.rewind()?;
+        let mut body = BufReader::new(body);
+        while body.read_until(b'\n', &mut output.buffer)? > 0 {
+            output.spill()?;
+        }
+        output.line("</svg>");
+        Ok(())
+    }
+}
+
+/// Text that cannot be taken for markup.
+fn escaped(text: &str) -> String {
+    plain(text)
+        .replace(['\u{fffe}', '\u{ffff}'], "?")
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+}
+
+fn panel(out: &mut impl Write, x: u64, y: u64, caption: &str, scene: Option<&Scene>) -> std::io::Result<()> {
+    writeln!(out, r#"<g transform="translate({x} {y})">"#)?;
+    let font = (760.0 / caption.chars().count() as f64).min(14.0);
+    writeln!(out, r#"<text x="{MARGIN}" y="28" font-size="{font:.1}">{}</text>"#, escaped(caption))?;
+    if let Some(scene) = scene {
+        labels(out, scene.board.size())?;
+        board(out, scene)?;
+    }
+    writeln!(out, "</g>")
+}
+
+fn labels(out: &mut impl Write, size: u32) -> std::io::Result<()> {
+    let step = if size <= 20 { 1 } else { size.div_ceil(5) };
+    let font = if size < 10_000 { 12 } else { 8 };
+    for line in [1].into_iter().chain((step.max(2)..=size).step_by(step as usize)) {
+        let along = (f64::from(line) - 0.5) * BOARD / f64::from(size);
+        writeln!(
+            out,
+            r#"<text x="{:.1}" y="{}" text-anchor="middle" font-size="{font}">{line}</text>"#,
+            MARGIN + along,
+            MARGIN + BOARD + 15.0
+        )?;
+        writeln!(
+            out,
+            r#"<text x="{}" y="{:.1}" text-anchor="end" font-size="{font}">{line}</text>"#,
+            MARGIN - 4.0,
+            MARGIN + BOARD + 4.0 - along
+        )?;
+    }
+    Ok(())
+}
+
+/// Draws the board in units of one square, and then a legend of the symbols that it used.
+fn board(out: &mut impl Write, scene: &Scene) -> std::io::Result<()> {
+    let size = scene.board.size();
+    let detailed = size <= LARGEST_DETAILED;
+    // The chequer starts at the top left, and square (1, 1) must be dark.
+    let shift = 1 - size % 2;
+    let fill = if detailed { "url(#chequer)" } else { "#f3e4c8" };
+    writeln!(out, r#"<g transform="translate({MARGIN} {MARGIN}) scale({})">"#, BOARD / f64::from(size))?;
+    writeln!(
+        out,
+        r#"<rect x="{shift}" width="{size}" height="{size}" transform="translate(-{shift})" fill="{fill}"/>"#
+    )?;
+
+    let centre = |square: Square| (f64::from(square.column) - 0.5, f64::from(size - square.row) + 0.5);
+    // On a wide board a symbol covers several squares, so that it can still be seen.
+    let zoom = if detailed { 1.0 } else { (f64::from(size) / 120.0).max(1.0) };
+    for &(a, b) in &scene.attacks {
+        let ((x1, y1), (x2, y2)) = (centre(a), centre(b));
+        writeln!(
+            out,
+            r##"<path d="M{x1} {y1}L{x2} {y2}" stroke="#c5221f" stroke-width="{0}" stroke-dasharray="{1} {0}"/>"##,
+            zoom / 8.0,
+            zoom / 4.0
+        )?;
+    }
+    let attacked = detailed.then(|| scene.attacked());
+    let is_empty = |square: &Square| {
+        ![&scene.givens, &scene.added].iter().any(|queens| queens.binary_search(square).is_ok())
+            && !scene.board.is_blocked(*square)
+    };
+    let mut under_attack = attacked.iter().flat_map(|attacked| {
+        (1..=size)
+            .flat_map(|column| (1..=size).map(move |row| Square::new(column, row)))
+            .filter(|square| attacked(*square) && is_empty(square))
+    });
+    let layers: [(&str, &str, &mut dyn Iterator<Item = Square>); 5] = [
+        ("attacked", "attacked", &mut under_attack),
+        ("blocked", "blocked", &mut scene.board.blocked()),
+        (if detailed { "added" } else { "added-dot" }, "added", &mut scene.added.iter().copied()),
+        (if detailed { "given" } else { "given-dot" }, "given", &mut scene.givens.iter().copied()),
+        ("fault", "at fault", &mut scene.offenders.iter().copied()),
+    ];
+    let mut legend = Vec::new();
+    for (symbol, meaning, squares) in layers {
+        // Symbols that would cover each other are drawn once, which bounds the size of the file.
+        let mut drawn = std::collections::HashSet::new();
+        for (x, y) in squares
+            .map(centre)
+            .filter(|(x, y)| drawn.insert(((2.0 * x / zoom) as u32, (2.0 * y / zoom) as u32)))
+        {
+            let scale = if detailed { String::new() } else { format!(" scale({zoom:.2})") };
+            writeln!(
+                out,
+                r##"<use xlink:href="#{symbol}" transform="translate({:.1} {:.1}){scale}"/>"##,
+                x - zoom / 2.0,
+                y - zoom / 2.0
+            )?;
+        }
+        legend.extend((!drawn.is_empty()).then_some((symbol, meaning)));
+    }
+    writeln!(out, "</g>")?;
+    for (i, (symbol, meaning)) in legend.into_iter().rev().enumerate() {
+        let x = MARGIN + 82.0 * i as f64;
+        writeln!(
+            out,
+            r##"<use xlink:href="#{symbol}" transform="translate({x} 463) scale(18)"/><text x="{}" y="477">{meaning}</text>"##,
+            x + 21.0
+        )?;
+    }
+    Ok(())
+}

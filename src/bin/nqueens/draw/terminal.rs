@@ -1,0 +1,154 @@
+//! Draws in plain ASCII, three characters to a square. With colour, each square sets both its
+//! foreground and its background, so the picture looks the same on dark and light terminals.
+
+use std::collections::{BTreeSet, HashSet};
+use std::fmt::Write;
+
+use anstyle::{Ansi256Color, Style};
+use clap::ColorChoice;
+use nqueens::Square;
+
+use super::Scene;
+use crate::output::Output;
+
+/// In the order of the legend.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Mark {
+    Given,
+    Blamed,
+    Added,
+    OffendingGiven,
+    OffendingAdded,
+    AttackPath,
+    Blocked,
+    Viable,
+    Stuck,
+    StuckOpen,
+    Attacked,
+    Empty,
+}
+
+impl Mark {
+    /// Its text, its colour, and what the legend calls it.
+    fn look(self) -> (&'static str, u8, &'static str) {
+        const BLACK: u8 = 16;
+        const RED: u8 = 124;
+        match self {
+            Self::Given => (" Q ", BLACK, "given"),
+            Self::Blamed => ("[Q]", RED, "given to blame"),
+            Self::Added => (" q ", 19, "added"),
+            Self::OffendingGiven => ("!Q!", RED, "given at fault"),
+            Self::OffendingAdded => ("!q!", RED, "added at fault"),
+            Self::AttackPath => (" * ", RED, "line of attack"),
+            Self::Blocked => (" x ", BLACK, "blocked"),
+            Self::Viable => (" o ", 22, "leads to a solution"),
+            Self::Stuck => (" # ", RED, "attacked, in a stuck line"),
+            Self::StuckOpen => (" ? ", RED, "open, in a stuck line"),
+            Self::Attacked => (" - ", 240, "attacked"),
+            Self::Empty => (" . ", 240, "empty"),
+        }
+    }
+}
+
+pub struct Terminal {
+    coloured: bool,
+    started: bool,
+}
+
+impl Terminal {
+    pub const MAX_SIZE: u32 = 200;
+
+    pub fn new(choice: ColorChoice, output: &Output) -> Self {
+        let suits = || {
+            output.is_stdout()
+                && anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
+        };
+        Self {
+            coloured: choice == ColorChoice::Always || (choice == ColorChoice::Auto && suits()),
+            started: false,
+        }
+    }
+
+    /// Parts one board's text from the last.
+    pub fn start_item(&mut self, output: &mut Output) {
+        if std::mem::replace(&mut self.started, true) {
+            output.line("");
+        }
+    }
+
+    pub fn draw(&self, output: &mut Output, scene: &Scene) {
+        let size = scene.board.size();
+        let margin = size.to_string().len();
+        let paths: HashSet<Square> = scene.attacks.iter().flat_map(|&(a, b)| between(a, b)).collect();
+        let attacked = scene.attacked();
+        let mut used = BTreeSet::new();
+        for row in (1..=size).rev() {
+            let mut line = format!("{row:>margin$} ");
+            for square in (1..=size).map(|column| Square::new(column, row)) {
+                let mark = mark(scene, square, paths.contains(&square), attacked(square));
+                used.insert(mark);
+                line += &self.paint(mark, (square.column + row) % 2 == 0);
+            }
+            output.line(line.trim_end());
+        }
+        // Three digits would run together, so the hundreds go on a line of their own.
+        for hundreds in [true, false].into_iter().filter(|&hundreds| !hundreds || size >= 100) {
+            let mut line = " ".repeat(margin + 1);
+            for column in 1..=size {
+                let _ = match (hundreds, column / 100) {
+                    (true, 0) => write!(line, "   "),
+                    (true, digit) => write!(line, "{digit:>2} "),
+                    (false, 0) => write!(line, "{column:>2} "),
+                    (false, _) => write!(line, "{:02} ", column % 100),
+                };
+            }
+            output.line(line.trim_end());
+        }
+        let entry = |mark: Mark| format!("{} {}", self.paint(mark, false).trim(), mark.look().2);
+        let legend: Vec<String> = used.into_iter().filter(|&mark| mark != Mark::Empty).map(entry).collect();
+        if !legend.is_empty() {
+            output.line(legend.join("   "));
+        }
+    }
+
+    fn paint(&self, mark: Mark, dark: bool) -> String {
+        let (text, colour, _) = mark.look();
+        if !self.coloured {
+            return text.to_owned();
+        }
+        let style = Style::new()
+            .fg_color(Some(Ansi256Color(colour).into()))
+            .bg_color(Some(Ansi256Color(if dark { 180 } else { 230 }).into()));
+        let style = if mark < Mark::Attacked { style.bold() } else { style };
+        format!("{style}{}{style:#}", if mark == Mark::Empty { "   " } else { text })
+    }
+}
+
+fn mark(scene: &Scene, square: Square, on_path: bool, attacked: bool) -> Mark {
+    let among = |squares: &[Square]| squares.binary_search(&square).is_ok();
+    let stuck = scene.stuck_columns.contains(&square.column) || scene.stuck_rows.contains(&square.row);
+    let offends = among(&scene.offenders);
+    let by_priority = [
+        (offends && among(&scene.givens), Mark::OffendingGiven),
+        (offends, Mark::OffendingAdded),
+        (among(&scene.blamed), Mark::Blamed),
+        (among(&scene.givens), Mark::Given),
+        (among(&scene.added), Mark::Added),
+        (scene.board.is_blocked(square), Mark::Blocked),
+        (on_path, Mark::AttackPath),
+        (among(&scene.viable), Mark::Viable),
+        (stuck && attacked, Mark::Stuck),
+        (stuck, Mark::StuckOpen),
+        (attacked, Mark::Attacked),
+    ];
+    by_priority.into_iter().find(|&(applies, _)| applies).map_or(Mark::Empty, |(_, mark)| mark)
+}
+
+/// The squares strictly between two on one line.
+fn between(a: Square, b: Square) -> impl Iterator<Item = Square> {
+    let towards =
+        |from: u32, to: u32, steps: u32| from.wrapping_add_signed(to.cmp(&from) as i32 * steps as i32);
+    let distance = a.column.abs_diff(b.column).max(a.row.abs_diff(b.row));
+    (1..distance)
+        .map(move |steps| Square::new(towards(a.column, b.column, steps), towards(a.row, b.row, steps)))
+}

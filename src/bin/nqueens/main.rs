@@ -1,0 +1,35 @@
+//! The `nqueens` command line. It uses the library's public API only.
+
+mod checkpoint;
+mod cli;
+mod commands;
+mod draw;
+mod input;
+mod machine;
+mod output;
+mod pipeline;
+mod progress;
+mod report;
+mod signals;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use report::{FAILED, Report};
+
+fn main() -> ExitCode {
+    let cli = cli::Cli::parse();
+    let mut report = Report::default();
+    let result = signals::install().and_then(|()| commands::run(cli, &mut report));
+    report.summarise();
+    ExitCode::from(match result {
+        Ok(()) => report.status(),
+        Err(error) if error.is::<signals::Interrupted>() => signals::exit(),
+        Err(error) if error.is::<output::ClosedPipe>() => report.status(),
+        Err(error) => {
+            report::print(format_args!("nqueens: {error:#}"));
+            FAILED
+        }
+    })
+}

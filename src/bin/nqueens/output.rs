@@ -1,0 +1,200 @@
+//! Output that loses nothing: a file is written beside its target and renamed once complete.
+
+use std::fmt;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result, bail};
+use same_file::Handle;
+use tempfile::NamedTempFile;
+
+use crate::{progress, signals};
+
+/// The file being written. It is global so that an interrupt can keep it, between two whole lines,
+/// whatever the rest of the run is blocked on.
+static STAGED: Mutex<Option<NamedTempFile>> = Mutex::new(None);
+
+fn staged() -> MutexGuard<'static, Option<NamedTempFile>> {
+    STAGED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Keeps the unfinished file, if any, and returns its name, and a guard that holds off all writers.
+pub fn keep_partial() -> (Option<PathBuf>, impl Sized) {
+    let mut staged = staged();
+    (staged.take().and_then(|file| file.keep().ok()).map(|(_, path)| path), staged)
+}
+
+/// Whoever was reading the output has gone, which is no failure.
+#[derive(Debug)]
+pub struct ClosedPipe;
+
+impl fmt::Display for ClosedPipe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the output was closed")
+    }
+}
+
+impl std::error::Error for ClosedPipe {}
+
+enum Target {
+    Stdout,
+    /// A device, a pipe, or a file that is open already.
+    Direct(File),
+    /// A regular file, which [`STAGED`] will replace.
+    Replace(PathBuf),
+}
+
+/// Only one may be open at a time.
+pub struct Output {
+    name: String,
+    target: Target,
+    /// Whole lines that have not been written yet.
+    pub buffer: Vec<u8>,
+}
+
+impl Output {
+    /// Opens `path`, or standard output. It must not be one of the regular files in `inputs`.
+    pub fn open(path: Option<&Path>, inputs: &[&Option<Handle>]) -> Result<Self> {
+        let path = path.filter(|&path| path != Path::new("-"));
+        let name = path.map_or("standard output".into(), |path| path.display().to_string());
+        // Only regular files are opened to be compared: opening a named pipe could block.
+        let existing = match path {
+            Some(path) => path.is_file().then(|| Handle::from_path(path).ok()).flatten(),
+            None => Handle::stdout().ok(),
+        };
+        if existing.is_some() && inputs.contains(&&existing) {
+            bail!("{name} is also read by this run; write to another file");
+        }
+        let target =
+            path.map_or(Ok(Target::Stdout), target).with_context(|| format!("cannot write {name}"))?;
+        Ok(Self { name, target, buffer: Vec::new() })
+    }
+
+    pub fn is_stdout(&self) -> bool {
+        matches!(self.target, Target::Stdout)
+    }
+
+    /// Adds a line to the buffer.
+    pub fn line(&mut self, text: impl fmt::Display) {
+        // Writing to a `Vec` cannot fail.
+        let _ = writeln!(self.buffer, "{text}");
+    }
+
+    /// Writes the buffer if it is large enough to be worth a system call.
+    #[inline]
+    pub fn spill(&mut self) -> Result<()> {
+        if self.buffer.len() < 60 << 10 { Ok(()) } else { self.flush() }
+    }
+
+    /// Writes the buffer, and then fails if the run has been interrupted.
+    pub fn flush(&mut self) -> Result<()> {
+        let mut buffer = std::mem::take(&mut self.buffer);
+        self.write(&buffer)?;
+        buffer.clear();
+        self.buffer = buffer;
+        Ok(signals::check()?)
+    }
+
+    /// Writes whole lines at once, ahead of anything in the buffer.
+    pub fn write(&mut self, lines: &[u8]) -> Result<()> {
+        let result = match &mut self.target {
+            _ if lines.is_empty() => Ok(()),
+            Target::Stdout if io::stdout().is_terminal() => {
+                progress::suspend(|| io::stdout().write_all(lines))
+            }
+            Target::Stdout => io::stdout().write_all(lines),
+            Target::Direct(file) => file.write_all(lines),
+            Target::Replace(_) => {
+                staged().as_mut().map_or(Ok(()), |file| file.as_file_mut().write_all(lines))
+            }
+        };
+        match result {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(ClosedPipe.into()),
+            result => result.with_context(|| format!("cannot write {}", self.name)),
+        }
+    }
+
+    /// Puts the file in place.
+    pub fn finish(mut self) -> Result<()> {
+        self.flush()?;
+        if let Target::Replace(path) = &self.target
+            && let Some(file) = staged().take()
+        {
+            file.persist(path)
+                .map_err(|failure| failure.error)
+                .with_context(|| format!("cannot replace {}", self.name))?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Output {
+    /// A failed run leaves nothing behind. An interrupted one keeps what it finished.
+    fn drop(&mut self) {
+        if signals::check().is_ok() {
+            staged().take();
+        }
+    }
+}
+
+fn target(path: &Path) -> io::Result<Target> {
+    const MAX_LINKS: usize = 40;
+    let existing = match fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        metadata => Some(metadata?),
+    };
+    // Links are followed one at a time, as the file at the end need not exist yet.
+    let mut file = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let folder = fs::canonicalize(folder_of(&file))?;
+        let is_descriptor =
+            folder == Path::new("/dev/fd") || (folder.starts_with("/proc") && folder.ends_with("fd"));
+        if is_descriptor && file.ends_with("1") && folder == fs::canonicalize("/dev/fd")? {
+            return Ok(Target::Stdout);
+        }
+        if is_descriptor {
+            return OpenOptions::new().append(true).open(path).map(Target::Direct);
+        }
+        match fs::read_link(&file) {
+            Ok(link) => file = folder.join(link),
+            Err(_) => break,
+        }
+    }
+    if let Some(metadata) = &existing {
+        // For a regular file this only asks for permission, which a rename would not need.
+        let opened = OpenOptions::new().write(true).open(path)?;
+        if !metadata.is_file() {
+            return Ok(Target::Direct(opened));
+        }
+    }
+    stage(&file, existing.as_ref())?;
+    Ok(Target::Replace(file))
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn stage(file: &Path, existing: Option<&fs::Metadata>) -> io::Result<()> {
+    // Short enough that the suffixes fit within any file system's limit on names.
+    let name: String =
+        file.file_name().unwrap_or_default().to_string_lossy().chars().take(48).chain(['.']).collect();
+    let mut staged = staged();
+    let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
+    let temporary =
+        tempfile::Builder::new().prefix(&name).suffix(".partial").make_in(folder_of(file), create)?;
+    if let Some(metadata) = existing {
+        // Only root may give a file away, and for others the owner is usually right already.
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            let _ = fchown(temporary.as_file(), None, Some(metadata.gid()));
+            let _ = fchown(temporary.as_file(), Some(metadata.uid()), None);
+        }
+        temporary.as_file().set_permissions(metadata.permissions())?;
+    }
+    *staged = Some(temporary);
+    Ok(())
+}

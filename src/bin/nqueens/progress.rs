@@ -1,0 +1,93 @@
+//! The progress bar: on a terminal only, and only after the first second. Workers add to a counter,
+//! and a thread of its own does the drawing.
+
+use std::io::IsTerminal;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
+
+static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+fn bar() -> MutexGuard<'static, Option<ProgressBar>> {
+    BAR.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs `write` with the bar off the screen.
+pub fn suspend<T>(write: impl FnOnce() -> T) -> T {
+    let showing = bar().clone();
+    match showing {
+        Some(bar) => bar.suspend(write),
+        None => write(),
+    }
+}
+
+pub fn clear() {
+    if let Some(bar) = bar().take() {
+        bar.finish_and_clear();
+    }
+}
+
+/// The work done so far. The bar goes when this is dropped.
+pub struct Progress(Arc<AtomicU64>);
+
+impl Progress {
+    /// Work that stands at `done` of `total`. With no total, it shows how many `things` are done.
+    pub fn start(quiet: bool, done: u64, total: Option<u64>, things: &'static str) -> Self {
+        let counter = Arc::new(AtomicU64::new(done));
+        if !quiet && std::io::stderr().is_terminal() {
+            let counter = Arc::downgrade(&counter);
+            // Without its thread, the run just has no bar.
+            let _ = thread::Builder::new().spawn(move || draw(&counter, done, total, things));
+        }
+        Self(counter)
+    }
+
+    pub fn add(&self, amount: u64) {
+        self.0.fetch_add(amount, Ordering::Relaxed);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0 = Arc::default();
+        clear();
+    }
+}
+
+fn draw(counter: &Weak<AtomicU64>, first: u64, total: Option<u64>, things: &str) {
+    const STEPS: u64 = 10_000;
+    let start = Instant::now();
+    thread::sleep(Duration::from_secs(1));
+    loop {
+        let mut slot = bar();
+        let Some(done) = counter.upgrade().map(|counter| counter.load(Ordering::Relaxed)) else {
+            return;
+        };
+        let bar = slot.get_or_insert_with(|| {
+            let template = if total.is_some() { "[{bar:30}] {percent:>3}%  {msg}" } else { "{msg}" };
+            let style =
+                ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+            ProgressBar::new(STEPS).with_style(style.progress_chars("=> "))
+        });
+        let elapsed = Duration::from_secs(start.elapsed().as_secs());
+        let mut message = format!("{} so far", humantime::format_duration(elapsed));
+        if let Some(total) = total {
+            bar.set_position((done as f64 / total as f64 * STEPS as f64) as u64);
+            // From the mean pace of this run: units of work are uneven, so the recent pace would swing.
+            let left =
+                start.elapsed().as_secs_f64() * total.saturating_sub(done) as f64 / (done - first) as f64;
+            if done > first {
+                message +=
+                    &format!(", about {} left", HumanDuration(Duration::from_secs(left.min(1e15) as u64)));
+            }
+        } else {
+            message += &format!(", {} {things}", HumanCount(done));
+        }
+        bar.set_message(message);
+        drop(slot);
+        thread::sleep(Duration::from_millis(200));
+    }
+}

@@ -1,0 +1,79 @@
+//! SIGINT and SIGTERM: the engines are cancelled, what is finished is kept, and the run ends.
+
+use std::fmt;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use signal_hook::consts::{SIGABRT, SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use crate::{output, progress, report};
+
+static CANCEL: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+
+/// How long the run has to save its work, before it is ended wherever it is blocked.
+const GRACE: Duration = Duration::from_millis(400);
+
+/// The error that unwinds a run after a signal.
+#[derive(Debug)]
+pub struct Interrupted;
+
+impl fmt::Display for Interrupted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("interrupted")
+    }
+}
+
+impl std::error::Error for Interrupted {}
+
+pub fn install() -> Result<()> {
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_usize(signal, Arc::clone(&RECEIVED), signal as usize)?;
+        flag::register(signal, cancel_flag())?;
+    }
+    // When memory runs out, Rust says so and aborts. That is a failed run like any other.
+    flag::register_conditional_shutdown(SIGABRT, report::FAILED.into(), Arc::new(true.into()))?;
+    // With a handler, passing a file size limit is a write error and not sudden death.
+    #[cfg(unix)]
+    flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
+    let watchdog = || {
+        while check().is_ok() {
+            thread::sleep(Duration::from_millis(50));
+        }
+        thread::sleep(GRACE);
+        exit()
+    };
+    thread::Builder::new().stack_size(128 << 10).spawn(watchdog).context("cannot start a thread")?;
+    Ok(())
+}
+
+/// Set by a signal, and by [`cancel`].
+pub fn cancel_flag() -> Arc<AtomicBool> {
+    Arc::clone(&CANCEL)
+}
+
+/// Stops the engines, because the run is failing.
+pub fn cancel() {
+    CANCEL.store(true, Ordering::SeqCst);
+}
+
+#[inline]
+pub fn check() -> Result<(), Interrupted> {
+    if RECEIVED.load(Ordering::SeqCst) == 0 { Ok(()) } else { Err(Interrupted) }
+}
+
+/// Ends an interrupted run.
+pub fn exit() -> ! {
+    static ONLY_ONE: Mutex<()> = Mutex::new(());
+    let _held_to_the_end = ONLY_ONE.lock();
+    progress::clear();
+    let (partial, _no_more_writes) = output::keep_partial();
+    if let Some(path) = partial {
+        report::print(format_args!("nqueens: interrupted; the finished lines are in {}", path.display()));
+    }
+    std::process::exit(128 + RECEIVED.load(Ordering::SeqCst) as i32)
+}

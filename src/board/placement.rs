@@ -1,0 +1,82 @@
+use super::Square;
+
+/// The largest placement that is stored without an allocation.
+pub(crate) const INLINE_SIZE: usize = 16;
+
+/// One queen in each column of a board.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Placement(Rows);
+
+/// A size has one form only, and unused inline bytes are 0, so the derived comparisons are right.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Rows {
+    Inline { size: u8, rows: [u8; INLINE_SIZE] },
+    Wide(Vec<u32>),
+}
+
+impl Placement {
+    /// The placement with a queen in each of these rows, from column 1 on.
+    /// [`Board::verify`](super::Board::verify) tells whether it solves a board.
+    pub fn from_rows(rows: impl IntoIterator<Item = u32>) -> Self {
+        let wide: Vec<u32> = rows.into_iter().collect();
+        if wide.len() > INLINE_SIZE || wide.iter().any(|&row| !(1..=INLINE_SIZE).contains(&(row as usize))) {
+            return Self(Rows::Wide(wide));
+        }
+        let rows = std::array::from_fn(|column| wide.get(column).map_or(0, |&row| row as u8));
+        Self::inline(wide.len(), rows)
+    }
+
+    #[inline]
+    pub(crate) fn inline(size: usize, rows: [u8; INLINE_SIZE]) -> Self {
+        Self(Rows::Inline { size: size as u8, rows })
+    }
+
+    #[inline]
+    pub(crate) fn as_inline(&self) -> Option<(usize, &[u8; INLINE_SIZE])> {
+        match &self.0 {
+            Rows::Inline { size, rows } => Some((usize::from(*size), rows)),
+            Rows::Wide(_) => None,
+        }
+    }
+
+    /// The number of columns.
+    pub fn size(&self) -> u32 {
+        match &self.0 {
+            Rows::Inline { size, .. } => u32::from(*size),
+            Rows::Wide(rows) => rows.len() as u32,
+        }
+    }
+
+    /// The row of each column's queen, from column 1 on.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = u32> + Clone {
+        (0..self.size() as usize).map(|column| self.row_at(column))
+    }
+
+    /// The queens, from column 1 on.
+    pub fn queens(&self) -> impl ExactSizeIterator<Item = Square> + Clone {
+        self.rows().enumerate().map(|(column, row)| Square::new(column as u32 + 1, row))
+    }
+
+    /// Whether a queen stands on this square.
+    pub fn contains(&self, square: Square) -> bool {
+        (1..=self.size()).contains(&square.column) && self.row_at(square.column as usize - 1) == square.row
+    }
+
+    fn row_at(&self, column: usize) -> u32 {
+        match &self.0 {
+            Rows::Inline { rows, .. } => u32::from(rows[column]),
+            Rows::Wide(rows) => rows[column],
+        }
+    }
+}
+
+/// What solving a board came to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// A completion of the board.
+    Solved(Placement),
+    /// The board is proved to have no completion.
+    NoSolution,
+    /// The time ran out, or the solver was cancelled.
+    Unknown,
+}

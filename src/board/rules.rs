@@ -1,0 +1,88 @@
+//! Judges placements by the rules of the game. No engine is involved.
+
+use bitvec::bitvec;
+use thiserror::Error;
+
+use super::{Board, Placement, Square};
+
+/// A broken rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
+#[non_exhaustive]
+pub enum Fault {
+    /// Two queens attack each other.
+    #[error("the queens at {0} and {1} attack each other")]
+    Attack(Square, Square),
+    /// A queen stands on a blocked square.
+    #[error("the queen at {0} stands on a blocked square")]
+    Blocked(Square),
+    /// A queen of the placement is off the board.
+    #[error("the queen at {0} is off the board")]
+    OffBoard(Square),
+    /// The placement leaves out one of the board's queens.
+    #[error("the given queen at {0} is missing")]
+    MissingGiven(Square),
+    /// The placement is for a board of another size.
+    #[error("{found} queens on a board of size {size}")]
+    WrongSize {
+        /// The board's size.
+        size: u32,
+        /// The number of queens in the placement.
+        found: u32,
+    },
+}
+
+impl Board {
+    /// Checks that the queens placed so far, all or some, stand on no blocked square and leave each
+    /// other alone. It says nothing of whether the board can be completed.
+    pub fn check(&self) -> Result<(), Fault> {
+        self.check_queens(self.givens.iter().copied())
+    }
+
+    /// Checks that `placement` is a completion of this board.
+    pub fn verify(&self, placement: &Placement) -> Result<(), Fault> {
+        if placement.size() != self.size {
+            return Err(Fault::WrongSize { size: self.size, found: placement.size() });
+        }
+        if let Some(queen) = placement.queens().find(|&queen| !self.contains(queen)) {
+            return Err(Fault::OffBoard(queen));
+        }
+        if let Some(&given) = self.givens.iter().find(|&&given| !placement.contains(given)) {
+            return Err(Fault::MissingGiven(given));
+        }
+        self.check_queens(placement.queens())
+    }
+
+    fn check_queens(&self, queens: impl ExactSizeIterator<Item = Square> + Clone) -> Result<(), Fault> {
+        if self.has_blocked()
+            && let Some(queen) = queens.clone().find(|&queen| self.is_blocked(queen))
+        {
+            return Err(Fault::Blocked(queen));
+        }
+        if queens.len() < 2 || !self.repeats_a_line(queens.clone()) {
+            return Ok(());
+        }
+        // The repeat may be one square given twice, which is one queen.
+        let mut distinct: Vec<Square> = queens.collect();
+        distinct.sort_unstable();
+        distinct.dedup();
+        let Some(second) = self.first_on_a_used_line(distinct.iter().copied()) else {
+            return Ok(());
+        };
+        let first = distinct.iter().find(|first| first.attacks(second));
+        first.map_or(Ok(()), |&first| Err(Fault::Attack(first, second)))
+    }
+
+    fn repeats_a_line(&self, queens: impl Iterator<Item = Square>) -> bool {
+        self.first_on_a_used_line(queens).is_some()
+    }
+
+    fn first_on_a_used_line(&self, mut queens: impl Iterator<Item = Square>) -> Option<Square> {
+        let n = self.size as usize;
+        let mut used = bitvec![0; 6 * n];
+        queens.find(|queen| {
+            let (column, row) = (queen.column as usize - 1, queen.row as usize - 1);
+            let lines = [column, n + row, 2 * n + column + row, 5 * n + column - row];
+            lines.into_iter().any(|line| used.replace(line, true))
+        })
+    }
+}

@@ -1,0 +1,48 @@
+use std::fmt;
+
+/// A square of a board. Columns count from the left and rows from the bottom, both from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Square {
+    /// The column, from 1.
+    pub column: u32,
+    /// The row, from 1.
+    pub row: u32,
+}
+
+impl Square {
+    /// The square in this column and row.
+    #[inline]
+    pub const fn new(column: u32, row: u32) -> Self {
+        Self { column, row }
+    }
+
+    /// Whether queens on the two squares attack each other. A square does not attack itself.
+    pub fn attacks(self, other: Self) -> bool {
+        let across = self.column.abs_diff(other.column);
+        let up = self.row.abs_diff(other.row);
+        self != other && (across == 0 || up == 0 || across == up)
+    }
+
+    pub(crate) fn sum(self) -> i64 {
+        i64::from(self.column) + i64::from(self.row)
+    }
+
+    pub(crate) fn difference(self) -> i64 {
+        i64::from(self.column) - i64::from(self.row)
+    }
+}
+
+impl fmt::Display for Square {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {})", self.column, self.row)
+    }
+}
+
+/// A whole diagonal, named by the number that its squares have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Diagonal {
+    /// The squares with this column + row.
+    Sum(i64),
+    /// The squares with this column - row.
+    Difference(i64),
+}

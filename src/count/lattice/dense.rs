@@ -1,0 +1,193 @@
+//! The join for a colour with few queens, where many pairs of placements fit.
+//!
+//! Each column set of the even-row lattice has a byte position, its *slot*, with eight placements to
+//! the byte in as many layers as it needs. A population count of each byte then tallies 32 cells.
+//!
+//! ```text
+//!                 slot 0     slot 1     slot 2           column sets, largest first
+//!     layer 0    11111111   11111111   00111111   ...
+//!     layer 1    00011111   00000011   00000000   ...    0: a vacant lane
+//! ```
+
+use std::cmp::Reverse;
+
+use fearless_simd::{prelude::*, u8x32};
+
+use super::cells::Cells;
+use super::geometry::{Colour, Set};
+use super::placements::{Code, Partial, distribute};
+use super::slices::{LANES, MAX_LAYERS, PairTable, Pairs, Slices, VACANT, fitting, with_known_length};
+use crate::solve::watch::{Budget, Stopped};
+
+/// A byte gains at most 8 from a probe.
+const PROBES_PER_BYTE: usize = 31;
+
+pub(super) struct DenseLanes {
+    slices: Slices,
+    /// For each layer, which 32 slots it belongs to.
+    chunks: Vec<u16>,
+    /// The slot of each group.
+    pub slots: Vec<u16>,
+}
+
+impl DenseLanes {
+    #[inline(always)]
+    pub fn new(list: &[Partial], groups: usize, diagonals: usize) -> Self {
+        let mut sizes = vec![0; groups];
+        list.iter().for_each(|placement| sizes[usize::from(placement.group)] += 1);
+        let mut by_size: Vec<usize> = (0..groups).collect();
+        by_size.sort_by_key(|&group| Reverse(sizes[group]));
+
+        let (mut chunks, mut slots, mut next_lane) = (Vec::new(), vec![0; groups], vec![0; groups]);
+        for (members, chunk) in by_size.chunks(32).zip(0..) {
+            for (&group, position) in members.iter().zip(0..) {
+                slots[group] = 32 * chunk + position;
+                next_lane[group] = LANES * chunks.len() + 8 * usize::from(position);
+            }
+            chunks.extend(std::iter::repeat_n(chunk, usize::div_ceil(sizes[members[0]], 8)));
+        }
+        let mut keys = vec![VACANT; LANES * chunks.len()];
+        for placement in list {
+            let lane = &mut next_lane[usize::from(placement.group)];
+            keys[*lane] = placement.key;
+            *lane += if *lane % 8 == 7 { LANES - 7 } else { 1 };
+        }
+        Self { slices: Slices::new(&keys, diagonals), chunks, slots }
+    }
+}
+
+/// Placements of one group that are tested in one go.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    start: u32,
+    len: u16,
+    group: u16,
+}
+
+pub(super) struct DenseProbes {
+    codes: Vec<Code>,
+    /// By length, so that the loop over a run's probes is predictable.
+    runs: Vec<Run>,
+}
+
+impl DenseProbes {
+    #[inline(always)]
+    pub fn new(list: &[Partial], groups: usize) -> Self {
+        let mut codes = vec![Code::default(); list.len()];
+        let starts = distribute(
+            list,
+            groups,
+            |placement| placement.group.into(),
+            |i, placement| codes[i] = placement.code.to_le_bytes(),
+        );
+        let mut runs = Vec::new();
+        for (bounds, group) in starts.windows(2).zip(0..) {
+            let firsts = (bounds[0]..bounds[1]).step_by(PROBES_PER_BYTE);
+            runs.extend(firsts.map(|start| Run {
+                start,
+                len: (bounds[1] - start).min(PROBES_PER_BYTE as u32) as u16,
+                group,
+            }));
+        }
+        runs.sort_by_key(|run| run.len);
+        Self { codes, runs }
+    }
+}
+
+/// The working memory of the dense join.
+#[derive(Default)]
+pub(super) struct DenseJoin {
+    /// The runs of admitted groups, each with its row of the table in place of its group.
+    runs: Vec<Run>,
+}
+
+pub(super) struct DenseJob<'a> {
+    pub colour: &'a Colour,
+    pub lanes: &'a DenseLanes,
+    pub probes: &'a DenseProbes,
+    /// The odd rows that the probes stand on.
+    pub rows: Set,
+    /// The table's row for each group of probes. Later groups are left out.
+    pub row_of: &'a [u16],
+}
+
+impl DenseJoin {
+    #[inline(always)]
+    pub fn fill<S: Simd>(
+        &mut self,
+        simd: S,
+        job: &DenseJob,
+        table: &mut PairTable,
+        cells: &mut Cells,
+        budget: &mut Budget,
+    ) -> Result<(), Stopped> {
+        cells.reset(job.row_of.len(), job.lanes.slots.len());
+        self.runs.resize(job.probes.runs.len(), Run::default());
+        let mut kept = 0;
+        for run in &job.probes.runs {
+            let group = usize::from(run.group);
+            self.runs[kept] = Run { group: job.row_of[group.min(job.row_of.len() - 1)], ..*run };
+            kept += usize::from(group < job.row_of.len());
+        }
+        self.runs.truncate(kept);
+
+        let mut layer = 0;
+        while layer < job.lanes.chunks.len() {
+            budget.spend(2 * job.probes.codes.len() as u64)?;
+            let left = job.lanes.chunks.len() - layer;
+            layer += match left.div_ceil(left.div_ceil(MAX_LAYERS)) {
+                1 => self.pass::<S, 1>(simd, job, layer, table, cells),
+                2 => self.pass::<S, 2>(simd, job, layer, table, cells),
+                3 => self.pass::<S, 3>(simd, job, layer, table, cells),
+                _ => self.pass::<S, 4>(simd, job, layer, table, cells),
+            };
+        }
+        Ok(())
+    }
+
+    /// Tests every probe against `W` layers, and returns `W`.
+    #[inline(always)]
+    fn pass<S: Simd, const W: usize>(
+        &self,
+        simd: S,
+        job: &DenseJob,
+        layer: usize,
+        table: &mut PairTable,
+        cells: &mut Cells,
+    ) -> usize {
+        let chunks: [usize; W] = std::array::from_fn(|i| job.lanes.chunks[layer + i].into());
+        simd.vectorize(
+            #[inline(always)]
+            || {
+                let tables = table.fill::<S, W>(simd, job.colour, job.rows, &job.lanes.slices, layer);
+                with_known_length!(tables => self.tally(simd, tables, &job.probes.codes, chunks, cells));
+            },
+        );
+        W
+    }
+
+    #[inline(always)]
+    fn tally<S: Simd, const W: usize>(
+        &self,
+        simd: S,
+        tables: &[Pairs<W>],
+        codes: &[Code],
+        chunks: [usize; W],
+        cells: &mut Cells,
+    ) {
+        for run in &self.runs {
+            let mut counts = [u8x32::splat(simd, 0); W];
+            for code in &codes[run.start as usize..][..run.len.into()] {
+                for (count, fit) in counts.iter_mut().zip(fitting(simd, tables, code)) {
+                    *count += fit.count_ones();
+                }
+            }
+            let row = cells.row_mut(run.group.into()).as_chunks_mut::<2>().0;
+            for (count, chunk) in counts.into_iter().zip(chunks) {
+                let ([low, high], (low_counts, high_counts)) = (&mut row[chunk], count.widen());
+                low.store(low.load(simd).saturating_add(low_counts));
+                high.store(high.load(simd).saturating_add(high_counts));
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Cuts a board into its four lattices, by the parity of rows and columns.
+//!
+//! ```text
+//!     row 3   c b c b        a: even rows, even columns  } light squares
+//!     row 2   a d a d        b: odd rows, odd columns    }
+//!     row 1   c b c b        d: even rows, odd columns   } dark squares
+//!     row 0   a d a d        c: odd rows, even columns   }
+//! ```
+//!
+//! The two lattices of a colour share only diagonals. Lattices of different colours share none.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::solve::remainder::Remainder;
+
+/// The most rows or columns in a lattice: a set of them is a `u16`, and a pair of columns a byte.
+pub(super) const MAX_SIDE: usize = 16;
+
+/// A set of the empty rows or columns of one parity.
+pub(super) type Set = u16;
+
+pub(super) struct Lattice {
+    pub rows: usize,
+    pub columns: usize,
+    /// By row and column, a bit for each of the square's two diagonals; 0 if it is not open.
+    pub keys: [[u64; MAX_SIDE]; MAX_SIDE],
+}
+
+pub(super) struct Colour {
+    /// The lattice on even rows, then the one on odd rows.
+    pub lattices: [Lattice; 2],
+    /// How many bits a key has. The lowest are the busiest diagonals.
+    pub diagonals: usize,
+}
+
+/// Light, then dark; or `None` if the board is too large or lopsided for sets and keys.
+pub(super) fn colours(remainder: &Remainder) -> Option<[Colour; 2]> {
+    let by_parity = |lines: Vec<u32>| {
+        <[Vec<u32>; 2]>::from(lines.into_iter().partition::<Vec<u32>, _>(|line| line % 2 == 0))
+    };
+    let (rows, columns) = (by_parity(remainder.empty_rows()), by_parity(remainder.empty_columns()));
+    if rows.iter().chain(&columns).any(|lines| lines.len() > MAX_SIDE) {
+        return None;
+    }
+    let light = colour(remainder, [(&rows[0], &columns[0]), (&rows[1], &columns[1])])?;
+    let dark = colour(remainder, [(&rows[0], &columns[1]), (&rows[1], &columns[0])])?;
+    Some([light, dark])
+}
+
+fn colour(remainder: &Remainder, lines: [(&[u32], &[u32]); 2]) -> Option<Colour> {
+    let mut uses = BTreeMap::<usize, [u32; 2]>::new();
+    for (side, (rows, columns)) in lines.into_iter().enumerate() {
+        for &row in rows {
+            for &column in columns.iter().filter(|&&column| remainder.is_open(column, row)) {
+                remainder
+                    .diagonals(column, row)
+                    .into_iter()
+                    .for_each(|diagonal| uses.entry(diagonal).or_default()[side] += 1);
+            }
+        }
+    }
+    if uses.len() > 64 {
+        return None;
+    }
+    let mut busiest: Vec<usize> = uses.keys().copied().collect();
+    busiest.sort_by_key(|diagonal| Reverse(uses[diagonal][0] * uses[diagonal][1]));
+    let bits: BTreeMap<usize, u64> =
+        busiest.into_iter().zip(0..).map(|(diagonal, bit)| (diagonal, 1 << bit)).collect();
+
+    let lattices = lines.map(|(rows, columns)| {
+        let mut keys = [[0; MAX_SIDE]; MAX_SIDE];
+        for (keys, &row) in keys.iter_mut().zip(rows) {
+            for (key, &column) in
+                keys.iter_mut().zip(columns).filter(|(_, column)| remainder.is_open(**column, row))
+            {
+                *key = remainder.diagonals(column, row).iter().map(|diagonal| bits[diagonal]).sum();
+            }
+        }
+        Lattice { rows: rows.len(), columns: columns.len(), keys }
+    });
+    Some(Colour { lattices, diagonals: bits.len() })
+}
+
+/// The set of all of `len` lines.
+pub(super) fn full_set(len: usize) -> Set {
+    ((1u32 << len) - 1) as Set
+}

@@ -1,0 +1,173 @@
+//! Tests one placement against 256 others at once, after Evgeny Kluev.
+//!
+//! One list is laid across the bits of vectors, a *lane* for each placement and a *layer* for each
+//! 256. A slice says which lanes leave a diagonal free. ANDing slices gives the lanes that a queen
+//! of the other lattice leaves alone, and a [`PairTable`] holds that for each two queens.
+//!
+//! ```text
+//!     lane                    0 1 2 3 4 ...
+//!     queens in rows 0, 1     1 0 1 1 0        table 0, at the first byte of the code
+//!     queens in rows 2, 3     1 1 0 1 0        table 1, at the second
+//!     AND                     1 0 0 1 0        the lanes that fit this placement
+//! ```
+
+use fearless_simd::{prelude::*, u8x32};
+
+use super::geometry::{Colour, MAX_SIDE, Set};
+use super::placements::Code;
+use crate::board::set_bits;
+use crate::simd::Block;
+
+pub(super) const LANES: usize = 256;
+/// The key of a lane that holds no placement.
+pub(super) const VACANT: u64 = u64::MAX;
+
+/// For each layer, a slice for each diagonal and then the lanes that are not vacant.
+pub(super) struct Slices {
+    blocks: Vec<Block>,
+    per_layer: usize,
+}
+
+impl Slices {
+    /// `keys` is a whole number of layers.
+    #[inline(always)]
+    pub fn new(keys: &[u64], diagonals: usize) -> Self {
+        let mut blocks = Vec::with_capacity(keys.len() / LANES * (diagonals + 1));
+        for layer in keys.chunks_exact(LANES) {
+            let mut words: [[u64; 4]; 64] =
+                std::array::from_fn(|i| std::array::from_fn(|word| !layer[64 * word + i]));
+            transpose(&mut words);
+            // No placement uses all 64 bits, so a lane is occupied if it leaves any free.
+            let occupied = words.iter().fold([0; 4], |any, slice| std::array::from_fn(|i| any[i] | slice[i]));
+            blocks.extend(
+                words[..diagonals]
+                    .iter()
+                    .chain([&occupied])
+                    .map(|&slice| bytemuck::cast::<[u64; 4], Block>(slice)),
+            );
+        }
+        Self { blocks, per_layer: diagonals + 1 }
+    }
+}
+
+/// Transposes four 64 by 64 bit matrices side by side, by swapping ever smaller corners.
+#[inline(always)]
+fn transpose(words: &mut [[u64; 4]; 64]) {
+    let mut mask = u64::MAX;
+    for width in [32, 16, 8, 4, 2, 1] {
+        mask ^= mask << width;
+        for square in words.chunks_exact_mut(2 * width) {
+            let (upper, lower) = square.split_at_mut(width);
+            for (a, b) in upper.iter_mut().zip(lower) {
+                let swapped: [u64; 4] = std::array::from_fn(|i| (a[i] >> width ^ b[i]) & mask);
+                *a = std::array::from_fn(|i| a[i] ^ swapped[i] << width);
+                *b = std::array::from_fn(|i| b[i] ^ swapped[i]);
+            }
+        }
+    }
+}
+
+/// The most layers that a table covers.
+pub(super) const MAX_LAYERS: usize = 4;
+
+/// Two blocks, so that the entries of a table of two or four layers start on cache lines.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+struct Line([Block; 2]);
+
+pub(super) struct PairTable(Vec<Line>);
+
+/// For each byte of a code and each of its values, `W` layers.
+pub(super) type Pairs<const W: usize> = [[Block; W]; 256];
+
+/// How many bytes of a code a placement on `rows` uses.
+pub(super) fn pair_count(rows: Set) -> usize {
+    (rows.count_ones() as usize).div_ceil(2).max(1)
+}
+
+impl PairTable {
+    pub fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    /// Fills the table for queens on `rows` of the colour's odd-row lattice, against `W` layers.
+    #[inline(always)]
+    pub fn fill<S: Simd, const W: usize>(
+        &mut self,
+        simd: S,
+        colour: &Colour,
+        rows: Set,
+        slices: &Slices,
+        first_layer: usize,
+    ) -> &[Pairs<W>] {
+        let lattice = &colour.lattices[1];
+        let lines = pair_count(rows) * 256 * W / 2;
+        if self.0.len() < lines {
+            self.0.resize(lines, Line([Block::ZERO; 2]));
+        }
+        let tables: &mut [Pairs<W>] =
+            bytemuck::cast_slice_mut::<Line, Block>(&mut self.0[..lines]).as_chunks_mut().0.as_chunks_mut().0;
+        let layers: [&[Block]; W] = std::array::from_fn(|i| {
+            &slices.blocks[(first_layer + i) * slices.per_layer..][..slices.per_layer]
+        });
+        if rows == 0 {
+            tables[0][0] = layers.map(|layer| layer[colour.diagonals]);
+        }
+        let columns = lattice.columns;
+        let mut firsts = [[Block::ZERO; W]; MAX_SIDE];
+        for (depth, row) in set_bits(rows.into()).enumerate() {
+            let table = &mut tables[depth / 2];
+            for (column, &key) in
+                lattice.keys[row][..columns].iter().enumerate().filter(|&(_, &key)| key != 0)
+            {
+                let (one, other) = (key.trailing_zeros() as usize, key.ilog2() as usize);
+                let mut spared = [Block::ZERO.load(simd); W];
+                for (spared, layer) in spared.iter_mut().zip(layers) {
+                    *spared = layer[one].load(simd) & layer[other].load(simd);
+                }
+                if depth % 2 == 1 {
+                    for (entry, first) in table[columns * column..][..columns].iter_mut().zip(&firsts) {
+                        for i in 0..W {
+                            entry[i].store(first[i].load(simd) & spared[i]);
+                        }
+                    }
+                } else {
+                    for i in 0..W {
+                        firsts[column][i].store(spared[i]);
+                        table[column][i].store(spared[i]);
+                    }
+                }
+            }
+        }
+        tables
+    }
+}
+
+/// The lanes that fit the placement with this code.
+#[inline(always)]
+pub(super) fn fitting<S: Simd, const W: usize>(simd: S, tables: &[Pairs<W>], code: &Code) -> [u8x32<S>; W] {
+    let mut fit = [Block::ONES.bytes(simd); W];
+    for (table, &byte) in tables.iter().zip(code) {
+        for (fit, entry) in fit.iter_mut().zip(&table[usize::from(byte)]) {
+            *fit &= entry.bytes(simd);
+        }
+    }
+    fit
+}
+
+/// Evaluates `$body` with the length of `$tables` known to the compiler, for the usual lengths.
+macro_rules! with_known_length {
+    ($tables:ident => $body:expr) => {
+        with_known_length!($tables => $body; 1 2 3 4 5)
+    };
+    ($tables:ident => $body:expr; $($length:literal)*) => {
+        match $tables.len() {
+            $($length => {
+                let $tables = &$tables[..$length];
+                $body
+            })*
+            _ => $body,
+        }
+    };
+}
+pub(super) use with_known_length;

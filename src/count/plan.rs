@@ -1,0 +1,204 @@
+//! A count cut into numbered units, for threads, checkpoints and shards.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use super::density::Density;
+use super::lattice::{Join, Worker};
+use super::search::{self, Prefixes};
+use super::{CountError, MAX_EMPTY_COLUMNS};
+use crate::board::Board;
+use crate::simd::Backend;
+use crate::solve::Solver;
+use crate::solve::beam::{self, Beam};
+use crate::solve::ladder::decide;
+use crate::solve::remainder::{Remainder, Verdict};
+use crate::solve::watch::{Budget, Stopped, Watch};
+
+/// One board's count, cut into units that can be counted in any order, on any machine.
+///
+/// Each unit yields a *tally*. Only the sum of all of them is sure to be a whole number of
+/// solutions, so tallies are in thirds, and [`Plan::total`] turns their sum into the count.
+///
+/// ```
+/// use nqueens::{Board, Plan, Solver};
+///
+/// let plan = Solver::new().plan(&Board::new(13)?)?;
+/// let mut counter = plan.counter();
+/// let tallies = (0..plan.units()).map(|unit| counter.tally(unit));
+/// assert_eq!(Plan::total(tallies.sum::<Result<u128, _>>()?), Some(73_712));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Plan {
+    method: Arc<Method>,
+    /// A quick look showed that there is no completion, so every tally is 0.
+    refuted: bool,
+    max_counters: usize,
+    backend: Backend,
+    watch: Watch,
+}
+
+enum Method {
+    Join(Box<Join>),
+    Search(Prefixes),
+    /// The givens break a rule.
+    Nothing,
+}
+
+/// With fewer empty columns, the search is over before the join has been set up.
+pub(super) const FEWEST_FOR_JOIN: usize = 12;
+
+impl Solver {
+    /// Cuts the count of a board's completions into units. The timeout counts from this call.
+    pub fn plan(&self, board: &Board) -> Result<Plan, CountError> {
+        let (backend, watch) = (self.backend, self.watch());
+        let Ok(remainder) = Remainder::new(board) else {
+            return Ok(Plan {
+                method: Arc::new(Method::Nothing),
+                refuted: true,
+                max_counters: 1,
+                backend,
+                watch,
+            });
+        };
+        if remainder.empty > MAX_EMPTY_COLUMNS {
+            return Err(CountError::TooManyEmptyColumns);
+        }
+        let quick_look = || decide(&remainder, backend, &mut Budget::new(20_000_000, &watch));
+        let refuted = remainder.empty > beam::MAX_SIZE && matches!(quick_look(), Ok(Verdict::Refuted(_)));
+        let method = choose(&remainder);
+        let needed = match &method {
+            Method::Join(join) if !refuted => join.memory(),
+            _ => 1,
+        };
+        match usize::try_from(self.memory_limit / needed).unwrap_or(usize::MAX) {
+            0 => Err(CountError::OutOfMemory { needed, limit: self.memory_limit }),
+            max_counters => Ok(Plan { method: Arc::new(method), refuted, max_counters, backend, watch }),
+        }
+    }
+}
+
+/// Checkpoints depend on this choice, so it must depend on the board alone.
+fn choose(remainder: &Remainder) -> Method {
+    let join = (remainder.empty >= FEWEST_FOR_JOIN).then(|| Join::new(remainder)).flatten();
+    if std::env::var_os("SHOW").is_some() {
+        eprint!(
+            "{} {} {:.3e} {:.3e} ",
+            remainder.size,
+            remainder.empty,
+            join.as_ref().map_or(0.0, |j| j.total_cost()),
+            search_cost(remainder)
+        );
+    }
+    match join.filter(|join| {
+        remainder.is_untouched()
+            || join.total_cost() < search_cost(remainder) * f64::from(crate::solve::tune(12, 1.0))
+    }) {
+        Some(join) => Method::Join(Box::new(join)),
+        None => Method::Search(Prefixes::new(remainder)),
+    }
+}
+
+/// Roughly the nanoseconds that a search takes, from the widest level of a left-to-right tree.
+fn search_cost(remainder: &Remainder) -> f64 {
+    let (rows, empty) = (remainder.empty_rows(), remainder.empty);
+    let mut on_diagonals = BTreeMap::<usize, usize>::new();
+    for column in remainder.empty_columns() {
+        let open = rows.iter().filter(|&&row| remainder.is_open(column, row));
+        open.flat_map(|&row| remainder.diagonals(column, row))
+            .for_each(|diagonal| *on_diagonals.entry(diagonal).or_default() += 1);
+    }
+    let density =
+        Density::new(empty, empty, on_diagonals.values().sum::<usize>() / 2, on_diagonals.values().copied());
+    let widest = (0..=empty).map(|queens| density.placements(queens)).fold(0.0, f64::max);
+    widest
+}
+
+impl Plan {
+    /// Names the way that units are numbered. Tallies of one board may be added up only if their
+    /// schemes are the same. It depends on the board alone.
+    pub fn scheme(&self) -> &'static str {
+        match *self.method {
+            Method::Join(_) => "lattice-1",
+            Method::Search(_) | Method::Nothing => "prefix-1",
+        }
+    }
+
+    /// The number of units. They are numbered from 0.
+    pub fn units(&self) -> u64 {
+        match &*self.method {
+            Method::Join(join) => join.units(),
+            Method::Search(prefixes) => prefixes.units(),
+            Method::Nothing => 0,
+        }
+    }
+
+    /// An estimate of a unit's time, in proportion to that of the others.
+    pub fn cost(&self, unit: u64) -> f64 {
+        match &*self.method {
+            Method::Join(join) => join.cost(unit),
+            _ => 1.0,
+        }
+    }
+
+    /// How many counters fit in the solver's memory limit at once; at least 1.
+    pub fn max_counters(&self) -> usize {
+        self.max_counters
+    }
+
+    /// The working memory for one thread. It is quickest on units in rising order.
+    pub fn counter(&self) -> Counter {
+        Counter { plan: self.clone(), budget: Budget::unlimited(&self.watch), worker: None, beam: None }
+    }
+
+    /// The count, from the sum of all units' tallies. `None` if that cannot be such a sum.
+    pub fn total(tallies: u128) -> Option<u128> {
+        tallies.is_multiple_of(3).then_some(tallies / 3)
+    }
+}
+
+/// Counts the units of a [`Plan`] on one thread.
+pub struct Counter {
+    plan: Plan,
+    budget: Budget,
+    worker: Option<Box<Worker>>,
+    beam: Option<Beam>,
+}
+
+impl Counter {
+    /// The tally of one unit; 0 past the last.
+    pub fn tally(&mut self, unit: u64) -> Result<u128, Stopped> {
+        let backend = self.plan.backend;
+        match &*self.plan.method {
+            Method::Join(join) if !self.plan.refuted => self
+                .worker
+                .get_or_insert_with(|| Box::new(Worker::new(backend)))
+                .count(join, unit, &mut self.budget),
+            Method::Search(prefixes) if !self.plan.refuted => {
+                prefixes.remainder(unit).map_or(Ok(0), |remainder| {
+                    self.budget.spend(10_000)?;
+                    let beam = self.beam.get_or_insert_with(|| Beam::new(backend));
+                    Ok(3 * search::count(&remainder, beam, backend, &mut self.budget)?)
+                })
+            }
+            _ => Ok(0),
+        }
+    }
+}
+
+impl fmt::Debug for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Plan")
+            .field("scheme", &self.scheme())
+            .field("units", &self.units())
+            .finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Counter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Counter").field("plan", &self.plan).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,100 @@
+//! Counts by visiting each completion: for boards with few empty columns or few open squares.
+
+use std::sync::Arc;
+
+use crate::simd::Backend;
+use crate::solve::beam::{self, Beam};
+use crate::solve::fewest::{Searcher, Table};
+use crate::solve::graph::Graph;
+use crate::solve::remainder::Remainder;
+use crate::solve::watch::{Budget, Step, Stopped};
+
+/// The number of times that a search finds something, up to `limit`.
+pub(super) fn count_steps(
+    limit: u128,
+    budget: &mut Budget,
+    mut advance: impl FnMut() -> Step,
+) -> Result<u128, Stopped> {
+    let mut count = 0;
+    while count < limit {
+        match advance() {
+            Step::Found => {
+                count += 1;
+                budget.spend(100)?;
+            }
+            Step::Paused => budget.spend(1 << 20)?,
+            Step::Exhausted => break,
+        }
+    }
+    Ok(count)
+}
+
+/// The completions of a remainder of at most 32 columns.
+pub(super) fn count(
+    remainder: &Remainder,
+    beam: &mut Beam,
+    backend: Backend,
+    budget: &mut Budget,
+) -> Result<u128, Stopped> {
+    if remainder.empty <= beam::MAX_SIZE {
+        beam.start_scattered(remainder, &remainder.empty_columns(), &remainder.empty_rows());
+        return count_steps(u128::MAX, budget, || beam.advance());
+    }
+    // 32 columns always fit the list and the table.
+    let graph = Graph::new(remainder, budget)?.ok_or(Stopped)?;
+    let table = Table::new(graph.empty, &graph.cells, graph.line_count()).ok_or(Stopped)?;
+    let mut searcher = Searcher::new(Arc::new(table), backend);
+    count_steps(u128::MAX, budget, || searcher.advance(searcher.moves + (1 << 15)))
+}
+
+/// Units of work for a search: each is a way to fill the columns with the fewest open squares.
+/// Checkpoints store their numbers.
+pub(super) struct Prefixes {
+    remainder: Remainder,
+    columns: Vec<u32>,
+    /// The rows of each unit's queens, in `columns`.
+    rows: Vec<Vec<u32>>,
+}
+
+impl Prefixes {
+    pub fn new(remainder: &Remainder) -> Self {
+        const ENOUGH: usize = 1024;
+        const FEW_COLUMNS: usize = 12;
+        let empty_rows = remainder.empty_rows();
+        let open_rows =
+            |column: u32| empty_rows.iter().copied().filter(move |&row| remainder.is_open(column, row));
+        let mut by_choice = remainder.empty_columns();
+        by_choice.sort_by_cached_key(|&column| open_rows(column).count());
+
+        let (mut columns, mut rows) = (Vec::new(), vec![Vec::new()]);
+        for column in by_choice {
+            if rows.len() >= ENOUGH || remainder.empty - columns.len() <= FEW_COLUMNS {
+                break;
+            }
+            let fits = |prefix: &[u32], row: u32| {
+                prefix
+                    .iter()
+                    .zip(&columns)
+                    .all(|(&r, &c): (&u32, &u32)| r != row && r.abs_diff(row) != c.abs_diff(column))
+            };
+            let longer = rows.iter().flat_map(|prefix: &Vec<u32>| {
+                open_rows(column).filter(|&row| fits(prefix, row)).map(|row| [&prefix[..], &[row]].concat())
+            });
+            rows = longer.collect();
+            columns.push(column);
+        }
+        Self { remainder: remainder.clone(), columns, rows }
+    }
+
+    pub fn units(&self) -> u64 {
+        self.rows.len() as u64
+    }
+
+    /// What is left to fill in a unit.
+    pub fn remainder(&self, unit: u64) -> Option<Remainder> {
+        let rows = self.rows.get(usize::try_from(unit).ok()?)?;
+        let mut remainder = self.remainder.clone();
+        self.columns.iter().zip(rows).for_each(|(&column, &row)| remainder.place(column, row));
+        Some(remainder)
+    }
+}

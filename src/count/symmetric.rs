@@ -1,0 +1,68 @@
+//! Counts an empty board's solutions up to rotation and reflection.
+
+use crate::solve::watch::{Budget, Stopped};
+
+/// By Burnside's lemma, the number of classes is the mean number of solutions that a symmetry
+/// fixes. Past size 1, a reflection fixes none.
+pub(super) fn classes(size: u32, all: u128, budget: &mut Budget) -> Result<u128, Stopped> {
+    if size == 1 {
+        return Ok(all);
+    }
+    let (half_turn, quarter_turn) = fixed_by_turns(size as usize, budget)?;
+    Ok((all + u128::from(half_turn) + 2 * u128::from(quarter_turn)) / 8)
+}
+
+/// The lines in use: rows, diagonals by column + row, and diagonals by row - column + size - 1.
+#[derive(Clone, Copy, Default)]
+struct Frame {
+    rows: u64,
+    sums: u64,
+    differences: u64,
+    untried: u64,
+}
+
+/// How many solutions a half turn leaves alone, and how many a quarter turn, for sizes 2 to 32.
+/// Queens go down in pairs, each opposite its twin, from the centre outwards.
+pub(super) fn fixed_by_turns(size: usize, budget: &mut Budget) -> Result<(u64, u64), Stopped> {
+    let (last, pairs) = (size - 1, size / 2);
+    let open = |frame: &Frame, column: usize| {
+        !(frame.rows | frame.sums >> column | frame.differences >> (last - column)) & ((1 << size) - 1)
+    };
+    // On a long diagonal a queen would attack its twin. An odd board's centre always has a queen.
+    let mut frames =
+        vec![
+            Frame { rows: (size as u64 % 2) << pairs, sums: 1 << last, differences: 1 << last, untried: 0 };
+            pairs
+        ];
+    let mut rows = vec![pairs; size];
+    let mut column = pairs - 1;
+    // Turning the board upside down pairs off the solutions, so half the first column is enough.
+    frames[column].untried = open(&frames[column], column) & ((1 << pairs) - 1);
+    let (mut half_turn, mut quarter_turn) = (0, 0);
+    while let Some(frame) = frames.get_mut(column) {
+        if frame.untried == 0 {
+            column += 1;
+            continue;
+        }
+        budget.spend(8)?;
+        let row = frame.untried.trailing_zeros() as usize;
+        frame.untried &= frame.untried - 1;
+        (rows[column], rows[last - column]) = (row, last - row);
+        if column == 0 {
+            half_turn += 2;
+            quarter_turn += 2 * u64::from((0..size).all(|column| rows[rows[column]] == last - column));
+            continue;
+        }
+        let with_twin = |line: usize, top: usize| 1 << line | 1 << (top - line);
+        let mut next = Frame {
+            rows: frame.rows | with_twin(row, last),
+            sums: frame.sums | with_twin(column + row, 2 * last),
+            differences: frame.differences | with_twin(row + last - column, 2 * last),
+            untried: 0,
+        };
+        column -= 1;
+        next.untried = open(&next, column);
+        frames[column] = next;
+    }
+    Ok((half_turn, quarter_turn))
+}

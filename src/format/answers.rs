@@ -1,0 +1,111 @@
+//! The `answers` format: a column and row for each queen, columns rising, or an answer word.
+
+use super::fields::fields;
+use super::lines::{off_board, without_row};
+use super::record::{Flaw, Item, Word, quoted};
+use crate::board::{Board, INLINE_SIZE, Placement};
+
+/// The answer word on this line, in any letter case. `no_solution` is one more way to say that.
+pub(super) fn word(line: &[u8], no_solution: &str) -> Option<Word> {
+    let says = |phrase: &str| {
+        let (mut found, mut wanted) = (fields(line), fields(phrase.as_bytes()));
+        wanted.all(|wanted| found.next().is_some_and(|found| found.text.eq_ignore_ascii_case(wanted.text)))
+            && found.next().is_none()
+    };
+    let standard =
+        [Word::NoSolution, Word::Unknown, Word::InvalidInput].into_iter().find(|word| says(word.as_str()));
+    standard.or_else(|| says(no_solution).then_some(Word::NoSolution))
+}
+
+/// Whether a line is an even count of numbers whose columns run 1, 2, 3...
+pub(super) fn is_placement(line: &[u8]) -> bool {
+    let in_order = |(i, field): (usize, super::fields::Field)| {
+        field.integer().is_some_and(|value| i % 2 == 1 || value == i as i64 / 2 + 1)
+    };
+    fields(line).enumerate().all(in_order) && fields(line).count() % 2 == 0
+}
+
+/// `None` if the line is empty or a comment.
+pub(super) fn read(line: &[u8], no_solution: &str) -> Result<Option<Item>, Flaw> {
+    let size = fields(line).count().div_ceil(2);
+    if size == 0 {
+        return Ok(None);
+    }
+    if let Some(word) = word(line, no_solution) {
+        return Ok(Some(Item::Word(word)));
+    }
+    let mut board = Board::new(size.try_into().unwrap_or(u32::MAX)).map_err(|error| Flaw::new(0, error))?;
+    let mut fields = fields(line);
+    for (expected, column) in (1..).zip(std::iter::from_fn(|| Some((fields.next()?, fields.next())))) {
+        let (column, row) = column;
+        if column.number()? != expected {
+            return Err(Flaw::new(
+                column.offset,
+                format_args!("expected column {expected}, found {}", quoted(column.text)),
+            ));
+        }
+        let row = row.ok_or_else(|| without_row(column))?;
+        board
+            .place(crate::board::Square::new(expected, row.number()?))
+            .map_err(|_| off_board("row", row, board.size()))?;
+    }
+    Ok(Some(Item::Board(board)))
+}
+
+/// For each column and row, the text `column row ` in the low bytes and its length in the top one.
+/// Row 0, which stands for no queen, has no text.
+static PAIRS: [[u64; 32]; INLINE_SIZE] = {
+    const fn spaced(number: u64) -> (u64, u64) {
+        let units = 0x2030 | (number % 10);
+        if number < 10 { (units, 2) } else { (units << 8 | 0x30 | (number / 10), 3) }
+    }
+    let mut pairs = [[0; 32]; INLINE_SIZE];
+    let mut i = 0;
+    while i < INLINE_SIZE * INLINE_SIZE {
+        let (column, row) = (i / INLINE_SIZE, i % INLINE_SIZE + 1);
+        let ((first, first_len), (second, second_len)) = (spaced(column as u64 + 1), spaced(row as u64));
+        pairs[column][row] = first | second << (8 * first_len) | (first_len + second_len) << 56;
+        i += 1;
+    }
+    pairs
+};
+
+#[inline(always)]
+pub(super) fn write_pairs(out: &mut Vec<u8>, placement: &Placement) {
+    let Some((size @ 1.., rows)) = placement.as_inline() else {
+        return write_numbers(out, placement.queens().flat_map(|queen| [queen.column, queen.row]));
+    };
+    let start = out.len();
+    out.extend_from_slice(&[0; 128]);
+    let text = &mut out[start..][..128];
+    let mut len = 0;
+    let mut put = |columns: std::ops::Range<usize>| {
+        for column in columns {
+            let pair = PAIRS[column][usize::from(rows[column]) % 32];
+            text[len.min(120)..][..8].copy_from_slice(&pair.to_le_bytes());
+            len += (pair >> 56) as usize;
+        }
+    };
+    // Fixed counts: a loop that ended at the size would be mispredicted in a batch of mixed sizes.
+    put(0..11);
+    if size > 11 {
+        put(11..INLINE_SIZE);
+    }
+    out.truncate(start + len);
+    if let Some(last) = out[start..].last_mut() {
+        *last = b'\n';
+    }
+}
+
+/// Writes a line of numbers.
+#[inline(never)]
+pub(super) fn write_numbers(out: &mut Vec<u8>, numbers: impl Iterator<Item = u32>) {
+    let mut digits = itoa::Buffer::new();
+    let start = out.len();
+    for number in numbers {
+        out.extend_from_slice(digits.format(number).as_bytes());
+        out.push(b' ');
+    }
+    out.truncate(out.len().saturating_sub(1).max(start));
+    out.push(b'\n');
+}

@@ -1,0 +1,165 @@
+//! The `csplib` format: the parameter files of CSPLib's problems 079 and 080, one board to a file.
+//!
+//! Their pairs are [row, column]. `init` and `diags` count from 0, and `blocks` from 1.
+
+use super::fields::space_len;
+use super::record::{Flaw, quoted};
+use crate::board::{Board, BoardError, Diagonal, Square};
+
+#[derive(Clone, Copy)]
+struct Token<'a> {
+    offset: usize,
+    /// Empty at the end of the file.
+    text: &'a [u8],
+}
+
+struct Tokens<'a> {
+    text: &'a [u8],
+    at: usize,
+}
+
+impl<'a> Tokens<'a> {
+    fn peek(&mut self) -> Token<'a> {
+        loop {
+            let rest = &self.text[self.at..];
+            let word = rest.iter().take_while(|&&byte| byte.is_ascii_alphanumeric() || byte == b'_').count();
+            if rest.starts_with(b"$") || rest.starts_with(b"#") || &rest[..word] == b"language" {
+                self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+            } else if let Some(len) =
+                space_len(rest).or(rest.first().filter(|byte| byte.is_ascii_whitespace()).map(|_| 1))
+            {
+                self.at += len;
+            } else {
+                return Token { offset: self.at, text: &rest[..word.max(1).min(rest.len())] };
+            }
+        }
+    }
+
+    fn next(&mut self) -> Token<'a> {
+        let token = self.peek();
+        self.at += token.text.len();
+        token
+    }
+
+    fn skip(&mut self, wanted: &str) -> bool {
+        let found = self.peek().text == wanted.as_bytes();
+        self.at += if found { wanted.len() } else { 0 };
+        found
+    }
+
+    fn expect(&mut self, wanted: &str) -> Result<(), Flaw> {
+        if self.skip(wanted) { Ok(()) } else { Err(unexpected(self.peek(), &format!("`{wanted}`"))) }
+    }
+
+    fn number(&mut self) -> Result<u32, Flaw> {
+        let token = self.next();
+        if token.text.is_empty() || !token.text.iter().all(u8::is_ascii_digit) {
+            return Err(unexpected(token, "a whole number"));
+        }
+        Ok(token
+            .text
+            .iter()
+            .fold(0u32, |value, digit| value.saturating_mul(10).saturating_add((digit - b'0').into())))
+    }
+
+    /// A list of pairs, which may end in a comma.
+    fn pairs(&mut self) -> Result<Vec<Pair>, Flaw> {
+        let mut pairs = Vec::new();
+        self.expect("[")?;
+        while !self.skip("]") {
+            let offset = self.peek().offset as u32;
+            self.expect("[")?;
+            let first = self.number()?;
+            self.expect(",")?;
+            pairs.push(Pair { offset, first, second: self.number()? });
+            self.expect("]")?;
+            if self.peek().text != b"]" {
+                self.expect(",")?;
+            }
+        }
+        Ok(pairs)
+    }
+}
+
+struct Pair {
+    offset: u32,
+    first: u32,
+    second: u32,
+}
+
+fn unexpected(token: Token, wanted: &str) -> Flaw {
+    let found = if token.text.is_empty() { "the end of the file".into() } else { quoted(token.text) };
+    Flaw::new(token.offset, format_args!("expected {wanted}, found {found}"))
+}
+
+pub(super) fn recognises(line: &[u8]) -> bool {
+    let line = line.trim_ascii_start();
+    line.starts_with(b"letting")
+        || line.starts_with(b"language")
+        || line.strip_prefix(b"n").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"="))
+}
+
+pub(super) fn read(text: &[u8]) -> Result<Board, Flaw> {
+    let mut tokens = Tokens { text, at: 0 };
+    let [mut size, mut diagonal_count] = [None; 2];
+    let [mut init, mut blocks, mut diags] = [None, None, None];
+    while !tokens.peek().text.is_empty() {
+        tokens.skip("letting");
+        let name = tokens.next();
+        if !matches!(name.text, b"n" | b"numdiags" | b"init" | b"blocks" | b"diags") {
+            return Err(unexpected(name, "n, init, blocks, numdiags or diags"));
+        }
+        if !tokens.skip("be") {
+            tokens.expect("=")?;
+        }
+        let offset = tokens.peek().offset;
+        let repeated = match name.text {
+            b"n" => size.replace((offset, tokens.number()?)).is_some(),
+            b"numdiags" => diagonal_count.replace((offset, tokens.number()?)).is_some(),
+            b"init" => init.replace(tokens.pairs()?).is_some(),
+            b"blocks" => blocks.replace(tokens.pairs()?).is_some(),
+            _ => diags.replace(tokens.pairs()?).is_some(),
+        };
+        if repeated {
+            return Err(Flaw::new(
+                name.offset,
+                format_args!("{} is set twice; a file holds one board", quoted(name.text)),
+            ));
+        }
+        tokens.skip(";");
+    }
+
+    let (offset, size) = size.ok_or_else(|| Flaw::new(0, "the size `n` is missing"))?;
+    let mut board = Board::new(size).map_err(|error| Flaw::new(offset, error))?;
+    let diags = diags.unwrap_or_default();
+    if let Some((offset, count)) = diagonal_count.filter(|&(_, count)| count as usize != diags.len()) {
+        return Err(Flaw::new(offset, format_args!("numdiags is {count}, but diags lists {}", diags.len())));
+    }
+    apply(&init.unwrap_or_default(), |row, column| {
+        board.place(Square::new(column.saturating_add(1), row.saturating_add(1)))
+    })?;
+    apply(&blocks.unwrap_or_default(), |row, column| board.block(Square::new(column, row)))?;
+    if let Some(pair) = diags.iter().find(|pair| pair.second > 1) {
+        return Err(Flaw::new(pair.offset as usize, "a diagonal's direction is 0 or 1"));
+    }
+    apply(&diags, |value, direction| {
+        let value = i64::from(value);
+        board.block_diagonal(if direction == 1 {
+            Diagonal::Sum(value + 2)
+        } else {
+            Diagonal::Difference(i64::from(size) - 1 - value)
+        })
+    })?;
+    Ok(board)
+}
+
+fn apply(pairs: &[Pair], mut add: impl FnMut(u32, u32) -> Result<(), BoardError>) -> Result<(), Flaw> {
+    pairs.iter().try_for_each(|pair| {
+        add(pair.first, pair.second).map_err(|_| {
+            Flaw::new(
+                pair.offset as usize,
+                format_args!("[{}, {}] is off the board", pair.first, pair.second),
+            )
+        })
+    })
+}

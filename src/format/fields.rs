@@ -1,0 +1,99 @@
+//! Splits a line into fields, however a person or a spreadsheet parted them.
+
+use super::record::{Flaw, quoted};
+
+#[derive(Clone, Copy)]
+pub(super) struct Field<'a> {
+    pub offset: usize,
+    pub text: &'a [u8],
+    /// An empty cell stands between this field and the one before.
+    after_gap: bool,
+}
+
+/// The length of the space at the start of `text`, if there is one. Tabs aside.
+pub(super) fn space_len(text: &[u8]) -> Option<usize> {
+    match text {
+        // 0x1a ends old DOS files, and a lone 0xa0 is the no-break space of Windows-1252.
+        [b' ' | 0x0b | 0x0c | 0x1a | 0xa0, ..] => Some(1),
+        [0xc2, 0xa0, ..] => Some(2),
+        // Typographic and ideographic spaces, and a byte-order mark where files were joined.
+        [0xe2, 0x80, 0x80..=0x8b | 0xaf, ..] | [0xe3, 0x80, 0x80, ..] | [0xef, 0xbb, 0xbf, ..] => Some(3),
+        _ => None,
+    }
+}
+
+fn padding_len(text: &[u8]) -> Option<usize> {
+    match text {
+        [b'"' | b'\'' | b'(' | b')' | b'[' | b']' | b',' | b';' | b'\t', ..] => Some(1),
+        // Curly quotes.
+        [0xe2, 0x80, 0x98..=0x9e, ..] => Some(3),
+        _ => space_len(text),
+    }
+}
+
+/// The fields of a line, up to any `#` comment.
+pub(super) fn fields(line: &[u8]) -> impl Iterator<Item = Field<'_>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let (first, mut commas, mut tabs) = (at == 0, 0, 0);
+        while let Some(len) = padding_len(&line[at..]) {
+            commas += usize::from(matches!(line[at], b',' | b';'));
+            tabs += usize::from(line[at] == b'\t');
+            at += len;
+        }
+        let offset = at;
+        while line.get(at).is_some_and(|&byte| {
+            byte.is_ascii_digit() || (byte != b'#' && padding_len(&line[at..]).is_none())
+        }) {
+            // A whole character, so that its later bytes are not taken for spaces.
+            at += 1 + line[at + 1..]
+                .iter()
+                .take_while(|&&byte| line[at] >= 0xc0 && byte & 0xc0 == 0x80)
+                .count();
+        }
+        (at > offset).then(|| Field {
+            offset,
+            text: &line[offset..at],
+            after_gap: !first && commas.max(tabs) > 1,
+        })
+    })
+}
+
+impl Field<'_> {
+    /// The field as an integer, which may be written `04`, `+4` or `4.0`. Huge values saturate.
+    pub fn integer(&self) -> Option<i64> {
+        let (sign, unsigned) = match self.text {
+            [b'-', rest @ ..] => (-1, rest),
+            [b'+', rest @ ..] | rest => (1, rest),
+        };
+        let (digits, fraction) =
+            unsigned.split_at(unsigned.iter().take_while(|byte| byte.is_ascii_digit()).count());
+        let whole = match fraction {
+            [] => true,
+            [b'.', zeros @ ..] => zeros.iter().all(|&byte| byte == b'0'),
+            _ => false,
+        };
+        let value = digits
+            .iter()
+            .fold(0i64, |value, digit| value.saturating_mul(10).saturating_add((digit - b'0').into()));
+        (whole && !digits.is_empty()).then_some(sign * value)
+    }
+
+    /// The field as a size, column or row. What is out of range stays out of range.
+    pub fn number(&self) -> Result<u32, Flaw> {
+        if self.after_gap {
+            return Err(Flaw::new(self.offset, "an empty cell stands before this number"));
+        }
+        match self.integer() {
+            Some(value) => Ok(value.clamp(0, u32::MAX.into()) as u32),
+            None => Err(Flaw::new(
+                self.offset,
+                format_args!("expected a whole number, found {}", quoted(self.text)),
+            )),
+        }
+    }
+
+    pub fn begins_as_a_number(&self) -> bool {
+        matches!(self.text, [b'0'..=b'9', ..] | [b'+' | b'-', b'0'..=b'9', ..])
+    }
+}

@@ -1,0 +1,39 @@
+//! Reads boards and answers as people save them, and writes answers. `docs/formats.md` is the reference.
+//!
+//! A [`Reader`] cuts a stream into [`Batch`]es, which can be sent to other threads and parsed there.
+//!
+//! ```
+//! use nqueens::Solver;
+//! use nqueens::format::{Content, Reader, Style, Writer};
+//!
+//! let mut reader = Reader::new("4 1 2\n4, 1, 1\n".as_bytes());
+//! let (mut solver, writer, mut text) = (Solver::new(), Writer::new(Style::Rows), Vec::new());
+//! while let Some(mut batch) = reader.next_batch()? {
+//!     while let Some(record) = batch.next_record() {
+//!         if let Content::Board(board) = record.content {
+//!             writer.answer(&mut text, record.line, board, &solver.solve(board));
+//!         }
+//!     }
+//! }
+//! assert_eq!(text, b"2 4 1 3\nNo Solution\n");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod answers;
+mod batch;
+mod csplib;
+mod fields;
+mod grid;
+mod json;
+mod lines;
+mod reader;
+mod record;
+#[cfg(test)]
+mod tests;
+mod text;
+mod writer;
+
+pub use batch::Batch;
+pub use reader::{Format, Reader};
+pub use record::{Content, ParseError, Record, Word};
+pub use writer::{Style, Writer};

@@ -1,0 +1,135 @@
+//! Turns a byte stream into blocks of whole lines: UTF-16 is decoded, and every line ends in `\n`.
+
+use std::io::{self, Cursor, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+pub(super) const MAX_LINE: usize = 256 << 20;
+/// Small enough to stay in cache, and for the allocator to reuse.
+const BLOCK: usize = 120 << 10;
+
+pub(super) enum Block {
+    Lines(Vec<u8>),
+    /// One line over [`MAX_LINE`]. Its text is passed over.
+    TooLong,
+}
+
+pub(super) struct Text<'a> {
+    source: Box<dyn Read + Send + 'a>,
+    sniffed: bool,
+    /// What has been read and not yet handed out.
+    pending: Vec<u8>,
+    after_return: bool,
+    skipping_line: bool,
+    ended: bool,
+}
+
+fn read_some(source: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
+    loop {
+        match source.read(buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => return result,
+        }
+    }
+}
+
+impl<'a> Text<'a> {
+    pub fn new(source: impl Read + Send + 'a) -> Self {
+        Self {
+            source: Box::new(source),
+            sniffed: false,
+            pending: Vec::new(),
+            after_return: false,
+            skipping_line: false,
+            ended: false,
+        }
+    }
+
+    /// Returns as soon as it has a whole line, so that typed input is answered at once.
+    pub fn next_block(&mut self) -> io::Result<Option<Block>> {
+        if !std::mem::replace(&mut self.sniffed, true) {
+            self.sniff_encoding()?;
+        }
+        while !self.ended {
+            let start = self.read_more()?;
+            let line_end = memchr::memchr(b'\n', &self.pending[start..]).map(|offset| start + offset);
+            if self.skipping_line || line_end.unwrap_or(self.pending.len()) > MAX_LINE {
+                let rest = line_end.map_or(Vec::new(), |end| self.pending[end + 1..].to_vec());
+                // What follows the long line goes round again, as if it had not been read yet.
+                self.pending = Vec::new();
+                self.push_back(rest);
+                if !std::mem::replace(&mut self.skipping_line, line_end.is_none()) {
+                    return Ok(Some(Block::TooLong));
+                }
+            } else if let Some(last) = memchr::memrchr(b'\n', &self.pending[start..]) {
+                let rest = self.pending.split_off(start + last + 1);
+                return Ok(Some(Block::Lines(std::mem::replace(&mut self.pending, rest))));
+            }
+        }
+        if self.pending.is_empty() {
+            return Ok(None);
+        }
+        self.pending.push(b'\n');
+        Ok(Some(Block::Lines(std::mem::take(&mut self.pending))))
+    }
+
+    fn push_back(&mut self, mut bytes: Vec<u8>) {
+        if let Some(last) = bytes.last_mut() {
+            if std::mem::take(&mut self.after_return) {
+                *last = b'\r';
+            }
+            let source = std::mem::replace(&mut self.source, Box::new(io::empty()));
+            self.source = Box::new(Cursor::new(bytes).chain(source));
+        }
+    }
+
+    /// Reads no further than the first line, which may be all that has been typed.
+    fn sniff_encoding(&mut self) -> io::Result<()> {
+        let mut head = Vec::new();
+        let mut byte = [0];
+        while head.len() < 3 && !head.contains(&b'\n') && read_some(&mut self.source, &mut byte)? == 1 {
+            head.push(byte[0]);
+        }
+        self.ended = head.is_empty();
+        let utf16_mark: &[u8] = match head[..] {
+            [0xef, 0xbb, 0xbf] => return Ok(()),
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => &[],
+            [1..=127, 0, ..] => &[0xff, 0xfe],
+            [0, 1..=127, ..] => &[0xfe, 0xff],
+            _ => {
+                self.push_back(head);
+                return Ok(());
+            }
+        };
+        self.push_back([utf16_mark, &head].concat());
+        let source = std::mem::replace(&mut self.source, Box::new(io::empty()));
+        self.source = Box::new(DecodeReaderBytesBuilder::new().build(source));
+        Ok(())
+    }
+
+    /// Appends one read, with its line endings mended, and returns where it starts.
+    fn read_more(&mut self) -> io::Result<usize> {
+        let start = self.pending.len();
+        if self.pending.capacity() < start + BLOCK {
+            self.pending
+                .try_reserve_exact(BLOCK.max(start / 4))
+                .map_err(|_| io::Error::from(io::ErrorKind::OutOfMemory))?;
+        }
+        self.pending.resize(start + BLOCK, 0);
+        let result = read_some(&mut self.source, &mut self.pending[start..]);
+        let read = *result.as_ref().unwrap_or(&0);
+        self.pending.truncate(start + read);
+        self.ended = result? == 0;
+        if self.after_return || memchr::memchr(b'\r', &self.pending[start..]).is_some() {
+            let mut kept = start;
+            for i in start..self.pending.len() {
+                let byte = self.pending[i];
+                self.pending[kept] = if byte == b'\r' { b'\n' } else { byte };
+                kept += usize::from(!(self.after_return && byte == b'\n'));
+                self.after_return = byte == b'\r';
+            }
+            self.pending.truncate(kept);
+        }
+        Ok(start)
+    }
+}

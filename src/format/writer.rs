@@ -1,0 +1,134 @@
+use super::record::Word;
+use super::{answers, grid, json};
+use crate::board::{Answer, Board, Placement};
+
+/// An output format.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Style {
+    /// `1 2 2 4 3 1 4 3`: the column and row of each queen.
+    #[default]
+    Pairs,
+    /// `2 4 1 3`: the rows alone.
+    Rows,
+    /// A picture in `Q`, `.` and `x`, and an empty line.
+    Grid,
+    /// One object to a line.
+    Json,
+}
+
+impl Style {
+    /// The largest board that this style is meant for, and that a reader takes back.
+    #[inline]
+    pub fn max_size(self) -> u32 {
+        if self == Self::Grid { grid::MAX_SIZE } else { Board::MAX_SIZE }
+    }
+}
+
+/// Appends answers to a buffer, whole lines at a time.
+///
+/// `line` is always the board's line in the input, which [`Style::Json`] records.
+#[derive(Clone, Debug)]
+pub struct Writer {
+    style: Style,
+    no_solution: Option<String>,
+}
+
+impl Writer {
+    /// A writer in this style.
+    pub fn new(style: Style) -> Self {
+        Self { style, no_solution: None }
+    }
+
+    /// Writes `text` in place of `No Solution`.
+    #[must_use]
+    pub fn with_no_solution(mut self, text: &str) -> Self {
+        self.no_solution = (text != Word::NoSolution.as_str()).then(|| text.to_owned());
+        self
+    }
+
+    /// Writes the answer to a board.
+    #[inline(always)]
+    pub fn answer(&self, out: &mut Vec<u8>, line: u64, board: &Board, answer: &Answer) {
+        match answer {
+            Answer::Solved(placement) => self.placement(out, line, board, placement),
+            Answer::NoSolution if self.style == Style::Pairs && self.no_solution.is_none() => {
+                out.extend_from_slice(b"No Solution\n")
+            }
+            Answer::NoSolution => self.word(
+                out,
+                line,
+                board,
+                "unsolvable",
+                self.no_solution.as_deref().unwrap_or(Word::NoSolution.as_str()),
+            ),
+            Answer::Unknown => self.word(out, line, board, "unknown", Word::Unknown.as_str()),
+        }
+    }
+
+    /// Writes one completion of a board.
+    #[inline(always)]
+    pub fn placement(&self, out: &mut Vec<u8>, line: u64, board: &Board, placement: &Placement) {
+        match self.style {
+            Style::Pairs => answers::write_pairs(out, placement),
+            Style::Rows => answers::write_numbers(out, placement.rows()),
+            Style::Grid => grid::write(out, board, placement.queens()),
+            Style::Json => json::write_placement(out, line, placement),
+        }
+    }
+
+    /// Writes a board's number of completions.
+    pub fn count(&self, out: &mut Vec<u8>, line: u64, board: &Board, count: u128) {
+        let mut digits = itoa::Buffer::new();
+        if self.style == Style::Json {
+            json::begin(out, line, Some(board.size()), if count == 0 { "unsolvable" } else { "solved" });
+            json::write_text(out, "count", digits.format(count));
+            json::end(out);
+        } else {
+            out.extend_from_slice(digits.format(count).as_bytes());
+            out.push(b'\n');
+        }
+    }
+
+    /// Writes the answer to something that is not a board.
+    pub fn invalid(&self, out: &mut Vec<u8>, line: u64, cause: &str) {
+        if self.style == Style::Json {
+            json::begin(out, line, None, "invalid");
+            json::write_text(out, "error", cause);
+            json::end(out);
+        } else {
+            self.text(out, Word::InvalidInput.as_str());
+        }
+    }
+
+    /// Writes a board itself, to be read back: as a grid, as JSON, or else as a line of the `lines`
+    /// format. That has no blocked squares, so a board with some is written as JSON instead.
+    pub fn board(&self, out: &mut Vec<u8>, board: &Board) {
+        let queens = board.queens().into_iter();
+        if self.style == Style::Grid {
+            grid::write(out, board, queens);
+        } else if self.style == Style::Json || board.has_blocked() {
+            json::write_board(out, board);
+        } else {
+            answers::write_numbers(
+                out,
+                [board.size()].into_iter().chain(queens.flat_map(|queen| [queen.column, queen.row])),
+            );
+        }
+    }
+
+    #[inline(never)]
+    fn word(&self, out: &mut Vec<u8>, line: u64, board: &Board, status: &str, text: &str) {
+        if self.style == Style::Json {
+            json::begin(out, line, Some(board.size()), status);
+            json::end(out);
+        } else {
+            self.text(out, text);
+        }
+    }
+
+    fn text(&self, out: &mut Vec<u8>, text: &str) {
+        out.extend_from_slice(text.as_bytes());
+        out.extend_from_slice(if self.style == Style::Grid { b"\n\n" } else { b"\n" });
+    }
+}

@@ -1,0 +1,38 @@
+//! Completes, lists, counts and explains N-Queens boards of any size up to ten million.
+//!
+//! ```
+//! use nqueens::{Answer, Board, Explanation, Solver};
+//!
+//! let mut solver = Solver::new();
+//!
+//! let board = Board::with_queens(4, [(1, 2)])?;
+//! let Answer::Solved(placement) = solver.solve(&board) else { unreachable!() };
+//! assert!(placement.rows().eq([2, 4, 1, 3]));
+//! assert!(board.verify(&placement).is_ok());
+//!
+//! assert_eq!(solver.completions(&Board::new(6)?).count(), 4);
+//! assert_eq!(solver.count(&Board::new(12)?)?, 14_200);
+//!
+//! let stuck = Board::with_queens(4, [(1, 1), (2, 3)])?;
+//! let Explanation::Unsolvable { proof, .. } = solver.explain(&stuck)? else { unreachable!() };
+//! assert!(proof.holds_for(&stuck));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A [`Board`] is a size, given queens and blocked squares. A [`Solver`] picks the engine for each
+//! board; [`Answer::NoSolution`] is only ever a proof. The [`format`](mod@format) module reads and
+//! writes the command line's files. With `default-features = false` the crate builds without the
+//! command line and its dependencies.
+//!
+//! Vector instructions are chosen at run time. Setting `NQUEENS_SIMD=off` keeps to those that every
+//! CPU of the architecture has.
+
+mod board;
+mod count;
+pub mod format;
+mod simd;
+mod solve;
+
+pub use board::{Answer, Board, BoardError, Diagonal, Fault, Placement, Proof, Square, Weights};
+pub use count::{CountError, Counter, Plan};
+pub use solve::{Completions, Explanation, Solver, Stopped};

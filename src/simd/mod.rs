@@ -1,0 +1,84 @@
+//! Vector storage and the choice of instruction set.
+//!
+//! Each kernel is written once, generic over [`fearless_simd::Simd`], and marked `#[inline(always)]`
+//! so that [`vectorized!`] compiles it for each instruction set. All of them work in integers, so
+//! every back end gives the same results.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Level, prelude::*, u8x32, u16x16};
+
+/// An instruction set that this CPU has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Backend(pub Level);
+
+impl Backend {
+    /// What every CPU of the architecture has: SSE2 on x86-64, NEON on Arm.
+    const PORTABLE: Self = Self(Level::baseline());
+
+    /// The best one, or the portable one if `NQUEENS_SIMD` is `off`.
+    pub fn detect() -> Self {
+        let off = std::env::var_os("NQUEENS_SIMD").is_some_and(|value| value.eq_ignore_ascii_case("off"));
+        if off { Self::PORTABLE } else { Self(Level::new()) }
+    }
+
+    /// Both the portable back end and this CPU's best.
+    #[cfg(test)]
+    pub fn all() -> [Self; 2] {
+        [Self::PORTABLE, Self(Level::new())]
+    }
+}
+
+/// Evaluates an expression with `$simd` bound to a [`Backend`]'s instruction set.
+///
+/// On x86-64 that is AVX2 or SSE2. The levels between and above would double the build time, and
+/// the kernels are no wider than AVX2.
+#[cfg(target_arch = "x86_64")]
+macro_rules! vectorized {
+    ($backend:expr, $simd:ident => $body:expr) => {
+        match ($backend.0.as_avx2(), $backend.0.as_sse2()) {
+            (Some($simd), _) => fearless_simd::Simd::vectorize(
+                $simd,
+                #[inline(always)]
+                || $body,
+            ),
+            (None, Some($simd)) => fearless_simd::Simd::vectorize(
+                $simd,
+                #[inline(always)]
+                || $body,
+            ),
+            (None, None) => unreachable!("every x86-64 CPU has SSE2"),
+        }
+    };
+}
+#[cfg(not(target_arch = "x86_64"))]
+macro_rules! vectorized {
+    ($backend:expr, $simd:ident => $body:expr) => {
+        fearless_simd::dispatch!($backend.0, $simd => $body)
+    };
+}
+pub(crate) use vectorized;
+
+/// 256 bits in memory, aligned so that no load crosses a cache line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C, align(32))]
+pub(crate) struct Block(pub [u16; 16]);
+
+impl Block {
+    pub const ZERO: Self = Self([0; 16]);
+    pub const ONES: Self = Self([u16::MAX; 16]);
+
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> u16x16<S> {
+        u16x16::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub fn bytes<S: Simd>(&self, simd: S) -> u8x32<S> {
+        self.load(simd).bitcast()
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, vector: u16x16<S>) {
+        vector.store_array(&mut self.0);
+    }
+}

@@ -1,0 +1,111 @@
+//! The core: depth-first search, left to right and lowest row first, on `u64` masks.
+//!
+//! Bit r of a mask is row r + 1 of the frame's column. The diagonals move one bit a column:
+//!
+//! ```text
+//!            column  1 2 3       frame 3:  rows  rising  falling
+//!     row 4 (bit 3)  . . r                   0      1       0
+//!     row 3 (bit 2)  . r .                   0      0       0
+//!     row 2 (bit 1)  Q - -                   1      0       0
+//!     row 1 (bit 0)  . f .                   0      0       0
+//! ```
+
+use super::watch::Step;
+use crate::board::{Board, INLINE_SIZE, Placement};
+
+pub(crate) const MAX_SIZE: usize = 64;
+
+/// What the queens to the left rule out in one column, and the rows still to try there.
+#[derive(Clone, Copy, Default)]
+struct Frame {
+    rows: u64,
+    rising: u64,
+    falling: u64,
+    untried: u64,
+}
+
+pub(crate) struct Bitboard {
+    size: usize,
+    allowed: [u64; MAX_SIZE],
+    frames: [Frame; MAX_SIZE],
+    queens: [u8; MAX_SIZE],
+    column: usize,
+}
+
+/// The rows of a column that a queen `distance` columns away, on the row `queen`, leaves alone.
+/// In its own column that is its own row.
+pub(crate) const fn spared_rows(queen: u64, distance: u32) -> u64 {
+    if distance == 0 { queen } else { !(queen | queen << distance | queen >> distance) }
+}
+
+/// The rows of each column that the givens and the blocked squares allow.
+fn allowed_rows(board: &Board) -> [u64; MAX_SIZE] {
+    let size = board.size() as usize;
+    let mut allowed = [0; MAX_SIZE];
+    allowed[..size].fill(u64::MAX >> (64 - size));
+    for given in board.givens() {
+        for (rows, column) in allowed[..size].iter_mut().zip(1..) {
+            *rows &= spared_rows(1 << (given.row - 1), given.column.abs_diff(column));
+        }
+    }
+    for square in board.blocked() {
+        allowed[square.column as usize - 1] &= !(1 << (square.row - 1));
+    }
+    allowed
+}
+
+impl Bitboard {
+    pub fn new(board: &Board) -> Self {
+        let size = board.size() as usize;
+        let allowed = allowed_rows(board);
+        let mut frames = [Frame::default(); MAX_SIZE];
+        if !allowed[..size].contains(&0) {
+            frames[0].untried = allowed[0];
+        }
+        Self { size, allowed, frames, queens: [0; MAX_SIZE], column: 0 }
+    }
+
+    /// Goes on to the next completion, placing at most `moves` queens.
+    pub fn advance(&mut self, moves: u32) -> Step {
+        let mut column = self.column;
+        let mut frame = self.frames[column];
+        let mut step = Step::Paused;
+        for _ in 0..moves {
+            while frame.untried == 0 {
+                if column == 0 {
+                    (self.column, self.frames[0].untried) = (0, 0);
+                    return Step::Exhausted;
+                }
+                column -= 1;
+                frame = self.frames[column];
+            }
+            let queen = frame.untried & frame.untried.wrapping_neg();
+            frame.untried ^= queen;
+            self.queens[column] = queen.trailing_zeros() as u8 + 1;
+            if column + 1 == self.size {
+                step = Step::Found;
+                break;
+            }
+            let rows = frame.rows | queen;
+            let rising = (frame.rising | queen) << 1;
+            let falling = (frame.falling | queen) >> 1;
+            let untried = self.allowed[column + 1] & !(rows | rising | falling);
+            if untried != 0 {
+                self.frames[column] = frame;
+                column += 1;
+                frame = Frame { rows, rising, falling, untried };
+            }
+        }
+        self.frames[column] = frame;
+        self.column = column;
+        step
+    }
+
+    /// The completion just found.
+    pub fn placement(&self) -> Placement {
+        match self.queens.first_chunk() {
+            Some(&rows) if self.size <= INLINE_SIZE => Placement::inline(self.size, rows),
+            _ => Placement::from_rows(self.queens[..self.size].iter().map(|&row| row.into())),
+        }
+    }
+}

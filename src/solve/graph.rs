@@ -1,0 +1,100 @@
+//! A remainder's open squares, listed. Each is the four lines that it would use.
+
+use super::remainder::{Lines, Remainder};
+use super::watch::{Budget, Stopped};
+use crate::board::{Diagonal, Proof, set_bits};
+
+/// The numbers of a square's column, row, sum diagonal and difference diagonal.
+pub(crate) type Cell = [u32; 4];
+
+/// The list takes 16 bytes a square, and the engines that use it a few times that.
+const MAX_CELLS: usize = 1 << 24;
+
+/// Lines are numbered without gaps: the `empty` columns, the `empty` rows, then the diagonals that
+/// have an open square, sums first.
+pub(crate) struct Graph {
+    pub empty: usize,
+    /// By column, then by row.
+    pub cells: Vec<Cell>,
+    pub columns: Vec<u32>,
+    pub rows: Vec<u32>,
+    pub diagonals: Vec<Diagonal>,
+}
+
+impl Graph {
+    /// `None` if there are too many open squares to list.
+    pub fn new(remainder: &Remainder, budget: &mut Budget) -> Result<Option<Self>, Stopped> {
+        let (columns, rows, empty) = (remainder.empty_columns(), remainder.empty_rows(), remainder.empty);
+        let mut cells = Vec::new();
+        let mut crossed = Lines::new(4 * remainder.size as usize);
+        for (&column, i) in columns.iter().zip(0..) {
+            budget.spend(4 * empty as u64)?;
+            for (&row, j) in
+                rows.iter().zip(empty as u32..).filter(|&(&row, _)| remainder.is_open(column, row))
+            {
+                let [sum, difference] = remainder.diagonals(column, row);
+                crossed.insert(sum);
+                crossed.insert(difference);
+                if cells.len() == MAX_CELLS {
+                    return Ok(None);
+                }
+                cells.push([i, j, sum as u32, difference as u32]);
+            }
+        }
+
+        let mut diagonals = Vec::new();
+        let mut first_in_word = Vec::with_capacity(crossed.words().len());
+        for (i, &word) in crossed.words().iter().enumerate() {
+            first_in_word.push((2 * empty + diagonals.len()) as u32);
+            diagonals.extend(set_bits(word).map(|bit| remainder.diagonal_named(64 * i + bit)));
+        }
+        for line in cells.iter_mut().flat_map(|cell| &mut cell[2..]) {
+            let (word, bit) = (*line as usize / 64, *line % 64);
+            *line = first_in_word[word] + (crossed.words()[word] & ((1 << bit) - 1)).count_ones();
+        }
+        Ok(Some(Self { empty, cells, columns, rows, diagonals }))
+    }
+
+    pub fn line_count(&self) -> usize {
+        2 * self.empty + self.diagonals.len()
+    }
+
+    /// The row for each empty column, given one cell in each.
+    pub fn rows_of(&self, chosen: impl IntoIterator<Item = Cell>) -> Vec<u32> {
+        let mut rows = vec![0; self.empty];
+        for [column, row, ..] in chosen {
+            rows[column as usize] = self.rows[row as usize - self.empty];
+        }
+        rows
+    }
+}
+
+/// The first column or row with no open square, as a proof. Quick where open squares are plentiful.
+pub(crate) fn closed_line(remainder: &Remainder, budget: &mut Budget) -> Result<Option<Proof>, Stopped> {
+    let (columns, rows) = (remainder.empty_columns(), remainder.empty_rows());
+    let by_column = first_closed(&columns, &rows, budget, |column, row| remainder.is_open(column, row))?;
+    if let Some(column) = by_column {
+        return Ok(Some(Proof::ClosedColumn(column + 1)));
+    }
+    let by_row = first_closed(&rows, &columns, budget, |row, column| remainder.is_open(column, row))?;
+    Ok(by_row.map(|row| Proof::ClosedRow(row + 1)))
+}
+
+fn first_closed(
+    lines: &[u32],
+    crossing: &[u32],
+    budget: &mut Budget,
+    is_open: impl Fn(u32, u32) -> bool,
+) -> Result<Option<u32>, Stopped> {
+    // Neighbouring lines tend to be open in the same region, so each scan starts where the last ended.
+    let mut start = 0;
+    for &line in lines {
+        let (before, after) = crossing.split_at(start);
+        let Some(tried) = after.iter().chain(before).position(|&other| is_open(line, other)) else {
+            return Ok(Some(line));
+        };
+        start = (start + tried) % crossing.len();
+        budget.spend(4 * (tried as u64 + 1))?;
+    }
+    Ok(None)
+}

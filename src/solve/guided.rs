@@ -1,0 +1,146 @@
+//! Lists the completions of a board of any size without wandering into dead subtrees.
+//!
+//! It walks the columns from the left, and enters a branch only when the [ladder](super::ladder) has
+//! found a completion there, the *witness*. The last few columns are left to the [`Beam`].
+
+use super::beam::{self, Beam};
+use super::ladder::decide;
+use super::remainder::{Remainder, Verdict};
+use super::watch::{Budget, Step, Stopped};
+use crate::board::{Board, Placement};
+use crate::simd::Backend;
+
+const NONE: u32 = u32::MAX;
+
+struct Frame {
+    /// The row of this column's queen, if it has one.
+    row: u32,
+    /// The lowest row not yet considered.
+    next: u32,
+    /// The witness's row, while its branch needs no search: in order, until a lower row succeeds;
+    /// otherwise for good, as it was entered first.
+    witness: u32,
+}
+
+enum State {
+    Start,
+    /// The witness completes the queens placed so far.
+    Descend,
+    Tail,
+    Sidestep,
+}
+
+pub(crate) struct Guided {
+    backend: Backend,
+    in_order: bool,
+    remainder: Remainder,
+    columns: Vec<u32>,
+    /// A row for each of `columns`.
+    witness: Vec<u32>,
+    frames: Vec<Frame>,
+    tail: Beam,
+    tail_rows: Vec<u32>,
+    state: State,
+}
+
+impl Guided {
+    /// `remainder` has at least one empty column.
+    pub fn new(remainder: Remainder, in_order: bool, backend: Backend) -> Self {
+        let columns = remainder.empty_columns();
+        let witness = vec![NONE; columns.len()];
+        let tail = Beam::new(backend);
+        Self {
+            backend,
+            in_order,
+            remainder,
+            columns,
+            witness,
+            frames: Vec::new(),
+            tail,
+            tail_rows: Vec::new(),
+            state: State::Start,
+        }
+    }
+
+    /// Goes on to the next completion. False if there is no other.
+    pub fn advance(&mut self, budget: &mut Budget) -> Result<bool, Stopped> {
+        loop {
+            match self.state {
+                State::Start => {
+                    self.state = if self.find_witness(budget)? { State::Descend } else { State::Sidestep }
+                }
+                State::Descend => self.descend(),
+                State::Tail => match self.tail.advance() {
+                    Step::Found => return budget.spend(100 + self.columns.len() as u64).map(|()| true),
+                    Step::Paused => budget.spend(1 << 20)?,
+                    Step::Exhausted => self.state = State::Sidestep,
+                },
+                State::Sidestep if self.frames.is_empty() => return Ok(false),
+                State::Sidestep => self.sidestep(budget)?,
+            }
+        }
+    }
+
+    /// The completion of `board` just found.
+    pub fn placement(&self, board: &Board) -> Placement {
+        let tail = self.tail.rows();
+        let tail = tail[..self.tail_rows.len()].iter().map(|&row| self.tail_rows[usize::from(row) - 1]);
+        super::complete(board, self.frames.iter().map(|frame| frame.row).chain(tail))
+    }
+
+    /// Whether to go below the queens placed so far. The tail needs no witness.
+    fn find_witness(&mut self, budget: &mut Budget) -> Result<bool, Stopped> {
+        if self.remainder.empty <= beam::MAX_SIZE {
+            return budget.spend(5000).map(|()| true);
+        }
+        let Verdict::Solved(rows) = decide(&self.remainder, self.backend, budget)? else {
+            return Ok(false);
+        };
+        self.witness[self.frames.len()..].copy_from_slice(&rows);
+        Ok(true)
+    }
+
+    fn descend(&mut self) {
+        let depth = self.frames.len();
+        if self.remainder.empty <= beam::MAX_SIZE {
+            self.tail_rows = self.remainder.empty_rows();
+            self.tail.start_scattered(&self.remainder, &self.columns[depth..], &self.tail_rows);
+            self.state = State::Tail;
+        } else if self.in_order {
+            self.frames.push(Frame { row: NONE, next: 0, witness: self.witness[depth] });
+            self.state = State::Sidestep;
+        } else {
+            let row = self.witness[depth];
+            self.remainder.place(self.columns[depth], row);
+            self.frames.push(Frame { row, next: 0, witness: row });
+        }
+    }
+
+    /// Moves the last queen to its next open row, or takes it off the board.
+    fn sidestep(&mut self, budget: &mut Budget) -> Result<(), Stopped> {
+        let depth = self.frames.len() - 1;
+        let (column, frame) = (self.columns[depth], &mut self.frames[depth]);
+        if frame.row != NONE {
+            self.remainder.lift(column, std::mem::replace(&mut frame.row, NONE));
+        }
+        budget.spend(100 + u64::from(self.remainder.size) / 32)?;
+        let Some(row) = self.remainder.next_open_row(column, frame.next) else {
+            self.frames.pop();
+            return Ok(());
+        };
+        frame.next = row + 1;
+        let is_witness = row == frame.witness;
+        if is_witness && !self.in_order {
+            return Ok(());
+        }
+        frame.row = row;
+        self.remainder.place(column, row);
+        if is_witness || self.find_witness(budget)? {
+            if self.in_order {
+                self.frames[depth].witness = NONE;
+            }
+            self.state = State::Descend;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! Chooses among the engines for a board past the small sizes.
+//!
+//! Cheap engines go first, and each gets a budget of work. If none settles the board they take turns
+//! with growing budgets. One of them is always complete, so without a limit every board is settled.
+
+use std::sync::Arc;
+
+use super::backtrack::backtrack;
+use super::crew;
+use super::dive::dive;
+use super::fewest::{Fewest, Table};
+use super::formula;
+use super::graph::{Graph, closed_line};
+use super::matching::Matching;
+use super::remainder::{Remainder, Verdict};
+use super::repair::repair;
+use super::scaling::Scaling;
+use super::watch::{Budget, Stopped};
+use crate::board::Proof;
+use crate::simd::Backend;
+
+/// With fewer empty columns than this, exact search is quicker than local search.
+const FEWEST_FOR_REPAIR: usize = 20;
+
+/// Ends the enclosing function if an engine has settled the board.
+macro_rules! settle {
+    ($attempt:expr) => {
+        if let Some(verdict) = $attempt {
+            return Ok(verdict);
+        }
+    };
+}
+
+pub(crate) fn decide(
+    remainder: &Remainder,
+    backend: Backend,
+    budget: &mut Budget,
+) -> Result<Verdict, Stopped> {
+    let empty = remainder.empty as u64;
+    budget.spend(500 + u64::from(remainder.size) / 8)?;
+    if empty == 0 {
+        return Ok(Verdict::Solved(Vec::new()));
+    }
+    if remainder.is_untouched() && empty >= 4 {
+        settle!(verified(remainder, formula::empty_board(remainder.size)));
+    }
+    // Local search may use about as much work as listing the open squares would.
+    let listing = 4 * empty * empty;
+    let mut work = 1000 * empty;
+    if remainder.empty >= FEWEST_FOR_REPAIR {
+        settle!(try_repair(remainder, work, budget)?);
+    }
+    settle!(closed_line(remainder, budget)?.map(Verdict::Refuted));
+    while 16 * work < listing {
+        work *= 4;
+        settle!(try_repair(remainder, work, budget)?);
+    }
+    if let Some(graph) = Graph::new(remainder, budget)? {
+        return Listed::new(remainder, &graph, backend).decide(budget);
+    }
+    loop {
+        work = work.saturating_mul(2);
+        settle!(try_repair(remainder, work, budget)?);
+        settle!(budget.lend(work / 4, |budget| backtrack(remainder, budget))?);
+    }
+}
+
+/// A heuristic's placement counts only once it has been checked.
+fn verified(remainder: &Remainder, rows: Vec<u32>) -> Option<Verdict> {
+    remainder.accepts(&rows).then_some(Verdict::Solved(rows))
+}
+
+fn try_repair(remainder: &Remainder, work: u64, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+    let rows = budget.lend(work, |budget| repair(remainder, work, budget))?;
+    Ok(rows.and_then(|rows| verified(remainder, rows)))
+}
+
+/// The engines that work on a list of the open squares, and what they keep between turns.
+struct Listed<'a> {
+    remainder: &'a Remainder,
+    graph: &'a Graph,
+    backend: Backend,
+    /// Set up on first use, and `None` inside if the board does not fit its table.
+    fewest: Option<Option<Fewest>>,
+    scaling: Option<Scaling>,
+    dives: u64,
+}
+
+impl<'a> Listed<'a> {
+    fn new(remainder: &'a Remainder, graph: &'a Graph, backend: Backend) -> Self {
+        Self { remainder, graph, backend, fewest: None, scaling: None, dives: 0 }
+    }
+
+    fn decide(mut self, budget: &mut Budget) -> Result<Verdict, Stopped> {
+        let (empty, cells) = (self.graph.empty as u64, self.graph.cells.len() as u64);
+        let mut work = (500 * cells).max(100_000);
+        // Most of such a board's diagonals are wanted by several squares, so matching misleads.
+        let crowded = cells > 4 * self.graph.diagonals.len() as u64;
+        let sparse = cells <= 16 * empty;
+        loop {
+            if sparse {
+                settle!(self.exact(work, budget)?);
+            }
+            if empty > 32 {
+                let share = if crowded {
+                    work / 16
+                } else if sparse {
+                    work / 8
+                } else {
+                    work
+                };
+                settle!(budget.lend(share, |budget| Matching::new(self.graph, work).search(budget))?);
+            }
+            settle!(self.fractional(if sparse { work / 16 } else { work }, budget)?);
+            if !sparse && self.dives > 1 {
+                settle!(self.exact(work / 4, budget)?);
+            }
+            work = work.saturating_mul(2);
+        }
+    }
+
+    fn exact(&mut self, work: u64, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+        let graph = self.graph;
+        let build = || {
+            Table::new(graph.empty, &graph.cells, graph.line_count())
+                .map(|table| Fewest::new(table, self.backend))
+        };
+        let Some(fewest) = self.fewest.get_or_insert_with(build) else {
+            return Ok(None);
+        };
+        Ok(budget.lend(work, |budget| fewest.search(budget))?.map(|found| match found {
+            Some(cells) => Verdict::Solved(graph.rows_of(cells)),
+            None => Verdict::Refuted(Proof::Search),
+        }))
+    }
+
+    /// Looks for weights, and then for a completion that follows the fractional queens.
+    fn fractional(&mut self, work: u64, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+        let (graph, backend) = (self.graph, self.backend);
+        let scaling = self.scaling.get_or_insert_with(|| Scaling::new(graph));
+        let sweeps = 40 * (graph.cells.len() + graph.line_count()) as u64;
+        if let Some(Some(weights)) =
+            budget.lend((work / 4).max(sweeps), |budget| scaling.refute(graph, budget))?
+        {
+            return Ok(Some(Verdict::Refuted(Proof::Weights(weights))));
+        }
+        let root = Arc::new(scaling.clone());
+        let (queens, lines) = (graph.empty, graph.line_count());
+        let found = budget.lend(work, |budget| {
+            loop {
+                // Each attempt holds a copy of the list, so large boards make one at a time.
+                let team = (1 + self.dives / 2).min(32).min(1 + (1 << 22) / (graph.cells.len() as u64 + 1));
+                let attempts = (self.dives..self.dives + team)
+                    .map(|seed| (seed, Budget::unlimited(&budget.watch), None))
+                    .collect();
+                self.dives += team;
+                let root = Arc::clone(&root);
+                let mut attempts = crew::run_until(attempts, move |(seed, budget, found)| {
+                    *found = dive(&root, queens, lines, *seed, backend, budget).ok().flatten();
+                    found.is_some()
+                });
+                let affordable =
+                    budget.spend(attempts.iter().map(|(_, budget, _)| 1000 + budget.spent()).sum());
+                if let Some((_, _, Some(cells))) = attempts.pop() {
+                    return Ok(cells);
+                }
+                affordable?;
+            }
+        })?;
+        Ok(found.and_then(|cells| verified(self.remainder, graph.rows_of(cells))))
+    }
+}

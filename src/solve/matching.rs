@@ -1,0 +1,218 @@
+//! Exact search for wide boards with few open squares in each line.
+//!
+//! Without the diagonals a completion is a perfect matching of columns to rows, and on such boards
+//! diagonals seldom collide. So the search keeps a perfect matching, and branches only on a square
+//! that collides: first with a queen there, then without. A branch dies when no matching is left.
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::graph::{Cell, Graph};
+use super::remainder::Verdict;
+use super::watch::{Budget, Stopped};
+use crate::board::Proof;
+
+const NONE: u32 = u32::MAX;
+
+/// A branch on a cell: a queen there, or after that has failed, none.
+#[derive(Clone, Copy)]
+enum Choice {
+    Placed(u32),
+    Banned(u32),
+}
+
+pub(crate) struct Matching<'a> {
+    graph: &'a Graph,
+    rng: Xoshiro256PlusPlus,
+    /// Where each column's cells start.
+    starts: Vec<u32>,
+    /// For each column and row, its number of cells.
+    degrees: Vec<u32>,
+    /// For each column and row, its cell in the matching.
+    matched: Vec<u32>,
+    unmatched_columns: Vec<u32>,
+    /// For each line, how many matched cells it has.
+    load: Vec<u32>,
+    /// For each line, whether a placed queen uses it.
+    taken: Vec<bool>,
+    banned: Vec<bool>,
+    /// The last search for a path: the columns that it reached, and the cell that reached each row.
+    reached_columns: Vec<u32>,
+    reached_by: Vec<u32>,
+}
+
+impl<'a> Matching<'a> {
+    pub fn new(graph: &'a Graph, seed: u64) -> Self {
+        let empty = graph.empty;
+        let mut degrees = vec![0; 2 * empty];
+        graph.cells.iter().flat_map(|cell| &cell[..2]).for_each(|&line| degrees[line as usize] += 1);
+        let starts =
+            (0..=empty as u32).map(|column| graph.cells.partition_point(|cell| cell[0] < column) as u32);
+        // Columns are taken from the end, and those with the least choice go first.
+        let mut unmatched_columns: Vec<u32> = (0..empty as u32).collect();
+        unmatched_columns.sort_by_key(|&column| std::cmp::Reverse(degrees[column as usize]));
+        Self {
+            graph,
+            rng: Xoshiro256PlusPlus::seed_from_u64(seed),
+            starts: starts.collect(),
+            degrees,
+            matched: vec![NONE; 2 * empty],
+            unmatched_columns,
+            load: vec![0; graph.line_count()],
+            taken: vec![false; graph.line_count()],
+            banned: vec![false; graph.cells.len()],
+            reached_columns: Vec::new(),
+            reached_by: vec![NONE; 2 * empty],
+        }
+    }
+
+    /// Columns that share too few rows, if there is no perfect matching at all.
+    pub fn shortage(&mut self, budget: &mut Budget) -> Result<Option<Proof>, Stopped> {
+        if self.complete(budget)? {
+            return Ok(None);
+        }
+        let graph = self.graph;
+        let mut columns: Vec<u32> =
+            self.reached_columns.iter().map(|&i| graph.columns[i as usize] + 1).collect();
+        columns.sort_unstable();
+        let rows = graph.rows.iter().zip(&self.reached_by[graph.empty..]);
+        let rows = rows.filter(|&(_, &cell)| cell != NONE).map(|(row, _)| row + 1).collect();
+        Ok(Some(Proof::TooFewRows { columns, rows }))
+    }
+
+    pub fn search(mut self, budget: &mut Budget) -> Result<Verdict, Stopped> {
+        if let Some(proof) = self.shortage(budget)? {
+            return Ok(Verdict::Refuted(proof));
+        }
+        let mut choices = Vec::new();
+        while let Some(cell) = self.collision() {
+            budget.spend(8 * self.graph.empty as u64)?;
+            self.place(cell);
+            choices.push(Choice::Placed(cell));
+            while !self.complete(budget)? {
+                if !self.take_back(&mut choices) {
+                    return Ok(Verdict::Refuted(Proof::Search));
+                }
+            }
+        }
+        let chosen = self.matched[..self.graph.empty].iter().map(|&cell| self.cell(cell));
+        Ok(Verdict::Solved(self.graph.rows_of(chosen)))
+    }
+
+    fn cell(&self, cell: u32) -> Cell {
+        self.graph.cells[cell as usize]
+    }
+
+    /// A matched cell that shares a diagonal with another: roughly, the one with the fewest alternatives.
+    fn collision(&mut self) -> Option<u32> {
+        let mut best = None;
+        for &cell in &self.matched[..self.graph.empty] {
+            let [column, row, sum, difference] = self.cell(cell).map(|line| line as usize);
+            if self.load[sum] > 1 || self.load[difference] > 1 {
+                let choice =
+                    u64::from(self.degrees[column].min(self.degrees[row])) * self.rng.random_range(64..128);
+                best = Some(best.unwrap_or((choice, cell)).min((choice, cell)));
+            }
+        }
+        best.map(|(_, cell)| cell)
+    }
+
+    fn place(&mut self, cell: u32) {
+        let lines = self.cell(cell);
+        lines.iter().for_each(|&line| self.taken[line as usize] = true);
+        for column in 0..self.graph.empty {
+            let other = self.matched[column];
+            if other != cell && (self.cell(other)[2] == lines[2] || self.cell(other)[3] == lines[3]) {
+                self.unmatch(other);
+                self.unmatched_columns.push(column as u32);
+            }
+        }
+    }
+
+    /// Turns the latest queen into a ban. False if every choice has been tried both ways.
+    fn take_back(&mut self, choices: &mut Vec<Choice>) -> bool {
+        while let Some(choice) = choices.pop() {
+            match choice {
+                Choice::Banned(cell) => self.banned[cell as usize] = false,
+                Choice::Placed(cell) => {
+                    self.cell(cell).iter().for_each(|&line| self.taken[line as usize] = false);
+                    self.banned[cell as usize] = true;
+                    self.unmatch(cell);
+                    self.unmatched_columns.push(self.cell(cell)[0]);
+                    choices.push(Choice::Banned(cell));
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    fn unmatch(&mut self, cell: u32) {
+        let lines = self.cell(cell).map(|line| line as usize);
+        lines.iter().for_each(|&line| self.load[line] -= 1);
+        (self.matched[lines[0]], self.matched[lines[1]]) = (NONE, NONE);
+    }
+
+    /// Matches every unmatched column, avoiding collisions where it can. False if one cannot be.
+    fn complete(&mut self, budget: &mut Budget) -> Result<bool, Stopped> {
+        while let Some(&column) = self.unmatched_columns.last() {
+            let end = match self.find_path(column, true, budget)? {
+                Some(end) => Some(end),
+                None => self.find_path(column, false, budget)?,
+            };
+            let Some(mut cell) = end else {
+                return Ok(false);
+            };
+            while cell != NONE {
+                let lines = self.cell(cell).map(|line| line as usize);
+                let displaced = self.matched[lines[0]];
+                let mut next = NONE;
+                if displaced != NONE {
+                    self.unmatch(displaced);
+                    next = self.reached_by[self.cell(displaced)[1] as usize];
+                }
+                lines.iter().for_each(|&line| self.load[line] += 1);
+                (self.matched[lines[0]], self.matched[lines[1]]) = (cell, cell);
+                cell = next;
+            }
+            self.unmatched_columns.pop();
+        }
+        Ok(true)
+    }
+
+    /// Breadth-first search for an alternating path from `start` to a free row; returns its last cell.
+    fn find_path(
+        &mut self,
+        start: u32,
+        avoid_collisions: bool,
+        budget: &mut Budget,
+    ) -> Result<Option<u32>, Stopped> {
+        budget.spend(self.graph.empty as u64 / 8)?;
+        self.reached_by[self.graph.empty..].fill(NONE);
+        self.reached_columns.clear();
+        self.reached_columns.push(start);
+        let mut visited = 0;
+        while let Some(&column) = self.reached_columns.get(visited) {
+            visited += 1;
+            let (from, to) = (self.starts[column as usize], self.starts[column as usize + 1]);
+            let middle = self.rng.random_range(from..=to);
+            for cell in (middle..to).chain(from..middle) {
+                let [_, row, sum, difference] = self.cell(cell).map(|line| line as usize);
+                if self.reached_by[row] != NONE
+                    || self.banned[cell as usize]
+                    || self.taken[row] | self.taken[sum] | self.taken[difference]
+                    || (avoid_collisions && self.load[sum] + self.load[difference] > 0)
+                {
+                    continue;
+                }
+                self.reached_by[row] = cell;
+                if self.matched[row] == NONE {
+                    return Ok(Some(cell));
+                }
+                self.reached_columns.push(self.cell(self.matched[row])[0]);
+            }
+            budget.spend(16 + 4 * u64::from(to - from))?;
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,218 @@
+//! The [`Solver`], which chooses an engine for each board, and the engines, one to a file.
+
+mod backtrack;
+pub(crate) mod beam;
+mod bitboard;
+mod completions;
+pub(crate) mod crew;
+mod dive;
+mod explain;
+pub(crate) mod fewest;
+mod formula;
+pub(crate) mod graph;
+mod guided;
+mod index;
+pub(crate) mod ladder;
+mod matching;
+pub(crate) mod remainder;
+mod repair;
+mod scaling;
+#[cfg(test)]
+mod tests;
+pub(crate) mod watch;
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+
+pub use completions::Completions;
+pub use explain::Explanation;
+pub use watch::Stopped;
+
+use crate::board::{Answer, Board, Placement};
+use crate::simd::Backend;
+use beam::Beam;
+use bitboard::Bitboard;
+use index::{Index, Indexes};
+use remainder::{Remainder, Verdict};
+use watch::{Budget, Step, Watch};
+
+pub(crate) fn tune(i: usize, default: f32) -> f32 {
+    static T: std::sync::LazyLock<Vec<Option<f32>>> = std::sync::LazyLock::new(|| {
+        (0..20).map(|i| std::env::var(format!("T{i}")).ok().map(|v| v.parse().unwrap())).collect()
+    });
+    T[i].unwrap_or(default)
+}
+
+/// Solves, lists, counts and explains boards.
+///
+/// Keep one solver for a batch, and give each thread a clone: clones share the tables that a solver
+/// builds for the small sizes that it meets often. A hard board borrows idle threads from the
+/// current rayon pool. The answer to a board never depends on the threads, the CPU or earlier boards.
+#[derive(Clone)]
+pub struct Solver {
+    first: bool,
+    timeout: Option<Duration>,
+    cancel: Option<Arc<AtomicBool>>,
+    pub(crate) memory_limit: u64,
+    pub(crate) backend: Backend,
+    indexes: Arc<Indexes>,
+    /// Kept from board to board for its queues.
+    beam: Option<Beam>,
+}
+
+impl Solver {
+    /// A solver with no time limit.
+    pub fn new() -> Self {
+        Self {
+            first: false,
+            timeout: None,
+            cancel: None,
+            memory_limit: u64::MAX,
+            backend: Backend::detect(),
+            indexes: Arc::default(),
+            beam: None,
+        }
+    }
+
+    /// Asks for lexicographic order (columns from the left, lowest row first) at every size.
+    /// Up to size 16 that is the order anyway. Past 50 or so empty columns it can take very long.
+    #[must_use]
+    pub fn with_first(mut self, first: bool) -> Self {
+        self.first = first;
+        self
+    }
+
+    /// Limits the time for each board.
+    #[must_use]
+    pub fn with_timeout(mut self, timeout: Option<Duration>) -> Self {
+        self.timeout = timeout;
+        self
+    }
+
+    /// Stops all long work promptly once `flag` is set, as if its time had run out.
+    #[must_use]
+    pub fn with_cancel_flag(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.cancel = Some(flag);
+        self
+    }
+
+    /// Limits the memory of each count, in bytes. A count uses fewer threads to stay within it, and
+    /// is refused if one thread would not.
+    #[must_use]
+    pub fn with_memory_limit(mut self, bytes: u64) -> Self {
+        self.memory_limit = bytes;
+        self
+    }
+
+    /// Finds a completion, or proves that there is none.
+    #[inline]
+    pub fn solve(&mut self, board: &Board) -> Answer {
+        match self.index(board, 1) {
+            Some(index) => index.first(board.givens()).map_or(Answer::NoSolution, Answer::Solved),
+            None => self
+                .search(board)
+                .map_or(Answer::Unknown, |found| found.map_or(Answer::NoSolution, Answer::Solved)),
+        }
+    }
+
+    /// Every completion, each once. The timeout counts from this call.
+    pub fn completions(&self, board: &Board) -> Completions {
+        Completions::new(self, board, Budget::unlimited(&self.watch()))
+    }
+
+    #[inline]
+    pub(crate) fn index(&self, board: &Board, worth: u32) -> Option<&Index> {
+        self.indexes.get(board, worth, self.backend)
+    }
+
+    pub(crate) fn watch(&self) -> Watch {
+        Watch {
+            deadline: self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
+            cancel: self.cancel.clone(),
+        }
+    }
+
+    /// The beam, started on a board of a size that it takes.
+    pub(crate) fn beam(&mut self, board: &Board) -> &mut Beam {
+        let beam = self.beam.get_or_insert_with(|| Beam::new(self.backend));
+        beam.start(board);
+        beam
+    }
+
+    #[inline(never)]
+    fn search(&mut self, board: &Board) -> Result<Option<Placement>, Stopped> {
+        if suits_bitboard(board) {
+            let mut search = Bitboard::new(board);
+            return Ok(self.finish(|| search.advance(1 << 17))?.then(|| search.placement()));
+        }
+        if board.size() as usize <= beam::MAX_SIZE {
+            let mut beam = self.beam.take().unwrap_or_else(|| Beam::new(self.backend));
+            beam.start(board);
+            let found = self.finish(|| beam.advance()).map(|found| found.then(|| beam.placement()));
+            self.beam = Some(beam);
+            return found;
+        }
+        let found = if self.first {
+            self.completions(board).next().transpose()?
+        } else {
+            let mut budget = Budget::unlimited(&self.watch());
+            let verdict =
+                Remainder::new(board).map(|remainder| ladder::decide(&remainder, self.backend, &mut budget));
+            match verdict.ok().transpose()? {
+                Some(Verdict::Solved(rows)) => Some(complete(board, rows.into_iter())),
+                _ => None,
+            }
+        };
+        // The rules of the game have the last word: better no answer than a wrong one.
+        found.map(|placement| board.verify(&placement).map(|()| placement).map_err(|_| Stopped)).transpose()
+    }
+
+    /// Whether a search finds something. Most end before their first pause, and never read the clock.
+    fn finish(&self, mut advance: impl FnMut() -> Step) -> Result<bool, Stopped> {
+        let mut watch = None;
+        loop {
+            match advance() {
+                Step::Paused => watch.get_or_insert_with(|| self.watch()).check()?,
+                step => return Ok(step == Step::Found),
+            }
+        }
+    }
+}
+
+impl Default for Solver {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Solver {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Solver")
+            .field("first", &self.first)
+            .field("timeout", &self.timeout)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The core needs no setting up, so it is the quickest where the tree is small: up to size 11, and
+/// up to 64 with as few empty columns.
+fn suits_bitboard(board: &Board) -> bool {
+    const MOST_EMPTY: u32 = 11;
+    let filled =
+        || board.givens().iter().fold(0u64, |columns, given| columns | 1 << (given.column - 1)).count_ones();
+    match board.size() as usize {
+        ..=beam::MAX_SIZE => board.size() <= MOST_EMPTY,
+        ..=bitboard::MAX_SIZE => board.size() - filled() <= MOST_EMPTY,
+        _ => false,
+    }
+}
+
+/// The board's givens, with these rows (from 0) in its empty columns.
+fn complete(board: &Board, mut rows: impl Iterator<Item = u32>) -> Placement {
+    let mut all = vec![0; board.size() as usize];
+    board.givens().iter().for_each(|given| all[given.column as usize - 1] = given.row);
+    all.iter_mut().filter(|row| **row == 0).zip(&mut rows).for_each(|(slot, row)| *slot = row + 1);
+    Placement::from_rows(all)
+}
