@@ -29,10 +29,23 @@
 
 mod board;
 mod count;
+mod express;
 pub mod format;
 mod simd;
 mod solve;
 
 pub use board::{Answer, Board, BoardError, Diagonal, Fault, Placement, Proof, Square, Weights};
 pub use count::{CountError, Counter, Plan};
+pub use express::Express;
 pub use solve::{Completions, Explanation, Solver, Stopped};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+// The unit tests share the integration tests' oracle, which knows this crate by its name.
+#[cfg(test)]
+extern crate self as nqueens;
+#[cfg(test)]
+#[path = "../tests/support/mod.rs"]
+mod support;

@@ -5,13 +5,12 @@ pub(crate) const INLINE_SIZE: usize = 16;
 
 /// One queen in each column of a board.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Placement(Rows);
-
-/// A size has one form only, and unused inline bytes are 0, so the derived comparisons are right.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Rows {
-    Inline { size: u8, rows: [u8; INLINE_SIZE] },
-    Wide(Vec<u32>),
+pub struct Placement {
+    // A placement has one form only, so the derived comparisons are right: either its rows are all
+    // in `inline`, padded with 0, or they are in `wide` and `inline` is all 0.
+    inline: [u8; INLINE_SIZE],
+    size: u32,
+    wide: Option<Box<[u32]>>,
 }
 
 impl Placement {
@@ -20,7 +19,7 @@ impl Placement {
     pub fn from_rows(rows: impl IntoIterator<Item = u32>) -> Self {
         let wide: Vec<u32> = rows.into_iter().collect();
         if wide.len() > INLINE_SIZE || wide.iter().any(|&row| !(1..=INLINE_SIZE).contains(&(row as usize))) {
-            return Self(Rows::Wide(wide));
+            return Self { inline: [0; INLINE_SIZE], size: wide.len() as u32, wide: Some(wide.into()) };
         }
         let rows = std::array::from_fn(|column| wide.get(column).map_or(0, |&row| row as u8));
         Self::inline(wide.len(), rows)
@@ -28,23 +27,17 @@ impl Placement {
 
     #[inline]
     pub(crate) fn inline(size: usize, rows: [u8; INLINE_SIZE]) -> Self {
-        Self(Rows::Inline { size: size as u8, rows })
+        Self { inline: rows, size: size as u32, wide: None }
     }
 
     #[inline]
     pub(crate) fn as_inline(&self) -> Option<(usize, &[u8; INLINE_SIZE])> {
-        match &self.0 {
-            Rows::Inline { size, rows } => Some((usize::from(*size), rows)),
-            Rows::Wide(_) => None,
-        }
+        self.wide.is_none().then_some((self.size as usize, &self.inline))
     }
 
     /// The number of columns.
     pub fn size(&self) -> u32 {
-        match &self.0 {
-            Rows::Inline { size, .. } => u32::from(*size),
-            Rows::Wide(rows) => rows.len() as u32,
-        }
+        self.size
     }
 
     /// The row of each column's queen, from column 1 on.
@@ -62,11 +55,9 @@ impl Placement {
         (1..=self.size()).contains(&square.column) && self.row_at(square.column as usize - 1) == square.row
     }
 
+    #[inline]
     fn row_at(&self, column: usize) -> u32 {
-        match &self.0 {
-            Rows::Inline { rows, .. } => u32::from(rows[column]),
-            Rows::Wide(rows) => rows[column],
-        }
+        self.wide.as_ref().map_or_else(|| self.inline[column].into(), |rows| rows[column])
     }
 }
 

@@ -15,7 +15,7 @@ use thiserror::Error;
 pub use plan::{Counter, Plan};
 
 use crate::board::Board;
-use crate::simd::vectorized;
+
 use crate::solve::watch::Budget;
 use crate::solve::{Solver, Stopped, beam, crew};
 
@@ -58,10 +58,10 @@ impl Solver {
     /// The number of completions, or `limit` if there are more. A limit of 2 asks whether the
     /// board's completion is unique. With a limit, a board may have any number of empty columns.
     pub fn count_up_to(&mut self, board: &Board, limit: u128) -> Result<u128, CountError> {
-        let (size, backend) = (board.size() as usize, self.backend);
+        let size = board.size() as usize;
         let worth = if limit <= 2 { 1 } else { 1 << size.clamp(8, 16).saturating_sub(8) };
         if let Some(index) = self.index(board, worth) {
-            return Ok(limit.min(vectorized!(backend, _simd => index.count(board.givens())).into()));
+            return Ok(limit.min(index.count(board.givens()).into()));
         }
         if size <= beam::MAX_SIZE
             && (limit <= MOST_TO_LIST || size.saturating_sub(board.queens().len()) < plan::FEWEST_FOR_JOIN)

@@ -80,22 +80,10 @@ impl Solver {
     }
 }
 
-/// Checkpoints depend on this choice, so it must depend on the board alone.
+/// Checkpoints depend on this choice, so it depends on the board alone, and is part of the schemes.
 fn choose(remainder: &Remainder) -> Method {
     let join = (remainder.empty >= FEWEST_FOR_JOIN).then(|| Join::new(remainder)).flatten();
-    if std::env::var_os("SHOW").is_some() {
-        eprint!(
-            "{} {} {:.3e} {:.3e} ",
-            remainder.size,
-            remainder.empty,
-            join.as_ref().map_or(0.0, |j| j.total_cost()),
-            search_cost(remainder)
-        );
-    }
-    match join.filter(|join| {
-        remainder.is_untouched()
-            || join.total_cost() < search_cost(remainder) * f64::from(crate::solve::tune(12, 1.0))
-    }) {
+    match join.filter(|join| remainder.is_untouched() || join.total_cost() < search_cost(remainder)) {
         Some(join) => Method::Join(Box::new(join)),
         None => Method::Search(Prefixes::new(remainder)),
     }
@@ -112,8 +100,7 @@ fn search_cost(remainder: &Remainder) -> f64 {
     }
     let density =
         Density::new(empty, empty, on_diagonals.values().sum::<usize>() / 2, on_diagonals.values().copied());
-    let widest = (0..=empty).map(|queens| density.placements(queens)).fold(0.0, f64::max);
-    widest
+    0.75 * (0..=empty).map(|queens| density.placements(queens)).fold(0.0, f64::max)
 }
 
 impl Plan {

@@ -1,1 +1,39 @@
+use super::search::{self, Prefixes};
+use super::symmetric::fixed_by_turns;
+use crate::simd::Backend;
+use crate::solve::beam::Beam;
+use crate::solve::remainder::Remainder;
+use crate::solve::watch::{Budget, Watch};
+use crate::support::boards::Boards;
+use crate::support::published;
 
+#[test]
+fn turned_solutions_match_the_published_counts() {
+    for size in 2..=18 {
+        let (half, quarter) =
+            fixed_by_turns(size as usize, &mut Budget::unlimited(&Watch::default())).unwrap();
+        assert_eq!((half.into(), quarter.into()), (published(size, 3), published(size, 4)), "{size}");
+    }
+}
+
+#[test]
+fn search_counts_the_same_whole_and_by_prefixes() {
+    let mut boards = Boards::seeded(1);
+    let deep: Vec<_> = (0..8).map(|_| boards.sparse(19, 6.5)).collect();
+    let mut budget = Budget::unlimited(&Watch::default());
+    for case in Boards::many(2, 1..=20, 150).into_iter().chain(deep) {
+        let Ok(remainder) = Remainder::new(&case.board()) else {
+            continue;
+        };
+        let (expected, prefixes) = (case.solutions().len() as u128, Prefixes::new(&remainder));
+        for backend in Backend::all() {
+            let mut beam = Beam::new(backend);
+            let mut count =
+                |remainder: &Remainder| search::count(remainder, &mut beam, backend, &mut budget).unwrap();
+            assert_eq!(count(&remainder), expected, "{case:?}");
+            let by_prefixes: u128 =
+                (0..prefixes.units()).map(|unit| count(&prefixes.remainder(unit).unwrap())).sum();
+            assert_eq!(by_prefixes, expected, "{case:?}");
+        }
+    }
+}

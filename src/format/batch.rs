@@ -1,8 +1,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::lines::{self, WINDOW};
 use super::record::{Content, Item, Items, Record};
+use super::{lines, plain};
 use crate::board::Board;
 
 /// What a parsed record counts for in [`Batch::remaining`]: about the length of a short line.
@@ -30,16 +30,25 @@ impl Batch {
     /// The next record. It borrows from the batch, which reuses one board's memory.
     #[inline(always)]
     pub fn next_record(&mut self) -> Option<Record<'_>> {
-        if self.items.is_empty()
-            && !self.range.is_empty()
-            && let Some(window) = self.text[self.range.start..].first_chunk::<WINDOW>()
-            && let Some(len) = lines::read_plain(window, &mut self.board)
+        if let Some(window) = unparsed(&self.items, &self.text, &self.range).first_chunk()
+            && let Some(len) = plain::read(window, &mut self.board)
         {
-            self.range.start += len;
-            self.line += 1;
+            self.skip_lines(len, 1);
             return Some(Record { line: self.line - 1, content: Content::Board(&self.board) });
         }
         self.next_unusual_record()
+    }
+
+    /// The whole lines that come next, unless parsed records do.
+    #[inline(always)]
+    pub(crate) fn unparsed(&self) -> &[u8] {
+        unparsed(&self.items, &self.text, &self.range)
+    }
+
+    #[inline(always)]
+    pub(crate) fn skip_lines(&mut self, bytes: usize, lines: u64) {
+        self.range.start += bytes;
+        self.line += lines;
     }
 
     #[inline(never)]
@@ -84,4 +93,9 @@ impl Batch {
         }
         Self::new(self.items.drain(..count).collect(), Arc::clone(&self.text), start..self.range.start, line)
     }
+}
+
+#[inline(always)]
+fn unparsed<'a>(items: &Items, text: &'a [u8], range: &Range<usize>) -> &'a [u8] {
+    if items.is_empty() { &text[range.clone()] } else { &[] }
 }

@@ -53,17 +53,18 @@ struct Pair(Whole, Whole);
 
 /// A size, column or row, which may be written `4.0`.
 #[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "f64")]
+#[serde(try_from = "serde_json::Number")]
 struct Whole(u32);
 
-impl TryFrom<f64> for Whole {
+impl TryFrom<serde_json::Number> for Whole {
     type Error = String;
 
-    fn try_from(value: f64) -> Result<Self, String> {
+    fn try_from(number: serde_json::Number) -> Result<Self, String> {
+        let value = number.as_f64().unwrap_or(f64::NAN);
         if value.fract() == 0.0 && value >= 0.0 {
             Ok(Self(value as u32))
         } else {
-            Err(format!("expected a whole number from 1, found {value:?}"))
+            Err(format!("expected a whole number from 1, found {number}"))
         }
     }
 }

@@ -4,33 +4,6 @@ use super::fields::{Field, fields};
 use super::record::{Flaw, quoted};
 use crate::board::{Board, Square};
 
-/// How many bytes [`read_plain`] looks at.
-pub(super) const WINDOW: usize = 40;
-
-/// Reads the line at the start of `text` if it is plain: numbers of one or two digits, parted by
-/// single spaces. Returns its length with the newline, or `None` to leave it to [`read`].
-#[inline(always)]
-pub(super) fn read_plain(text: &[u8; WINDOW], board: &mut Board) -> Option<usize> {
-    let mut at = 0;
-    let mut number = || {
-        let [first, second, third] = *text.get(at..)?.first_chunk()?;
-        let (tens, units) = (u32::from(first.wrapping_sub(b'0')), u32::from(second.wrapping_sub(b'0')));
-        let two = units < 10;
-        let (value, end) = if two { (10 * tens + units, third) } else { (tens, second) };
-        at += 2 + usize::from(two);
-        (tens < 10).then_some((value, end))
-    };
-    let (size, mut end) = number()?;
-    board.reset(size).ok()?;
-    while end == b' ' {
-        let (column, b' ') = number()? else { return None };
-        let row;
-        (row, end) = number()?;
-        board.place(Square::new(column, row)).ok()?;
-    }
-    (end == b'\n').then_some(at)
-}
-
 /// Reads a line in any spelling. False if it is empty or a comment.
 pub(super) fn read(line: &[u8], board: &mut Board) -> Result<bool, Flaw> {
     let mut fields = fields(line);

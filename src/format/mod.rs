@@ -26,6 +26,7 @@ mod fields;
 mod grid;
 mod json;
 mod lines;
+pub(crate) mod plain;
 mod reader;
 mod record;
 #[cfg(test)]

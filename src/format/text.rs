@@ -6,7 +6,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub(super) const MAX_LINE: usize = 256 << 20;
 /// Small enough to stay in cache, and for the allocator to reuse.
-const BLOCK: usize = 120 << 10;
+const BLOCK: usize = 60 << 10;
 
 pub(super) enum Block {
     Lines(Vec<u8>),
@@ -121,12 +121,17 @@ impl<'a> Text<'a> {
         self.pending.truncate(start + read);
         self.ended = result? == 0;
         if self.after_return || memchr::memchr(b'\r', &self.pending[start..]).is_some() {
-            let mut kept = start;
-            for i in start..self.pending.len() {
-                let byte = self.pending[i];
-                self.pending[kept] = if byte == b'\r' { b'\n' } else { byte };
-                kept += usize::from(!(self.after_return && byte == b'\n'));
-                self.after_return = byte == b'\r';
+            let end = self.pending.len();
+            let (mut kept, mut at) = (start, start);
+            while at < end {
+                at += usize::from(self.after_return && self.pending[at] == b'\n');
+                let line = memchr::memchr(b'\r', &self.pending[at..]);
+                let len = line.map_or(end - at, |len| len + 1);
+                self.pending.copy_within(at..at + len, kept);
+                (kept, at, self.after_return) = (kept + len, at + len, line.is_some());
+                if self.after_return {
+                    self.pending[kept - 1] = b'\n';
+                }
             }
             self.pending.truncate(kept);
         }

@@ -31,19 +31,19 @@ impl Style {
 #[derive(Clone, Debug)]
 pub struct Writer {
     style: Style,
-    no_solution: Option<String>,
+    no_solution: String,
 }
 
 impl Writer {
     /// A writer in this style.
     pub fn new(style: Style) -> Self {
-        Self { style, no_solution: None }
+        Self { style, no_solution: Word::NoSolution.as_str().to_owned() }
     }
 
     /// Writes `text` in place of `No Solution`.
     #[must_use]
     pub fn with_no_solution(mut self, text: &str) -> Self {
-        self.no_solution = (text != Word::NoSolution.as_str()).then(|| text.to_owned());
+        text.clone_into(&mut self.no_solution);
         self
     }
 
@@ -52,16 +52,7 @@ impl Writer {
     pub fn answer(&self, out: &mut Vec<u8>, line: u64, board: &Board, answer: &Answer) {
         match answer {
             Answer::Solved(placement) => self.placement(out, line, board, placement),
-            Answer::NoSolution if self.style == Style::Pairs && self.no_solution.is_none() => {
-                out.extend_from_slice(b"No Solution\n")
-            }
-            Answer::NoSolution => self.word(
-                out,
-                line,
-                board,
-                "unsolvable",
-                self.no_solution.as_deref().unwrap_or(Word::NoSolution.as_str()),
-            ),
+            Answer::NoSolution => self.word(out, line, board, "unsolvable", &self.no_solution),
             Answer::Unknown => self.word(out, line, board, "unknown", Word::Unknown.as_str()),
         }
     }
@@ -115,6 +106,11 @@ impl Writer {
                 [board.size()].into_iter().chain(queens.flat_map(|queen| [queen.column, queen.row])),
             );
         }
+    }
+
+    /// Whether an answer is one line that does not depend on its board or its place in the input.
+    pub(crate) fn is_one_plain_line(&self) -> bool {
+        matches!(self.style, Style::Pairs | Style::Rows)
     }
 
     #[inline(never)]

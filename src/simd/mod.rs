@@ -13,7 +13,7 @@ pub(crate) struct Backend(pub Level);
 
 impl Backend {
     /// What every CPU of the architecture has: SSE2 on x86-64, NEON on Arm.
-    const PORTABLE: Self = Self(Level::baseline());
+    pub const PORTABLE: Self = Self(Level::baseline());
 
     /// The best one, or the portable one if `NQUEENS_SIMD` is `off`.
     pub fn detect() -> Self {
@@ -82,3 +82,14 @@ impl Block {
         vector.store_array(&mut self.0);
     }
 }
+
+/// The positions of each byte's set bits, one to a byte.
+pub(crate) static BIT_POSITIONS: [u64; 256] = {
+    let mut positions = [0; 256];
+    let mut byte = 1;
+    while byte < 256 {
+        positions[byte] = positions[byte & (byte - 1)] << 8 | byte.trailing_zeros() as u64;
+        byte += 1;
+    }
+    positions
+};

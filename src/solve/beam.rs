@@ -1,11 +1,11 @@
 //! Lexicographic search of up to 16 columns, several partial boards at a time.
 //!
-//! A partial board is one vector: lane c holds the rows still open in column c, and a filled
-//! column holds its queen's row alone. A move is one AND, and is dropped if it leaves a column or a
-//! row with nothing.
+//! A partial board is two vectors. In the first, lane c holds the rows still open in column c; in
+//! the second, lane r holds the columns still open in row r. A filled line holds its queen alone.
+//! A move is an AND of each, and is dropped if it leaves a lane with nothing.
 //!
 //! ```text
-//!     lane        0     1     2     3
+//!     column      0     1     2     3
 //!     board     1111  1111  1111  1111
 //!     spared    0010  1000  0101  1101     by a queen in column 0, row 1
 //! ```
@@ -14,13 +14,13 @@
 //! keeps a short queue, in order, which is expanded into the next without a branch that depends on
 //! the board. The deepest queue always goes first, so completions still come out in order.
 
-use fearless_simd::{prelude::*, u16x16, u64x4};
+use fearless_simd::prelude::*;
 
 use super::bitboard::spared_rows;
 use super::remainder::Remainder;
 use super::watch::Step;
 use crate::board::{Board, Placement};
-use crate::simd::{Backend, Block, vectorized};
+use crate::simd::{BIT_POSITIONS, Backend, Block, vectorized};
 
 pub(crate) const MAX_SIZE: usize = 16;
 
@@ -28,37 +28,35 @@ pub(crate) const MAX_SIZE: usize = 16;
 const QUEUE: usize = 128;
 /// An expansion takes boards until it has this many moves. A wider one mispredicts less, and does
 /// more work that the first completion makes useless.
-const FIRST_WIDTH: usize = 16;
+const FIRST_WIDTH: usize = 32;
 const FULL_WIDTH: usize = QUEUE - 2 * MAX_SIZE;
 
+/// By column, then by row.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Views([Block; 2]);
+
+const NOTHING: Views = Views([Block::ZERO; 2]);
+
 /// What a queen spares, by its column and row.
-type Moves = [[Block; MAX_SIZE]; MAX_SIZE];
+type Moves = [[Views; MAX_SIZE]; MAX_SIZE];
 
 static ADJACENT_MOVES: Moves = {
-    let mut moves = [[Block::ZERO; MAX_SIZE]; MAX_SIZE];
+    let mut moves = [[NOTHING; MAX_SIZE]; MAX_SIZE];
     let mut i = 0;
     while i < MAX_SIZE.pow(3) {
-        let (column, row, lane) = (i / 256, i / 16 % 16, i % 16);
-        moves[column][row].0[lane] = spared_rows(1 << row, column.abs_diff(lane) as u32) as u16;
+        let (line, crossing, lane) = (i / 256, i / 16 % 16, i % 16);
+        let spared = spared_rows(1 << crossing, line.abs_diff(lane) as u32) as u16;
+        moves[line][crossing].0[0].0[lane] = spared;
+        moves[crossing][line].0[1].0[lane] = spared;
         i += 1;
     }
     moves
 };
 
-/// The positions of each byte's set bits, one to a byte.
-static BIT_POSITIONS: [u64; 256] = {
-    let mut positions = [0; 256];
-    let mut byte = 1;
-    while byte < 256 {
-        positions[byte] = positions[byte & (byte - 1)] << 8 | byte.trailing_zeros() as u64;
-        byte += 1;
-    }
-    positions
-};
-
 #[derive(Clone)]
 struct Queue {
-    boards: [Block; QUEUE],
+    boards: [Views; QUEUE],
     next: usize,
     end: usize,
 }
@@ -79,7 +77,7 @@ pub(crate) struct Beam {
 
 impl Beam {
     pub fn new(backend: Backend) -> Self {
-        let queue = Queue { boards: [Block::ZERO; QUEUE], next: 0, end: 0 };
+        let queue = Queue { boards: [NOTHING; QUEUE], next: 0, end: 0 };
         let queues = vec![queue; MAX_SIZE];
         Self {
             backend,
@@ -96,16 +94,20 @@ impl Beam {
     /// Starts on a board of at most [`MAX_SIZE`].
     pub fn start(&mut self, board: &Board) {
         let size = board.size() as usize;
-        let mut root =
-            Block(std::array::from_fn(|lane| if lane < size { u16::MAX >> (16 - size) } else { 0 }));
-        let mut filled = 0;
+        let lines = Block(std::array::from_fn(|lane| if lane < size { u16::MAX >> (16 - size) } else { 0 }));
+        let (mut root, mut filled) = ([lines; 2], 0);
         for given in board.givens() {
             let spared = &ADJACENT_MOVES[given.column as usize - 1][given.row as usize - 1];
-            root = Block(std::array::from_fn(|lane| root.0[lane] & spared.0[lane]));
+            for (view, spared) in root.iter_mut().zip(spared.0) {
+                view.0.iter_mut().zip(spared.0).for_each(|(lane, spared)| *lane &= spared);
+            }
             filled |= 1 << (given.column - 1);
         }
         if board.has_blocked() {
-            board.blocked().for_each(|square| root.0[square.column as usize - 1] &= !(1 << (square.row - 1)));
+            for square in board.blocked() {
+                root[0].0[square.column as usize - 1] &= !(1 << (square.row - 1));
+                root[1].0[square.row as usize - 1] &= !(1 << (square.column - 1));
+            }
         }
         self.scattered_moves = None;
         self.start_from(root, size, filled);
@@ -113,35 +115,43 @@ impl Beam {
 
     /// Starts on what is left of a board: these empty columns and rows, at most [`MAX_SIZE`] of each.
     pub fn start_scattered(&mut self, remainder: &Remainder, columns: &[u32], rows: &[u32]) {
-        let mut root = Block::ZERO;
-        let moves = self.scattered_moves.get_or_insert_with(|| Box::new([[Block::ZERO; MAX_SIZE]; MAX_SIZE]));
+        let mut root = [Block::ZERO; 2];
+        let moves = self.scattered_moves.get_or_insert_with(|| Box::new([[NOTHING; MAX_SIZE]; MAX_SIZE]));
+        let mut open = Vec::with_capacity(MAX_SIZE * MAX_SIZE);
         for (i, &column) in columns.iter().enumerate() {
             for (j, &row) in rows.iter().enumerate().filter(|&(_, &row)| remainder.is_open(column, row)) {
-                root.0[i] |= 1 << j;
-                let mut spared = [!(1 << j); MAX_SIZE];
-                for (lane, &other_column) in spared.iter_mut().zip(columns) {
-                    for (bit, &other_row) in rows.iter().enumerate() {
-                        *lane &=
-                            !(u16::from(column.abs_diff(other_column) == row.abs_diff(other_row)) << bit);
+                root[0].0[i] |= 1 << j;
+                root[1].0[j] |= 1 << i;
+                let mut spared = [Block([!(1 << j); 16]), Block([!(1 << i); 16])];
+                (spared[0].0[i], spared[1].0[j]) = (1 << j, 1 << i);
+                moves[i][j] = Views(spared);
+                open.push((remainder.diagonals(column, row), i, j));
+            }
+        }
+        for direction in 0..2 {
+            open.sort_unstable_by_key(|(diagonals, ..)| diagonals[direction]);
+            for diagonal in open.chunk_by(|a, b| a.0[direction] == b.0[direction]) {
+                for &(_, i, j) in diagonal {
+                    for &(_, column, row) in diagonal.iter().filter(|other| other.1 != i) {
+                        moves[i][j].0[0].0[column] &= !(1 << row);
+                        moves[i][j].0[1].0[row] &= !(1 << column);
                     }
                 }
-                spared[i] = 1 << j;
-                moves[i][j] = Block(spared);
             }
         }
         self.start_from(root, columns.len(), 0);
     }
 
-    fn start_from(&mut self, root: Block, size: usize, filled: u32) {
+    fn start_from(&mut self, root: [Block; 2], size: usize, filled: u32) {
         let mut empty = 0;
         for column in 0..size {
             self.columns[empty] = column as u8;
             empty += usize::from(filled >> column & 1 == 0);
         }
         (self.size, self.levels, self.level, self.width) = (size, empty.saturating_sub(1), 0, FIRST_WIDTH);
-        let alive = root.0.iter().filter(|&&rows| rows != 0).count() == size;
+        let alive = root.iter().flat_map(|view| view.0).filter(|&lane| lane != 0).count() == 2 * size;
         let queue = &mut self.queues[0];
-        (queue.boards[0], queue.next, queue.end) = (root, 0, usize::from(alive));
+        (queue.boards[0], queue.next, queue.end) = (Views(root), 0, usize::from(alive));
     }
 
     /// Goes on to the next completion, or pauses after a millisecond or so.
@@ -160,7 +170,9 @@ impl Beam {
     pub fn rows(&self) -> [u8; MAX_SIZE] {
         let queue = &self.queues[self.levels];
         // A power of two's exponent as a float: unlike counting zeros, this vectorises on any CPU.
-        queue.boards[queue.next - 1].0.map(|row| ((f32::from(row).to_bits() >> 23) as u8).saturating_sub(126))
+        queue.boards[queue.next - 1].0[0]
+            .0
+            .map(|row| ((f32::from(row).to_bits() >> 23) as u8).saturating_sub(126))
     }
 
     #[inline]
@@ -172,6 +184,7 @@ impl Beam {
     fn search<S: Simd>(&mut self, simd: S) -> Step {
         let moves = self.scattered_moves.as_deref().unwrap_or(&ADJACENT_MOVES);
         let mut list = MoveList { parents: [0; QUEUE + MAX_SIZE], rows: [0; QUEUE + MAX_SIZE], len: 0 };
+        let unused_lanes = Block(std::array::from_fn(|lane| u16::from(lane >= self.size)));
         for _ in 0..4096 {
             while self.queues[self.level].next == self.queues[self.level].end {
                 if self.level == 0 {
@@ -188,7 +201,7 @@ impl Beam {
             let (above, below) = self.queues.split_at_mut(self.level + 1);
             let (parents, children) = (&mut above[self.level], &mut below[0]);
             list.fill(parents, column, self.width);
-            expand(simd, self.size, &list, &moves[column], parents, children);
+            expand(simd, &unused_lanes, &list, &moves[column], parents, children);
             self.level += 1;
         }
         self.width = FULL_WIDTH;
@@ -208,7 +221,7 @@ impl MoveList {
     fn fill(&mut self, queue: &mut Queue, column: usize, width: usize) {
         let (mut len, mut next) = (0, queue.next);
         while next < queue.end && len < width {
-            let [low, high] = queue.boards[next % QUEUE].0[column].to_le_bytes();
+            let [low, high] = queue.boards[next % QUEUE].0[0].0[column].to_le_bytes();
             // Each store writes past the moves that it adds, and the next overwrites the excess.
             self.parents[len % QUEUE..][..MAX_SIZE].fill(next as u8);
             for (byte, first_row) in [(low, 0), (high, 0x0808_0808_0808_0808)] {
@@ -225,30 +238,23 @@ impl MoveList {
 #[inline(always)]
 fn expand<S: Simd>(
     simd: S,
-    size: usize,
+    unused_lanes: &Block,
     list: &MoveList,
-    spared: &[Block; MAX_SIZE],
+    spared: &[Views; MAX_SIZE],
     parents: &Queue,
     children: &mut Queue,
 ) {
-    let all = u16::MAX >> (16 - size);
-    let unused_lanes = u64::from(!all);
+    let unused_lanes = unused_lanes.load(simd);
     let mut end = 0;
     for (&parent, &row) in list.parents[..list.len].iter().zip(&list.rows) {
-        let child = parents.boards[usize::from(parent) % QUEUE].load(simd)
-            & spared[usize::from(row) % MAX_SIZE].load(simd);
-        children.boards[end % QUEUE].store(child);
-        end += usize::from((child.simd_eq(0).to_bitmask() == unused_lanes) & (any_column(child) == all));
+        let (parent, spared) =
+            (&parents.boards[usize::from(parent) % QUEUE].0, &spared[usize::from(row) % MAX_SIZE].0);
+        let by_column = parent[0].load(simd) & spared[0].load(simd);
+        let by_row = parent[1].load(simd) & spared[1].load(simd);
+        let child = &mut children.boards[end % QUEUE].0;
+        child[0].store(by_column);
+        child[1].store(by_row);
+        end += usize::from((by_column.min(by_row) | unused_lanes).simd_eq(0).all_false());
     }
     (children.next, children.end) = (0, end);
-}
-
-/// The rows that some column still has.
-#[inline(always)]
-fn any_column<S: Simd>(board: u16x16<S>) -> u16 {
-    let (low, high) = board.bitcast::<u64x4<S>>().split();
-    let halves = low | high;
-    let word = halves[0] | halves[1];
-    let word = (word | word >> 32) as u32;
-    (word | word >> 16) as u16
 }

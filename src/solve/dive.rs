@@ -7,7 +7,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::fewest::{Fewest, Table};
 use super::graph::Cell;
 use super::scaling::Scaling;
-use super::tune;
+
 use super::watch::{Budget, Stopped};
 use crate::simd::Backend;
 
@@ -20,12 +20,22 @@ struct Fork {
 
 /// Forks are copies, so only small positions are kept.
 const LARGEST_FORK: usize = 1 << 14;
+/// With so many empty columns left, the exact search takes over, for so much work.
+pub(crate) const ENDGAME: usize = 22;
+const ENDGAME_WORK: u64 = 50_000;
+/// One queen more is placed between two rescalings for every so many empty columns.
+const COLUMNS_PER_QUEEN: usize = 24;
+const SWEEPS: u32 = 2;
+const MAX_FAILURES: u32 = 30;
+/// Whole queens need more room than fractions do. With less entropy a column, a position is given up.
+const LEAST_ENTROPY: f64 = 0.5;
+const NOISE: f64 = 0.3;
 
 /// One attempt to place `queens` queens from `root`, with a little backtracking.
 pub(crate) fn dive(
     root: &Scaling,
     queens: usize,
-    lines: usize,
+    endgame: usize,
     seed: u64,
     backend: Backend,
     budget: &mut Budget,
@@ -35,12 +45,12 @@ pub(crate) fn dive(
     let mut placed = Vec::new();
     let mut forks: Vec<Fork> = Vec::new();
     let mut failures = 0;
-    let endgame = tune(2, 20.0) as usize;
+
     loop {
         let left = queens - placed.len();
-        let promising = scaling.alive && scaling.entropy() > f64::from(tune(3, 0.0)) * left as f64;
+        let promising = scaling.alive && scaling.entropy() > LEAST_ENTROPY * left as f64;
         if promising && left > endgame {
-            let batch = heaviest(&scaling, 1 + left / tune(4, 48.0) as usize, &mut rng);
+            let batch = heaviest(&scaling, 1 + left / COLUMNS_PER_QUEEN, &mut rng);
             if let Some(&tried) = batch.first().filter(|_| scaling.cells.len() <= LARGEST_FORK) {
                 forks.push(Fork { scaling: scaling.clone(), placed: placed.len(), tried });
             }
@@ -52,37 +62,34 @@ pub(crate) fn dive(
             }
             scaling.prune();
         } else {
-            if promising && let Some(table) = Table::new(left, &scaling.cells, lines) {
+            if promising && let Some(table) = Table::new(left, &scaling.cells, scaling.line_count()) {
                 let mut search = Fewest::new(table, backend);
-                if let Some(Some(rest)) =
-                    budget.lend(tune(5, 50000.0) as u64, |budget| search.search(budget))?
-                {
+                if let Some(Some(rest)) = budget.lend(ENDGAME_WORK, |budget| search.search(budget))? {
                     placed.extend(rest);
                     return Ok(Some(placed));
                 }
             }
             failures += 1;
-            let Some(fork) = forks.pop().filter(|_| failures < tune(6, 20.0) as usize) else {
+            let Some(fork) = forks.pop().filter(|_| failures < MAX_FAILURES) else {
                 return Ok(None);
             };
             scaling = fork.scaling;
             scaling.ban(fork.tried);
             placed.truncate(fork.placed);
         }
-        scaling.relax(tune(7, 3.0) as u32, budget)?;
+        scaling.relax(SWEEPS, budget)?;
     }
 }
 
 /// The indices of about the `count` heaviest squares, heaviest first. Noise makes attempts differ.
 fn heaviest(scaling: &Scaling, count: usize, rng: &mut Xoshiro256PlusPlus) -> Vec<usize> {
-    let noise = f64::from(tune(8, 0.3));
     let mut best: Vec<(f64, usize)> = Vec::with_capacity(count + 1);
     let mut least = 0.0;
     for (index, &share) in scaling.shares.iter().enumerate() {
-        if share * (1.0 + noise) <= least {
+        if share * (1.0 + NOISE) <= least {
             continue;
         }
-        let score = share * (1.0 + noise * rng.random::<f64>());
+        let score = share * (1.0 + NOISE * rng.random::<f64>());
         best.insert(best.partition_point(|&(other, _)| other >= score), (score, index));
         best.truncate(count);
         least = best.get(count - 1).map_or(0.0, |&(score, _)| score);

@@ -8,30 +8,33 @@
 //!     AND           0 0 0 0 1 0         the first bit is the answer; their number is the count
 //! ```
 
-use std::sync::OnceLock;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use fearless_simd::{prelude::*, u8x32};
 
 use super::beam::Beam;
 use super::watch::Step;
 use crate::board::{Board, INLINE_SIZE, Placement, Square};
-use crate::simd::Backend;
+use crate::simd::{Backend, Block, vectorized};
 
 /// Size 15's index would take 100 MB, and scanning it would be slower than searching.
 pub(crate) const MAX_SIZE: usize = 14;
 
-/// Words that are tested together.
-type Chunk = [u64; 8];
-const CHUNK_BITS: usize = 512;
+const BLOCK_BITS: usize = 256;
+/// Size 14 has fewer than 128 runs of so many blocks.
+const RUN: usize = 12;
 
 pub(crate) struct Index {
     size: usize,
+    backend: Backend,
     solutions: Vec<[u8; INLINE_SIZE]>,
-    /// For each square, `chunks` chunks with a bit for each solution.
-    users: Vec<Chunk>,
-    chunks: usize,
-    /// For each square, a bit for each run of `stride` chunks in which some solution uses it.
-    summaries: Vec<u64>,
-    stride: usize,
+    blocks: usize,
+    /// For each run and square, a bit for each solution.
+    users: Vec<[Block; RUN]>,
+    /// For each square, a bit for each run in which some solution uses it.
+    summaries: Vec<u128>,
 }
 
 impl Index {
@@ -53,73 +56,117 @@ impl Index {
             solutions.push(solutions[i].map(|row| if row == 0 { 0 } else { size as u8 + 1 - row }));
         }
 
-        let chunks = solutions.len().div_ceil(CHUNK_BITS);
-        let stride = chunks.div_ceil(64).max(1);
-        let mut users = vec![Chunk::default(); size * size * chunks];
+        let blocks = solutions.len().div_ceil(BLOCK_BITS);
+        let mut users = vec![[Block::ZERO; RUN]; size * size * blocks.div_ceil(RUN).max(1)];
         let mut summaries = vec![0; size * size];
-        for (i, rows) in solutions.iter().enumerate() {
-            let run = 1 << (i / CHUNK_BITS / stride);
-            for (column, &row) in rows[..size].iter().enumerate() {
-                let square = column * size + usize::from(row) - 1;
-                users[square * chunks + i / CHUNK_BITS][i / 64 % 8] |= 1 << (i % 64);
-                summaries[square] |= run;
+        for (block, solutions) in solutions.chunks(BLOCK_BITS).enumerate() {
+            let mut bits = [[0u8; 32]; MAX_SIZE * MAX_SIZE];
+            for (i, rows) in solutions.iter().enumerate() {
+                for (column, &row) in rows[..size].iter().enumerate() {
+                    bits[column * size + usize::from(row) - 1][i / 8] |= 1 << (i % 8);
+                }
+            }
+            for (square, summary) in summaries.iter_mut().enumerate() {
+                users[block / RUN * size * size + square][block % RUN] = bytemuck::cast(bits[square]);
+                *summary |= u128::from(bits[square] != [0; 32]) << (block / RUN);
             }
         }
-        Self { size, solutions, users, chunks, summaries, stride }
+        Self { size, backend, solutions, users, blocks, summaries }
     }
 
-    #[inline]
+    pub fn solutions(&self) -> impl Iterator<Item = Placement> {
+        self.solutions.iter().map(|&rows| Placement::inline(self.size, rows))
+    }
+
+    #[inline(always)]
     fn number(&self, square: Square) -> usize {
         (square.column as usize - 1) * self.size + square.row as usize - 1
     }
 
-    /// Offers `visit` each chunk of the solutions that use all the givens, until it returns something.
-    #[inline]
-    fn scan<T>(&self, givens: &[Square], mut visit: impl FnMut(usize, Chunk) -> Option<T>) -> Option<T> {
-        let mut runs = givens.iter().fold(u64::MAX, |runs, &given| runs & self.summaries[self.number(given)]);
+    /// Offers `visit` each block of the solutions that use all the givens, until it returns something.
+    /// There is at least one given.
+    #[inline(always)]
+    fn scan<S: Simd, T>(
+        &self,
+        simd: S,
+        givens: &[Square],
+        mut visit: impl FnMut(usize, u8x32<S>) -> Option<T>,
+    ) -> Option<T> {
+        let mut runs =
+            givens.iter().fold(u128::MAX, |runs, &given| runs & self.summaries[self.number(given)]);
         while runs != 0 {
-            let start = runs.trailing_zeros() as usize * self.stride;
+            if let Some(result) = self.scan_run(simd, runs.trailing_zeros() as usize, givens, &mut visit) {
+                return Some(result);
+            }
             runs &= runs - 1;
-            for chunk in start..self.chunks.min(start + self.stride) {
-                let mut common = [u64::MAX; 8];
-                for &given in givens {
-                    let users = &self.users[self.number(given) * self.chunks + chunk];
-                    common = std::array::from_fn(|i| common[i] & users[i]);
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn scan_run<S: Simd, T>(
+        &self,
+        simd: S,
+        run: usize,
+        givens: &[Square],
+        visit: &mut impl FnMut(usize, u8x32<S>) -> Option<T>,
+    ) -> Option<T> {
+        let first_square = run * self.size * self.size;
+        let users = |given: Square| &self.users[first_square + self.number(given)];
+        // Always four, with repeats if need be: a loop over the givens would be mispredicted.
+        let last = givens.len().checked_sub(1)?;
+        let (a, b, c, d) = (
+            users(givens[0]),
+            users(givens[last / 2]),
+            users(givens[last.saturating_sub(1).min(2)]),
+            users(givens[last.min(3)]),
+        );
+        for i in 0..RUN.min(self.blocks) {
+            let mut common = a[i].bytes(simd) & b[i].bytes(simd) & c[i].bytes(simd) & d[i].bytes(simd);
+            if common.simd_eq(0).all_true() {
+                continue;
+            }
+            if last > 3 {
+                for &given in &givens[1..] {
+                    common &= users(given)[i].bytes(simd);
                 }
-                if let Some(result) = visit(chunk, common) {
-                    return Some(result);
-                }
+            }
+            if let Some(result) = visit(run * RUN + i, common) {
+                return Some(result);
             }
         }
         None
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn first(&self, givens: &[Square]) -> Option<Placement> {
         let first = if givens.is_empty() {
             0
         } else {
-            self.scan(givens, |chunk, common| {
-                let used = common.iter().rev().fold(0u32, |used, &word| used << 1 | u32::from(word != 0));
-                let word = used.trailing_zeros() as usize;
-                common.get(word).map(|bits| chunk * CHUNK_BITS + 64 * word + bits.trailing_zeros() as usize)
-            })?
+            vectorized!(self.backend, simd => self.scan(simd, givens, lowest_bit))?
         };
         self.solutions.get(first).map(|&rows| Placement::inline(self.size, rows))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn count(&self, givens: &[Square]) -> u64 {
         if givens.is_empty() {
             return self.solutions.len() as u64;
         }
         let mut count = 0;
-        self.scan(givens, |_, common| {
-            count += common.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
+        vectorized!(self.backend, simd => self.scan(simd, givens, #[inline(always)] |_, common| {
+            let words: [u64; 4] = bytemuck::cast(common.to_array());
+            count += words.iter().map(|word| u64::from(word.count_ones())).sum::<u64>();
             None::<()>
-        });
+        }));
         count
     }
+}
+
+#[inline(always)]
+fn lowest_bit<S: Simd>(block: usize, bits: u8x32<S>) -> Option<usize> {
+    let byte = (!bits.simd_eq(0).to_bitmask()).trailing_zeros() as usize;
+    bits.as_array().get(byte).map(|bits| block * BLOCK_BITS + 8 * byte + bits.trailing_zeros() as usize)
 }
 
 /// The indexes that a solver and its clones share.
@@ -127,6 +174,8 @@ impl Index {
 pub(crate) struct Indexes {
     built: [OnceLock<Index>; MAX_SIZE + 1],
     demand: [AtomicU32; MAX_SIZE + 1],
+    /// By size and square.
+    lone_queens: Mutex<HashMap<(u32, Square), Placement>>,
 }
 
 /// About as many boards as can be searched in the time that building the index takes.
@@ -142,6 +191,16 @@ impl Indexes {
         let size = board.size() as usize;
         let built = self.built.get(size).filter(|_| !board.has_blocked())?;
         built.get().or_else(|| self.demand(size, worth, backend))
+    }
+
+    /// The answers so far to boards of one queen, past the indexed sizes. A size has few such boards,
+    /// and they have the largest search trees.
+    pub fn lone_queens(&self) -> MutexGuard<'_, HashMap<(u32, Square), Placement>> {
+        self.lone_queens.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn built(&self, size: usize) -> Option<&Index> {
+        self.built.get(size)?.get()
     }
 
     #[cold]

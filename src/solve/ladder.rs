@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::backtrack::backtrack;
 use super::crew;
-use super::dive::dive;
+use super::dive::{ENDGAME, dive};
 use super::fewest::{Fewest, Table};
 use super::formula;
 use super::graph::{Graph, closed_line};
@@ -94,25 +94,20 @@ impl<'a> Listed<'a> {
     fn decide(mut self, budget: &mut Budget) -> Result<Verdict, Stopped> {
         let (empty, cells) = (self.graph.empty as u64, self.graph.cells.len() as u64);
         let mut work = (500 * cells).max(100_000);
-        // Most of such a board's diagonals are wanted by several squares, so matching misleads.
-        let crowded = cells > 4 * self.graph.diagonals.len() as u64;
+        // Where several squares want each diagonal, a matching says little.
+        let crowded = cells > 2 * self.graph.diagonals.len() as u64;
         let sparse = cells <= 16 * empty;
         loop {
             if sparse {
                 settle!(self.exact(work, budget)?);
             }
+            let has_table = matches!(self.fewest, Some(Some(_)));
             if empty > 32 {
-                let share = if crowded {
-                    work / 16
-                } else if sparse {
-                    work / 8
-                } else {
-                    work
-                };
+                let share = if crowded || has_table { work / 64 } else { work };
                 settle!(budget.lend(share, |budget| Matching::new(self.graph, work).search(budget))?);
             }
-            settle!(self.fractional(if sparse { work / 16 } else { work }, budget)?);
-            if !sparse && self.dives > 1 {
+            settle!(self.fractional(if sparse && has_table { work / 64 } else { work }, budget)?);
+            if !sparse && self.dives > 2 {
                 settle!(self.exact(work / 4, budget)?);
             }
             work = work.saturating_mul(2);
@@ -138,14 +133,15 @@ impl<'a> Listed<'a> {
     fn fractional(&mut self, work: u64, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
         let (graph, backend) = (self.graph, self.backend);
         let scaling = self.scaling.get_or_insert_with(|| Scaling::new(graph));
-        let sweeps = 40 * (graph.cells.len() + graph.line_count()) as u64;
-        if let Some(Some(weights)) =
-            budget.lend((work / 4).max(sweeps), |budget| scaling.refute(graph, budget))?
-        {
+        if let Some(Some(weights)) = budget.lend(work / 4, |budget| scaling.refute(graph, budget))? {
             return Ok(Some(Verdict::Refuted(Proof::Weights(weights))));
         }
+        // A dive cannot be cut short and resumed, so it waits for a turn that can pay for one.
+        if work < 400 * graph.cells.len() as u64 {
+            return Ok(None);
+        }
         let root = Arc::new(scaling.clone());
-        let (queens, lines) = (graph.empty, graph.line_count());
+        let queens = graph.empty;
         let found = budget.lend(work, |budget| {
             loop {
                 // Each attempt holds a copy of the list, so large boards make one at a time.
@@ -156,7 +152,7 @@ impl<'a> Listed<'a> {
                 self.dives += team;
                 let root = Arc::clone(&root);
                 let mut attempts = crew::run_until(attempts, move |(seed, budget, found)| {
-                    *found = dive(&root, queens, lines, *seed, backend, budget).ok().flatten();
+                    *found = dive(&root, queens, ENDGAME, *seed, backend, budget).ok().flatten();
                     found.is_some()
                 });
                 let affordable =

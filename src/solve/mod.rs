@@ -11,7 +11,7 @@ pub(crate) mod fewest;
 mod formula;
 pub(crate) mod graph;
 mod guided;
-mod index;
+pub(crate) mod index;
 pub(crate) mod ladder;
 mod matching;
 pub(crate) mod remainder;
@@ -37,13 +37,6 @@ use bitboard::Bitboard;
 use index::{Index, Indexes};
 use remainder::{Remainder, Verdict};
 use watch::{Budget, Step, Watch};
-
-pub(crate) fn tune(i: usize, default: f32) -> f32 {
-    static T: std::sync::LazyLock<Vec<Option<f32>>> = std::sync::LazyLock::new(|| {
-        (0..20).map(|i| std::env::var(format!("T{i}")).ok().map(|v| v.parse().unwrap())).collect()
-    });
-    T[i].unwrap_or(default)
-}
 
 /// Solves, lists, counts and explains boards.
 ///
@@ -107,7 +100,7 @@ impl Solver {
     }
 
     /// Finds a completion, or proves that there is none.
-    #[inline]
+    #[inline(always)]
     pub fn solve(&mut self, board: &Board) -> Answer {
         match self.index(board, 1) {
             Some(index) => index.first(board.givens()).map_or(Answer::NoSolution, Answer::Solved),
@@ -125,6 +118,10 @@ impl Solver {
     #[inline]
     pub(crate) fn index(&self, board: &Board, worth: u32) -> Option<&Index> {
         self.indexes.get(board, worth, self.backend)
+    }
+
+    pub(crate) fn built_index(&self, size: usize) -> Option<&Index> {
+        self.indexes.built(size)
     }
 
     pub(crate) fn watch(&self) -> Watch {
@@ -148,11 +145,7 @@ impl Solver {
             return Ok(self.finish(|| search.advance(1 << 17))?.then(|| search.placement()));
         }
         if board.size() as usize <= beam::MAX_SIZE {
-            let mut beam = self.beam.take().unwrap_or_else(|| Beam::new(self.backend));
-            beam.start(board);
-            let found = self.finish(|| beam.advance()).map(|found| found.then(|| beam.placement()));
-            self.beam = Some(beam);
-            return found;
+            return self.search_by_beam(board);
         }
         let found = if self.first {
             self.completions(board).next().transpose()?
@@ -167,6 +160,24 @@ impl Solver {
         };
         // The rules of the game have the last word: better no answer than a wrong one.
         found.map(|placement| board.verify(&placement).map(|()| placement).map_err(|_| Stopped)).transpose()
+    }
+
+    fn search_by_beam(&mut self, board: &Board) -> Result<Option<Placement>, Stopped> {
+        let lone_queen = match board.givens() {
+            &[queen] if !board.has_blocked() => Some((board.size(), queen)),
+            _ => None,
+        };
+        if let Some(known) = lone_queen.and_then(|key| self.indexes.lone_queens().get(&key).cloned()) {
+            return Ok(Some(known));
+        }
+        let mut beam = self.beam.take().unwrap_or_else(|| Beam::new(self.backend));
+        beam.start(board);
+        let found = self.finish(|| beam.advance())?.then(|| beam.placement());
+        self.beam = Some(beam);
+        if let (Some(key), Some(found)) = (lone_queen, &found) {
+            self.indexes.lone_queens().insert(key, found.clone());
+        }
+        Ok(found)
     }
 
     /// Whether a search finds something. Most end before their first pause, and never read the clock.

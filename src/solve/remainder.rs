@@ -40,7 +40,11 @@ impl Lines {
     fn missing(&self, count: usize) -> Vec<u32> {
         let mut lines = Vec::with_capacity(count + 64);
         for (i, &word) in self.words().iter().enumerate() {
-            lines.extend(set_bits(!word).map(|bit| (64 * i + bit) as u32));
+            let first = 64 * i as u32;
+            match word {
+                0 => lines.extend(first..first + 64),
+                _ => lines.extend(set_bits(!word).map(|bit| first + bit as u32)),
+            }
         }
         lines.truncate(count);
         lines
@@ -97,7 +101,7 @@ impl Remainder {
     }
 
     /// Whether a queen may go where this empty column and empty row cross.
-    #[inline]
+    #[inline(always)]
     pub fn is_open(&self, column: u32, row: u32) -> bool {
         let [sum, difference] = self.diagonals(column, row);
         !(self.diagonals.contains(sum) | self.diagonals.contains(difference))
@@ -107,7 +111,7 @@ impl Remainder {
                 .is_some_and(|blocked| blocked.contains_singly(Square::new(column + 1, row + 1)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn place(&mut self, column: u32, row: u32) {
         self.columns.insert(column as usize);
         self.rows.insert(row as usize);

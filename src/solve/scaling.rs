@@ -59,6 +59,10 @@ impl Scaling {
         }
     }
 
+    pub fn line_count(&self) -> usize {
+        self.logs.len()
+    }
+
     pub fn relax(&mut self, sweeps: u32, budget: &mut Budget) -> Result<(), Stopped> {
         let lines = self.logs.len();
         let (mut steps, mut sums, mut growth) = (vec![1.0; lines], vec![0.0; lines], vec![1.0; lines]);

@@ -69,6 +69,11 @@ impl Output {
         }
         let target =
             path.map_or(Ok(Target::Stdout), target).with_context(|| format!("cannot write {name}"))?;
+        // A larger pipe means fewer switches between this process and the reader. It is only a wish.
+        #[cfg(target_os = "linux")]
+        if matches!(target, Target::Stdout) {
+            let _ = rustix::pipe::fcntl_setpipe_size(io::stdout(), 1 << 20);
+        }
         Ok(Self { name, target, buffer: Vec::new() })
     }
 

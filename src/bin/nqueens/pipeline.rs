@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use nqueens::format::{Batch, Content, Writer};
-use nqueens::{Board, Solver};
+use nqueens::{Board, Express, Solver};
 
 use crate::input::Input;
 use crate::output::Output;
@@ -45,6 +45,7 @@ pub enum Outcome {
 /// What is done to each board.
 pub trait Job: Sync {
     fn writer(&self) -> &Writer;
+    fn express(&self) -> Option<&Express>;
     fn answer(&self, solver: &mut Solver, out: &mut Vec<u8>, line: u64, board: &Board) -> Outcome;
 }
 
@@ -63,7 +64,11 @@ fn answer_some(job: &impl Job, solver: &mut Solver, batch: &mut Batch, mut text:
     let (mut findings, mut cut_short) = (Findings::default(), false);
     // Quick boards cannot afford a look at the clock each.
     let mut next_look = 1;
-    while let Some(record) = batch.next_record() {
+    loop {
+        findings.valid += job.express().map_or(0, |express| express.answer(batch, &mut text));
+        let Some(record) = batch.next_record() else {
+            break;
+        };
         let Content::Board(board) = record.content else {
             if let Some(cause) = findings.not_a_board(record) {
                 job.writer().invalid(&mut text, record.line, cause);

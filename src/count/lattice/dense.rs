@@ -16,7 +16,9 @@ use fearless_simd::{prelude::*, u8x32};
 use super::cells::Cells;
 use super::geometry::{Colour, Set};
 use super::placements::{Code, Partial, distribute};
-use super::slices::{LANES, MAX_LAYERS, PairTable, Pairs, Slices, VACANT, fitting, with_known_length};
+use super::slices::{
+    LANES, MAX_LAYERS, PairTable, Pairs, Slices, VACANT, fitting, pair_count, with_known_length,
+};
 use crate::solve::watch::{Budget, Stopped};
 
 /// A byte gains at most 8 from a probe.
@@ -160,6 +162,7 @@ impl DenseJoin {
             #[inline(always)]
             || {
                 let tables = table.fill::<S, W>(simd, job.colour, job.rows, &job.lanes.slices, layer);
+                let tables = &tables[..pair_count(job.rows)];
                 with_known_length!(tables => self.tally(simd, tables, &job.probes.codes, chunks, cells));
             },
         );
@@ -170,7 +173,7 @@ impl DenseJoin {
     fn tally<S: Simd, const W: usize>(
         &self,
         simd: S,
-        tables: &[Pairs<W>],
+        tables: &[&Pairs<W>],
         codes: &[Code],
         chunks: [usize; W],
         cells: &mut Cells,

@@ -89,7 +89,7 @@ impl Join {
         let (mut kept, mut longest, mut cells) = (0.0f64, 0.0f64, 0);
         for (class, estimate) in classes {
             let sets = class.odd_rows.len().min(segment_len(even.rows + odd.rows)) as f64;
-            kept = kept.max(10.0 * sets * (estimate.lists[0][1] + estimate.lists[1][1]));
+            kept = kept.max(12.0 * sets * (estimate.lists[0][1] + estimate.lists[1][1]));
             longest = estimate.lists.iter().flatten().fold(longest, |longest, &list| longest.max(list));
             cells = cells.max((class.columns[0].len() + 32) * (class.columns[1].len() + 32));
         }

@@ -48,6 +48,17 @@ impl Slices {
         }
         Self { blocks, per_layer: diagonals + 1 }
     }
+
+    /// The lanes of a layer that use none of these diagonals.
+    #[inline(always)]
+    pub fn avoiding<S: Simd>(&self, simd: S, layer: usize, diagonals: u64) -> u8x32<S> {
+        let slices = &self.blocks[layer * self.per_layer..][..self.per_layer];
+        let mut lanes = slices[self.per_layer - 1].bytes(simd);
+        for diagonal in set_bits(diagonals) {
+            lanes &= slices[diagonal].bytes(simd);
+        }
+        lanes
+    }
 }
 
 /// Transposes four 64 by 64 bit matrices side by side, by swapping ever smaller corners.
@@ -69,6 +80,7 @@ fn transpose(words: &mut [[u64; 4]; 64]) {
 
 /// The most layers that a table covers.
 pub(super) const MAX_LAYERS: usize = 4;
+const PAIRS: usize = size_of::<Code>();
 
 /// Two blocks, so that the entries of a table of two or four layers start on cache lines.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -77,7 +89,7 @@ struct Line([Block; 2]);
 
 pub(super) struct PairTable(Vec<Line>);
 
-/// For each byte of a code and each of its values, `W` layers.
+/// For each value of one byte of a code, `W` layers.
 pub(super) type Pairs<const W: usize> = [[Block; W]; 256];
 
 /// How many bytes of a code a placement on `rows` uses.
@@ -87,7 +99,7 @@ pub(super) fn pair_count(rows: Set) -> usize {
 
 impl PairTable {
     pub fn new() -> Self {
-        Self(Vec::new())
+        Self(vec![Line([Block::ZERO; 2]); PAIRS * 256 * MAX_LAYERS / 2])
     }
 
     /// Fills the table for queens on `rows` of the colour's odd-row lattice, against `W` layers.
@@ -99,24 +111,22 @@ impl PairTable {
         rows: Set,
         slices: &Slices,
         first_layer: usize,
-    ) -> &[Pairs<W>] {
+    ) -> [&Pairs<W>; PAIRS] {
         let lattice = &colour.lattices[1];
-        let lines = pair_count(rows) * 256 * W / 2;
-        if self.0.len() < lines {
-            self.0.resize(lines, Line([Block::ZERO; 2]));
-        }
-        let tables: &mut [Pairs<W>] =
-            bytemuck::cast_slice_mut::<Line, Block>(&mut self.0[..lines]).as_chunks_mut().0.as_chunks_mut().0;
+        let entries: &mut [[Block; W]] =
+            bytemuck::cast_slice_mut::<Line, Block>(&mut self.0).as_chunks_mut().0;
+        // Each byte's entries start where the last one's end, so they spread evenly over the cache.
+        let stride = lattice.columns * lattice.columns;
         let layers: [&[Block]; W] = std::array::from_fn(|i| {
             &slices.blocks[(first_layer + i) * slices.per_layer..][..slices.per_layer]
         });
         if rows == 0 {
-            tables[0][0] = layers.map(|layer| layer[colour.diagonals]);
+            entries[0] = layers.map(|layer| layer[colour.diagonals]);
         }
         let columns = lattice.columns;
         let mut firsts = [[Block::ZERO; W]; MAX_SIDE];
         for (depth, row) in set_bits(rows.into()).enumerate() {
-            let table = &mut tables[depth / 2];
+            let table = &mut entries[depth / 2 * stride..];
             for (column, &key) in
                 lattice.keys[row][..columns].iter().enumerate().filter(|&(_, &key)| key != 0)
             {
@@ -139,13 +149,14 @@ impl PairTable {
                 }
             }
         }
-        tables
+        let entries = &*entries;
+        std::array::from_fn(|i| &entries[i * stride..].as_chunks().0[0])
     }
 }
 
 /// The lanes that fit the placement with this code.
 #[inline(always)]
-pub(super) fn fitting<S: Simd, const W: usize>(simd: S, tables: &[Pairs<W>], code: &Code) -> [u8x32<S>; W] {
+pub(super) fn fitting<S: Simd, const W: usize>(simd: S, tables: &[&Pairs<W>], code: &Code) -> [u8x32<S>; W] {
     let mut fit = [Block::ONES.bytes(simd); W];
     for (table, &byte) in tables.iter().zip(code) {
         for (fit, entry) in fit.iter_mut().zip(&table[usize::from(byte)]) {

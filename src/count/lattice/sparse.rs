@@ -1,37 +1,25 @@
 //! The join for a colour with many queens, where almost no pair of placements fits.
 //!
-//! Both lists are sorted by their use of the busiest diagonals. The lanes of a block then have some
-//! of those diagonals in common, and whole buckets of probes that use one are passed over. Each pair
-//! that does fit adds one cell of the other colour's table.
+//! The lanes are sorted into blocks whose members have some busy diagonals in common. A probe that
+//! uses one of those is never tested against the block. Each pair that does fit adds one cell of the
+//! other colour's table.
 
-use fearless_simd::{prelude::*, u32x8};
+use fearless_simd::{prelude::*, u8x16, u16x8, u32x8};
 
 use super::cells::Cells;
 use super::geometry::{Colour, Set};
 use super::placements::{Code, Partial, distribute};
-use super::slices::{LANES, PairTable, Pairs, Slices, VACANT, fitting, with_known_length};
-use crate::simd::Block;
+use super::slices::{LANES, PairTable, Pairs, Slices, VACANT, fitting, pair_count, with_known_length};
+use crate::simd::{BIT_POSITIONS, Block};
 use crate::solve::watch::{Budget, Stopped};
 
-const LAYERS: usize = 2;
+const LAYERS: usize = 1;
 const BLOCK: usize = LAYERS * LANES;
-/// How many fitting probes are collected before their cells are looked up. A power of two.
-const BATCH: usize = 256;
-
-/// How many of the busiest diagonals are worth sorting a list of this length by.
-fn split_bits(len: usize) -> u32 {
-    ((len / BLOCK + 1).ilog2() + crate::solve::tune(10, 2.0) as u32).min(12)
-}
-
-/// The place of a key's first `bits` bits in an order where neighbours differ in one bit.
-#[inline(always)]
-fn gray_rank(key: u64, bits: u32) -> usize {
-    let mut rank = (key as u32).reverse_bits() >> (32 - bits);
-    for shift in [1, 2, 4, 8] {
-        rank ^= rank >> shift;
-    }
-    rank as usize
-}
+/// How many of the busiest diagonals blocks are formed by.
+const BUSY: usize = 16;
+/// How many probes are sifted at a time, and how many that fit are looked up at a time.
+const STRETCH: usize = 2048;
+const BATCH: usize = 64;
 
 pub(super) struct SparseLanes {
     slices: Slices,
@@ -44,49 +32,70 @@ pub(super) struct SparseLanes {
 impl SparseLanes {
     #[inline(always)]
     pub fn new(list: &[Partial], diagonals: usize) -> Self {
-        let bits = split_bits(list.len()) + 1;
-        let ranks: Vec<u16> = (0..1 << bits).map(|key| gray_rank(key, bits) as u16).collect();
-        let mut keys = vec![VACANT; list.len().next_multiple_of(BLOCK)];
-        let mut groups = vec![0; keys.len()];
-        let bucket = |placement: &Partial| ranks[placement.key as usize & (ranks.len() - 1)].into();
-        distribute(list, ranks.len(), bucket, |i, placement| {
-            (keys[i], groups[i]) = (placement.key, placement.group)
-        });
+        let mut lanes: Vec<(u64, u16)> =
+            list.iter().map(|placement| (placement.key, placement.group)).collect();
+        sort_into_blocks(&mut lanes);
+        lanes.resize(lanes.len().next_multiple_of(BLOCK), (VACANT, 0));
+        let (keys, groups): (Vec<u64>, Vec<u16>) = lanes.into_iter().unzip();
+        let busy = (1 << BUSY.min(diagonals)) - 1;
         let common =
-            keys.chunks(BLOCK).map(|block| block.iter().fold(u64::MAX, |common, key| common & key)).collect();
+            keys.chunks(BLOCK).map(|block| block.iter().fold(busy, |common, key| common & key)).collect();
         Self { slices: Slices::new(&keys, diagonals), common, groups }
     }
 }
 
+/// Parts the lanes again and again by the diagonal that most of them use. Its users are rounded down
+/// to whole blocks, and the odd ones join the rest, so no block is left part empty.
+#[inline(always)]
+fn sort_into_blocks(lanes: &mut [(u64, u16)]) {
+    let mut parts = vec![(0..lanes.len(), 0u64)];
+    while let Some((part, shared)) = parts.pop() {
+        let lanes = &mut lanes[part.clone()];
+        let mut users = [0u32; BUSY];
+        for &(key, _) in lanes.iter() {
+            users.iter_mut().zip(0..).for_each(|(users, bit)| *users += key as u32 >> bit & 1);
+        }
+        // The busier a diagonal is in general, the more probes it rules out.
+        let score = |bit: usize| u64::from(users[bit]) * (32 - bit as u64);
+        let splits = (0..BUSY).filter(|&bit| shared >> bit & 1 == 0 && users[bit] as usize >= BLOCK);
+        let Some(bit) = splits.max_by_key(|&bit| score(bit)).filter(|_| lanes.len() > BLOCK) else {
+            continue;
+        };
+        let mut front = 0;
+        for i in 0..lanes.len() {
+            let uses = lanes[i].0 >> bit & 1;
+            lanes.swap(front, i);
+            front += uses as usize;
+        }
+        let middle = part.start + front / BLOCK * BLOCK;
+        parts.extend([(part.start..middle, shared | 1 << bit), (middle..part.end, shared)]);
+    }
+}
+
 pub(super) struct SparseProbes {
-    /// By the low bits of their keys, and then by group, so that the admitted ones come first.
+    /// By group, so that the admitted ones come first.
     codes: Vec<Code>,
     groups: Vec<u16>,
     starts: Vec<u32>,
+    /// Their use of the busy diagonals.
+    slices: Slices,
 }
 
 impl SparseProbes {
     #[inline(always)]
     pub fn new(list: &[Partial], group_count: usize) -> Self {
-        let mut by_group = vec![0; list.len()];
-        let mut index = 0..;
-        distribute(
+        let (mut codes, mut groups) = (vec![Code::default(); list.len()], vec![0; list.len()]);
+        let mut keys = vec![VACANT; list.len().next_multiple_of(LANES)];
+        let starts = distribute(
             list,
             group_count,
             |placement| placement.group.into(),
-            |i, _| by_group[i] = index.next().unwrap_or(0u32),
-        );
-        let buckets = 1 << split_bits(list.len());
-        let (mut codes, mut groups) = (vec![Code::default(); list.len()], vec![0; list.len()]);
-        let starts = distribute(
-            &by_group,
-            buckets,
-            |&i| list[i as usize].key as usize & (buckets - 1),
-            |at, &i| {
-                (codes[at], groups[at]) = (list[i as usize].code.to_le_bytes(), list[i as usize].group);
+            |i, placement| {
+                (codes[i], groups[i], keys[i]) =
+                    (placement.code.to_le_bytes(), placement.group, placement.key);
             },
         );
-        Self { codes, groups, starts }
+        Self { codes, groups, starts, slices: Slices::new(&keys, BUSY) }
     }
 }
 
@@ -104,17 +113,33 @@ pub(super) struct SparseJob<'a> {
 
 /// The working memory of the sparse join.
 pub(super) struct SparseJoin {
-    /// For each bucket, its admitted probes.
-    buckets: Vec<(usize, usize)>,
-    /// Probes that fit some lane of the block.
-    hits: [u32; 2 * BATCH],
-    /// For each of those, the lanes that it fits.
-    fits: Vec<[Block; LAYERS]>,
+    /// Probes of the current stretch, by their place in it.
+    probes: Box<[u16; STRETCH + 8]>,
+    misses: Box<[u32; STRETCH + 8]>,
+    /// The places in `probes` of those that fit some lane.
+    hits: Box<[u16; STRETCH + 8]>,
+    /// For each probe of a batch, the lanes that it fits.
+    fits: Box<[[Block; LAYERS]; BATCH]>,
+}
+
+/// A probe that fits some lanes of the block.
+#[derive(Clone, Copy, Default)]
+struct Hit {
+    /// A bit for each 32 lanes that have a fit still to be added.
+    words: u16,
+    column: u16,
+    /// Its place in the batch.
+    index: u8,
 }
 
 impl SparseJoin {
     pub fn new() -> Self {
-        Self { buckets: Vec::new(), hits: [0; 2 * BATCH], fits: vec![[Block::ZERO; LAYERS]; 2 * BATCH] }
+        Self {
+            probes: Box::new([0; STRETCH + 8]),
+            misses: Box::new([0; STRETCH + 8]),
+            hits: Box::new([0; STRETCH + 8]),
+            fits: Box::new([[Block::ZERO; LAYERS]; BATCH]),
+        }
     }
 
     /// The sum of the cells of all fitting pairs.
@@ -126,100 +151,153 @@ impl SparseJoin {
         table: &mut PairTable,
         budget: &mut Budget,
     ) -> Result<u128, Stopped> {
-        self.buckets.clear();
-        self.buckets.extend(job.probes.starts.windows(2).map(|bounds| {
-            let (start, end) = (bounds[0] as usize, bounds[1] as usize);
-            (
-                start,
-                start
-                    + job.probes.groups[start..end]
-                        .partition_point(|&group| usize::from(group) < job.column_of.len()),
-            )
-        }));
+        let admitted = job.probes.starts[job.column_of.len()] as usize;
         let mut sum = 0;
-        for block in 0..job.lanes.common.len() {
-            budget.spend(job.probes.codes.len() as u64)?;
+        for (block, &common) in job.lanes.common.iter().enumerate() {
+            budget.spend(admitted as u64)?;
             let tables =
                 table.fill::<S, LAYERS>(simd, job.colour, job.rows, &job.lanes.slices, LAYERS * block);
-            sum += with_known_length!(tables => self.sum_block(simd, job, tables, block));
+            let tables = &tables[..pair_count(job.rows)];
+            for start in (0..admitted).step_by(STRETCH) {
+                let stretch = start..admitted.min(start + STRETCH);
+                let (codes, groups) =
+                    (&job.probes.codes[stretch.clone()], &job.probes.groups[stretch.clone()]);
+
+                let candidates = self.sift(simd, &job.probes.slices, stretch, common);
+                let hits = with_known_length!(tables => self.keep_fitting(simd, tables, codes, candidates));
+                for batch in self.hits[..hits].chunks(BATCH) {
+                    let mut queue = [Hit::default(); BATCH];
+                    with_known_length!(tables => {
+                        for (((hit, fits), &place), index) in queue.iter_mut().zip(&mut *self.fits).zip(batch).zip(0..=u8::MAX) {
+                            let probe = usize::from(self.probes[usize::from(place) % STRETCH]);
+                            let words = store_fits(simd, tables, &codes[probe], fits);
+                            *hit = Hit { words, column: job.column_of[usize::from(groups[probe])], index };
+                        }
+                    });
+                    let lane_groups = &job.lanes.groups[BLOCK * block..][..BLOCK];
+                    sum += u128::from(add_cells(
+                        &mut queue,
+                        batch.len(),
+                        &mut self.fits,
+                        lane_groups,
+                        job.cells,
+                    ));
+                }
+            }
         }
         Ok(sum)
     }
 
+    /// Lists the probes of a stretch that use none of the `common` diagonals, and returns their number.
     #[inline(always)]
-    fn sum_block<S: Simd>(
+    fn sift<S: Simd>(
         &mut self,
         simd: S,
-        job: &SparseJob,
-        tables: &[Pairs<LAYERS>],
-        block: usize,
-    ) -> u128 {
-        let allowed = !job.lanes.common[block] as usize & (self.buckets.len() - 1);
-        let (mut sum, mut hits, mut bucket) = (0, 0, allowed);
-        // Visits every subset of the allowed bits, from all of them down to none.
-        loop {
-            let (mut start, end) = self.buckets[bucket];
-            while start < end {
-                let codes = &job.probes.codes[start..end.min(start + BATCH)];
-                for (code, probe) in codes.iter().zip(start as u32..) {
-                    let [first, second] = fitting(simd, tables, code);
-                    self.hits[hits % (2 * BATCH)] = probe;
-                    hits += usize::from((first | second).simd_eq(0).any_false());
-                }
-                start += codes.len();
-                if hits >= BATCH {
-                    sum += u128::from(self.sum_hits(simd, job, tables, block, std::mem::take(&mut hits)));
-                }
+        slices: &Slices,
+        stretch: std::ops::Range<usize>,
+        common: u64,
+    ) -> usize {
+        let mut first = u16x8::splat(simd, 0);
+        let mut len = 0;
+        for layer in stretch.start / LANES..stretch.end.div_ceil(LANES) {
+            for byte in slices.avoiding(simd, layer, common).to_array() {
+                append_positions(simd, byte, first, &mut self.probes, &mut len);
+                first += 8;
             }
-            if bucket == 0 {
-                return sum + u128::from(self.sum_hits(simd, job, tables, block, hits));
-            }
-            bucket = (bucket - 1) & allowed;
         }
+        self.probes[..len].partition_point(|&probe| usize::from(probe) < stretch.len())
     }
 
-    /// Takes the lowest lane of each hit in turn and queues the hit again if it has more: a loop
-    /// over one hit's lanes would end unpredictably.
+    /// Keeps those of the first `len` probes that fit some lane, and returns their number.
     #[inline(always)]
-    fn sum_hits<S: Simd>(
+    fn keep_fitting<S: Simd>(
         &mut self,
         simd: S,
-        job: &SparseJob,
-        tables: &[Pairs<LAYERS>],
-        block: usize,
-        mut hits: usize,
-    ) -> u64 {
-        for (fits, hit) in self.fits.iter_mut().zip(&mut self.hits[..hits]) {
-            let mut words = 0;
-            for (i, fit) in fitting(simd, tables, &job.probes.codes[*hit as usize]).into_iter().enumerate() {
-                fits[i].store(fit.bitcast());
-                words |= (fit.bitcast::<u32x8<S>>().simd_eq(0).to_bitmask() as u32) << (8 * i);
-            }
-            *hit = u32::from(job.column_of[usize::from(job.probes.groups[*hit as usize])]) << 16
-                | (words ^ 0xffff);
+        tables: &[&Pairs<LAYERS>],
+        codes: &[Code],
+        len: usize,
+    ) -> usize {
+        // Two passes: with the test's result in the first loop, its later iterations would queue behind it.
+        mark_misses(simd, tables, codes, &self.probes[..len], &mut self.misses[..len]);
+        self.misses[len..][..8].fill(u32::MAX);
+        let mut kept = 0;
+        for (misses, first) in
+            self.misses[..len.next_multiple_of(8)].as_chunks().0.iter().zip((0..).step_by(8))
+        {
+            let hits = !u32x8::load_array_ref(simd, misses).simd_eq(u32::MAX).to_bitmask() as u8;
+            append_positions(simd, hits, u16x8::splat(simd, first), &mut self.hits, &mut kept);
         }
-        let (cells, row_len) = job.cells.flat();
-        let lane_groups = &job.lanes.groups[BLOCK * block..][..BLOCK];
-        let fits: &mut [[u32; 16]] = bytemuck::cast_slice_mut(&mut self.fits[..2 * BATCH]);
-        let mut queue: [u16; 2 * BATCH] = std::array::from_fn(|i| i as u16);
-        let mut sum = 0;
-        while hits > 0 {
-            let mut again = 0;
-            for i in 0..hits {
-                let index = usize::from(queue[i % (2 * BATCH)]) % (2 * BATCH);
-                let hit = self.hits[index];
-                let word = hit.trailing_zeros() as usize % 16;
-                let lanes = fits[index][word];
-                let lane = 32 * word + lanes.trailing_zeros() as usize % 32;
-                sum += u64::from(cells[usize::from(lane_groups[lane]) * row_len + (hit >> 16) as usize]);
-                let lanes = lanes & (lanes - 1);
-                let hit = hit & (hit - u32::from(lanes == 0));
-                (fits[index][word], self.hits[index]) = (lanes, hit);
-                queue[again % (2 * BATCH)] = index as u16;
-                again += usize::from(hit & 0xffff != 0);
-            }
-            hits = again;
-        }
-        sum
+        kept
     }
+}
+
+/// Appends `first` plus the position of each set bit. What it writes past them is overwritten later.
+#[inline(always)]
+fn append_positions<S: Simd>(
+    simd: S,
+    bits: u8,
+    first: u16x8<S>,
+    list: &mut [u16; STRETCH + 8],
+    len: &mut usize,
+) {
+    let positions: [u8; 16] = bytemuck::cast([BIT_POSITIONS[usize::from(bits)], 0]);
+    (u8x16::load_array(simd, positions).widen().0 + first).store_slice(&mut list[*len % STRETCH..][..8]);
+    *len += bits.count_ones() as usize;
+}
+
+/// Gives each probe a mask that is all ones if it fits no lane.
+#[inline(always)]
+fn mark_misses<S: Simd>(
+    simd: S,
+    tables: &[&Pairs<LAYERS>],
+    codes: &[Code],
+    probes: &[u16],
+    misses: &mut [u32],
+) {
+    for (miss, &probe) in misses.iter_mut().zip(probes) {
+        let fits = fitting(simd, tables, &codes[usize::from(probe)]);
+        *miss = (fits[0] | fits[LAYERS - 1]).simd_eq(0).to_bitmask() as u32;
+    }
+}
+
+/// Stores the lanes that a probe fits, and returns a bit for each 32 of them that has one.
+#[inline(always)]
+fn store_fits<S: Simd>(simd: S, tables: &[&Pairs<LAYERS>], code: &Code, fits: &mut [Block; LAYERS]) -> u16 {
+    let mut empty = 0;
+    for (i, fit) in fitting(simd, tables, code).into_iter().enumerate() {
+        fits[i].store(fit.bitcast());
+        empty |= fit.bitcast::<u32x8<S>>().simd_eq(0).to_bitmask() << (8 * i);
+    }
+    !empty as u16 & (u16::MAX >> (16 - 8 * LAYERS))
+}
+
+/// Takes the lowest lane of each hit in turn, and queues the hit again if it has more: a loop over
+/// one hit's lanes would end unpredictably.
+#[inline(always)]
+fn add_cells(
+    queue: &mut [Hit; BATCH],
+    mut len: usize,
+    fits: &mut [[Block; LAYERS]; BATCH],
+    lane_groups: &[u16],
+    cells: &Cells,
+) -> u64 {
+    let (cells, row_len) = cells.flat();
+    let fits: &mut [[u32; 8 * LAYERS]] = bytemuck::cast_slice_mut(fits);
+    let mut sum = 0;
+    while len > 0 {
+        let mut again = 0;
+        for i in 0..len {
+            let mut hit = queue[i % BATCH];
+            let word = hit.words.trailing_zeros() as usize % (8 * LAYERS);
+            let lanes = &mut fits[usize::from(hit.index) % BATCH][word];
+            let lane = 32 * word + lanes.trailing_zeros() as usize % 32;
+            sum += u64::from(cells[usize::from(lane_groups[lane]) * row_len + usize::from(hit.column)]);
+            *lanes &= *lanes - 1;
+            hit.words &= hit.words - u16::from(*lanes == 0);
+            queue[again % BATCH] = hit;
+            again += usize::from(hit.words != 0);
+        }
+        len = again;
+    }
+    sum
 }

@@ -1,1 +1,159 @@
+use super::geometry::Set;
+use super::symmetry::{Axis, Ranked};
+use super::{Join, Worker, plain};
+use crate::simd::Backend;
+use crate::solve::remainder::Remainder;
+use crate::solve::watch::{Budget, Watch};
+use crate::support::boards::Boards;
+use crate::support::oracle::{Case, rows};
+use crate::support::published;
+use crate::{Board, Solver};
 
+fn unlimited() -> Budget {
+    Budget::unlimited(&Watch::default())
+}
+
+/// A solution's sets of light even rows, even columns, odd rows and odd columns.
+fn light_sets(remainder: &Remainder, solution: &[u32]) -> [Set; 4] {
+    let place = |lines: Vec<u32>, line: u32| {
+        lines.iter().filter(|&other| other % 2 == line % 2).position(|&other| other == line)
+    };
+    let mut sets = [0; 4];
+    for (column, row) in
+        (0..).zip(solution.iter().map(|row| row - 1)).filter(|(column, row)| (column + row) % 2 == 0)
+    {
+        if let (Some(i), Some(j)) =
+            (place(remainder.empty_rows(), row), place(remainder.empty_columns(), column))
+        {
+            sets[2 * (row as usize % 2)] |= 1 << i;
+            sets[2 * (row as usize % 2) + 1] |= 1 << j;
+        }
+    }
+    sets
+}
+
+/// Each unit's tally, by sorting the solutions that a search found into units.
+fn tallies_by_search(join: &Join, remainder: &Remainder, solutions: &[Vec<u32>]) -> Vec<u128> {
+    let mut tallies = vec![0; join.units() as usize];
+    for solution in solutions {
+        let axes = [Axis::EvenRows, Axis::EvenColumns, Axis::OddLines, Axis::OddLines];
+        let sets = axes
+            .into_iter()
+            .zip(light_sets(remainder, solution))
+            .map(|(axis, set)| join.symmetry.rank(axis, set));
+        let Some(sets) = sets
+            .collect::<Option<Vec<Ranked>>>()
+            .filter(|sets| sets.iter().all(|set| set.rank >= sets[0].rank))
+        else {
+            continue;
+        };
+        let holds = |&unit: &u64| {
+            let unit = join.units.get(unit).unwrap();
+            unit.even_rows.set == sets[0].set && unit.odd_rows.iter().any(|rows| rows.set == sets[2].set)
+        };
+        let ties =
+            usize::from(sets[0].palindrome) + sets[1..].iter().map(|set| set.ties(sets[0])).sum::<usize>();
+        tallies[(0..join.units()).find(holds).unwrap() as usize] +=
+            u128::from(join.symmetry.weight(ties)) * join.symmetry.thirds();
+    }
+    tallies
+}
+
+fn tallies(join: &Join, backend: Backend) -> Vec<u128> {
+    let mut worker = Worker::new(backend);
+    (0..join.units()).map(|unit| worker.count(join, unit, &mut unlimited()).unwrap()).collect()
+}
+
+fn check_unit_by_unit(board: &Board, solutions: &[Vec<u32>]) {
+    let Ok(remainder) = Remainder::new(board) else {
+        return;
+    };
+    let mut join = Join::new(&remainder).unwrap();
+    let expected = tallies_by_search(&join, &remainder, solutions);
+    assert_eq!(expected.iter().sum::<u128>(), 3 * solutions.len() as u128, "{board:?}");
+    for backend in Backend::all() {
+        assert_eq!(tallies(&join, backend), expected, "{board:?}");
+    }
+    // As if every cell were too large, which leaves it all to the plain kernel.
+    join.max_cell = 0;
+    assert_eq!(tallies(&join, Backend::detect()), expected, "{board:?}");
+}
+
+#[test]
+fn each_unit_matches_the_oracle() {
+    for case in (1..=9).map(|size| Case::new(size, Vec::new())).chain(Boards::many(1, 1..=20, 250)) {
+        check_unit_by_unit(&case.board(), &case.solutions());
+    }
+}
+
+#[test]
+fn each_unit_of_larger_boards_matches_a_search() {
+    let mut boards = Boards::seeded(2);
+    let lopsided = Case::new(17, vec![(1, 1), (3, 5), (5, 9), (7, 3), (9, 15)]);
+    for case in [
+        Case::new(11, Vec::new()),
+        Case::new(12, Vec::new()),
+        boards.scattered(14, 1),
+        boards.sparse(15, 11.0),
+        lopsided,
+    ] {
+        let solutions: Vec<_> =
+            Solver::new().completions(&case.board()).map(|found| rows(&found.unwrap())).collect();
+        assert!(!solutions.is_empty());
+        check_unit_by_unit(&case.board(), &solutions);
+    }
+}
+
+fn empty(size: u32) -> Join {
+    Join::new(&Remainder::new(&Board::new(size).unwrap()).unwrap()).unwrap()
+}
+
+#[test]
+fn every_back_end_gives_the_published_totals() {
+    for (size, backend) in (13..=16).flat_map(|size| Backend::all().map(|backend| (size, backend))) {
+        assert_eq!(tallies(&empty(size), backend).iter().sum::<u128>(), 3 * published(size, 1));
+    }
+}
+
+/// Compares the fast kernels with the plain one, on a few units that cost at most `cost`.
+fn compare_with_plain_kernel(size: u32, cost: f64, samples: usize) {
+    let join = empty(size);
+    let stride = (join.units() / 20_000) as usize | 1;
+    let mut cheap: Vec<u64> =
+        (0..join.units()).step_by(stride).filter(|&unit| join.cost(unit) <= cost).collect();
+    cheap.sort_by(|&a, &b| join.cost(b).total_cmp(&join.cost(a)));
+    cheap.dedup_by_key(|unit| join.units.get(*unit).unwrap().class_index);
+    let mut total = 0;
+    for &number in cheap.iter().take(samples) {
+        let unit = join.units.get(number).unwrap();
+        let by_plain = unit
+            .odd_rows
+            .iter()
+            .map(|&rows| plain::count(&join, unit.class, unit.even_rows, rows, &mut unlimited()).unwrap());
+        let expected = by_plain.sum::<u128>() * join.symmetry.thirds();
+        for backend in Backend::all() {
+            assert_eq!(
+                Worker::new(backend).count(&join, number, &mut unlimited()),
+                Ok(expected),
+                "size {size}, unit {number}"
+            );
+        }
+        println!("size {size}, unit {number}, lattices {:?}: tally {expected}", unit.class.queens);
+        total += expected;
+    }
+    assert!(total > 0);
+}
+
+#[test]
+fn long_lists_match_the_plain_kernel() {
+    compare_with_plain_kernel(19, 2e6, 3);
+    compare_with_plain_kernel(20, 2e6, 3);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn sampled_units_of_large_sizes_match_the_plain_kernel() {
+    for size in 22..=27 {
+        compare_with_plain_kernel(size, if size < 26 { 3e7 } else { 8e7 }, 3);
+    }
+}

@@ -57,7 +57,7 @@ struct Kernels {
 /// The colour with fewer queens, and whether the other has enough more to be joined sparsely.
 pub(super) fn roles(class: &Class) -> (usize, bool) {
     let [light, dark] = class.queens.map(|queens| queens[0] + queens[1]);
-    (usize::from(dark < light), light.abs_diff(dark) > crate::solve::tune(11, 1.0) as usize)
+    (usize::from(dark < light), light.abs_diff(dark) > if light + dark < 20 { 3 } else { 1 })
 }
 
 impl Worker {

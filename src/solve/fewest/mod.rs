@@ -18,7 +18,7 @@ use super::graph::Cell;
 use super::watch::{Budget, Step, Stopped};
 use crate::simd::Backend;
 
-const RESTARTS: u32 = 4;
+const RESTARTS: u32 = 24;
 const MOVES_PER_RESTART: u64 = 512;
 const MOVES_PER_ROUND: u64 = 8192;
 const LARGEST_TEAM: usize = 64;

@@ -12,6 +12,8 @@ use crate::solve::watch::Step;
 
 /// How many moves are made between two updates of the lines' scales.
 const MOVES_PER_UPDATE: u64 = 512;
+/// Past this total, the lines' dead ends are halved, so that recent ones count for more.
+const FADING_TOTAL: u32 = 500_000;
 
 #[derive(Clone, Copy, Default)]
 struct Frame {
@@ -111,12 +113,12 @@ impl Searcher {
         let largest = ((1 << 16 >> self.group_bits) / (self.table.longest_line + 2)) as f32;
         let total: u32 = self.dead_ends.iter().sum();
         let mean = total as f32 / (2 * self.table.queens) as f32;
-        let floor = 1.0 + mean * crate::solve::tune(0, 0.25);
+        let floor = 1.0 + mean;
         for (scale, &dead_ends) in self.scales.iter_mut().flat_map(|block| &mut block.0).zip(&self.dead_ends)
         {
             *scale = ((largest * floor / (floor + dead_ends as f32)) as u16).max(1) << self.group_bits;
         }
-        if total > crate::solve::tune(1, 4096.0) as u32 {
+        if total > FADING_TOTAL {
             self.dead_ends.iter_mut().for_each(|dead_ends| *dead_ends /= 2);
         }
     }
@@ -150,7 +152,8 @@ impl Searcher {
             let group = usize::from(best) & ((1 << self.group_bits) - 1);
             let lane = 16 * group + scores.simd_eq(best).to_bitmask().trailing_zeros() as usize;
             if best >> self.group_bits == 0 {
-                self.dead_ends[lane] += 1;
+                // A dead end near the root says more about the line than one deep down.
+                self.dead_ends[lane] += (table.queens - depth) as u32;
             } else {
                 depth += 1;
                 self.frames[depth] = Frame { lane, untried: table.open_squares(child, lane), cell: 0 };

@@ -1,6 +1,6 @@
 use anyhow::{Result, bail};
 use nqueens::format::Writer;
-use nqueens::{Board, CountError, Solver};
+use nqueens::{Board, CountError, Express, Solver};
 
 use super::long_count;
 use crate::cli::Count;
@@ -12,6 +12,7 @@ use crate::report::Report;
 
 struct Counting {
     writer: Writer,
+    express: Express,
     limit: u128,
     fundamental: bool,
 }
@@ -36,6 +37,10 @@ impl Counting {
 impl Job for Counting {
     fn writer(&self) -> &Writer {
         &self.writer
+    }
+
+    fn express(&self) -> Option<&Express> {
+        (!self.fundamental).then_some(&self.express)
     }
 
     #[inline]
@@ -79,7 +84,12 @@ pub fn run(arguments: &Count, report: &mut Report) -> Result<()> {
         }
     }
     let output = Output::open(arguments.streams.output.as_deref(), &[&input.handle])?;
-    let job =
-        Counting { writer, limit: arguments.limit.unwrap_or(u128::MAX), fundamental: arguments.fundamental };
+    let limit = arguments.limit.unwrap_or(u128::MAX);
+    let job = Counting {
+        express: Express::counting(&solver, &writer, limit),
+        writer,
+        limit,
+        fundamental: arguments.fundamental,
+    };
     pipeline::run(&job, solver, input, output, report)
 }

@@ -1,6 +1,6 @@
 use anyhow::Result;
 use nqueens::format::{Style, Writer};
-use nqueens::{Answer, Board, Solver};
+use nqueens::{Answer, Board, Express, Solver};
 
 use crate::cli::Solve;
 use crate::machine;
@@ -10,11 +10,16 @@ use crate::report::Report;
 struct Solving {
     style: Style,
     writer: Writer,
+    express: Express,
 }
 
 impl Job for Solving {
     fn writer(&self) -> &Writer {
         &self.writer
+    }
+
+    fn express(&self) -> Option<&Express> {
+        Some(&self.express)
     }
 
     #[inline(always)]
@@ -24,8 +29,8 @@ impl Job for Solving {
         }
         match solver.solve(board) {
             Answer::Unknown => Outcome::Unknown,
-            answer => {
-                self.writer.answer(out, line, board, &answer);
+            ref answer => {
+                self.writer.answer(out, line, board, answer);
                 Outcome::Answered
             }
         }
@@ -36,6 +41,7 @@ pub fn run(Solve { streams, options }: Solve, report: &mut Report) -> Result<()>
     let (input, output) = super::open("solve", &streams, None, report)?;
     let solver = machine::solver(&options.effort)?.with_first(options.first);
     let style = options.format.into();
-    let job = Solving { style, writer: Writer::new(style).with_no_solution(options.wording.no_solution()) };
+    let writer = Writer::new(style).with_no_solution(options.wording.no_solution());
+    let job = Solving { style, express: Express::solving(&solver, &writer), writer };
     pipeline::run(&job, solver, input, output, report)
 }

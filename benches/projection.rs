@@ -1,0 +1,46 @@
+//! Projects the time of counts that are too long to run, from units sampled in proportion to their
+//! estimated cost. Run with `cargo bench --bench projection -- 22 23 24`.
+
+use std::time::Instant;
+
+use nqueens::{Board, CountError, Solver};
+
+const SAMPLES: usize = 12;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("size       units  core-hours  estimated MiB  peak MiB so far");
+    for size in std::env::args().filter_map(|argument| argument.parse().ok()) {
+        let board = Board::new(size)?;
+        let plan = Solver::new().plan(&board)?;
+        let total: f64 = (0..plan.units()).map(|unit| plan.cost(unit)).sum();
+        let (mut counter, mut passed, mut paces) = (plan.counter(), 0.0, Vec::new());
+        for unit in 1..plan.units() {
+            passed += plan.cost(unit);
+            if passed >= total * (paces.len() as f64 + 0.5) / SAMPLES as f64 {
+                // The unit before builds the lists that a real run would have at hand.
+                counter.tally(unit - 1)?;
+                let start = Instant::now();
+                counter.tally(unit)?;
+                paces.push(start.elapsed().as_secs_f64() / plan.cost(unit));
+            }
+        }
+        let hours = total * paces.iter().sum::<f64>() / paces.len() as f64 / 3600.0;
+        let Err(CountError::OutOfMemory { needed, .. }) = Solver::new().with_memory_limit(0).plan(&board)
+        else {
+            return Err("this size needs no lists".into());
+        };
+        println!(
+            "{size:4} {:11} {hours:11.3} {:14} {:>16}",
+            plan.units(),
+            needed >> 20,
+            peak_mib().unwrap_or_default()
+        );
+    }
+    Ok(())
+}
+
+fn peak_mib() -> Option<String> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kib: u64 = status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse().ok()?;
+    Some((kib >> 10).to_string())
+}

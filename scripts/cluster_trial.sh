@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# Tries the recipes of docs/clusters.md for real: GNU parallel, and then a one-node Slurm on loopback
+# in which one task is killed and requeued. Everything it starts is private to it, and ends with it.
+# Run it as root after `make`. On Debian it needs: parallel slurmctld slurmd slurm-client munge
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+export PATH=$root:$PATH
+scratch=$(mktemp -d)
+daemons=()
+trap '[ ${#daemons[@]} -eq 0 ] || kill "${daemons[@]}"; wait; rm -rf "$scratch"' EXIT
+chmod 755 "$scratch"
+cd "$scratch"
+
+published() { awk -v n="$1" '$1 == n { print $2 }' "$root/testdata/counts.txt"; }
+await() {
+    for _ in $(seq 3000); do
+        if "$@"; then return; fi
+        sleep 0.1
+    done
+    tail ./*.log q/*.log >&2
+    echo "gave up waiting for: $*" >&2
+    exit 1
+}
+
+seq 8 | parallel --will-cite nqueens count 17 --quiet --threads 1 --shard {}/8 --checkpoint q17-{}.part
+[ "$(nqueens merge q17-*.part)" = "$(published 17)" ]
+nqueens generate --boards 300000 --seed 1 -o boards.txt
+parallel --will-cite --pipepart -a boards.txt --block 500k --keep-order nqueens solve --threads 1 > answers.txt
+nqueens boards.txt | cmp - answers.txt
+echo "GNU parallel: the shards add up, and the split batch keeps its order"
+
+host=$(hostname -s)
+export SLURM_CONF=$scratch/slurm.conf
+cat > "$SLURM_CONF" << CONF
+ClusterName=trial
+SlurmctldHost=$host(127.0.0.1)
+SlurmctldPort=16817
+SlurmdPort=16818
+CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
+AuthInfo=socket=$scratch/munge.socket,cred_expire=10
+SlurmUser=root
+StateSaveLocation=$scratch/state
+SlurmdSpoolDir=$scratch/spool
+SlurmctldPidFile=$scratch/slurmctld.pid
+SlurmdPidFile=$scratch/slurmd.pid
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SchedulerParameters=sched_interval=2
+SlurmdParameters=config_overrides
+NodeName=$host NodeAddr=127.0.0.1 CPUs=2
+PartitionName=trial Nodes=ALL Default=YES State=UP
+CONF
+mkdir state spool
+(umask 077 && head -c 128 /dev/urandom > munge.key)
+munged --foreground --force --key-file="$scratch/munge.key" --socket="$scratch/munge.socket" \
+    --pid-file="$scratch/munge.pid" --seed-file="$scratch/munge.seed" 2> munged.log &
+daemons+=($!)
+await test -S munge.socket
+slurmctld -D > slurmctld.log 2>&1 &
+daemons+=($!)
+slurmd -D > slurmd.log 2>&1 &
+daemons+=($!)
+node_is_idle() { [ "$(sinfo --noheader --format=%t 2> /dev/null)" = idle ]; }
+await node_is_idle
+
+read -r array _ < <("$root/scripts/slurm_count.sh" q 2 20)
+await grep -qs '^done' q/shard-1.part
+scontrol requeue "${array}_1"
+nqueens merge q/shard-1.part 2>&1 | grep unfinished || [ "${PIPESTATUS[1]}" -eq 0 ]
+await test -s q/total.txt
+grep 'REQUEUE' q/shard-1.log
+[ "$(cat q/total.txt)" = "$(published 20)" ]
+echo "Slurm: $(cat q/total.txt), with one task killed and requeued"

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Fuzzes each reader and the checkpoint loader.
+# Usage: scripts/fuzz.sh [SECONDS [TARGET...]]    (300 seconds for each target by default)
+# Needs cargo-fuzz. The crate has no unsafe code, so no sanitizer is used and stable Rust will do.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+seconds=${1:-300}
+targets=("${@:2}")
+[ ${#targets[@]} -gt 0 ] || targets=(lines grid json csplib answers checkpoint)
+
+seed() {
+    case $1 in
+        lines) printf 'n,col,row\n8,4,4,,\r\n11 (4, 4) 6.0 03 # note\n'; head -8 testdata/grading.txt ;;
+        grid) printf '2 Queens Solutions\n####\n*,-,\n-,x,\n\nQ..\n...\n.Q_\n' ;;
+        json) printf '{"n": 8, "queens": [[4, 4]],\n "blocked": [[1, 1.0]]}\n{"line":1,"n":4,"status":"unsolvable"}\n' ;;
+        csplib) printf 'language E\nletting n = 4\ninit = [[0, 1]]\nblocks be [[1,2],]\nnumdiags = 1\ndiags = [[1, 0]]\n' ;;
+        answers) printf '1 2 2 4 3 1 4 3 \nNo solution\nUnknown\nInvalid Input\n' ;;
+        checkpoint) printf 'nqueens-checkpoint 1\nboard {}\nwork a units 90 shard 2/3\ndone 0-4,7-7 tally 12' ;;
+    esac
+}
+
+for target in "${targets[@]}"; do
+    mkdir -p "scripts/fuzz/corpus/$target"
+    seed "$target" > "scripts/fuzz/corpus/$target/seed"
+    cargo fuzz run --fuzz-dir scripts/fuzz --sanitizer none "$target" -- -max_total_time="$seconds" -max_len=1024
+done

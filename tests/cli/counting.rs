@@ -1,0 +1,103 @@
+use std::fs;
+
+use crate::support::published;
+use crate::{Sandbox, signal, wait_until};
+
+fn total(size: u32) -> String {
+    format!("{}\n", published(size, 1))
+}
+
+#[test]
+fn files_limits_and_symmetry_classes() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.out("printf '8\\n8 4 4\\n14\\n' | nqueens count"), "92\n8\n365596\n");
+    assert_eq!(
+        sandbox.out("printf '8\\n12\\n50\\n' | nqueens count --fundamental --limit 100"),
+        "12\n100\n100\n"
+    );
+    assert_eq!(sandbox.out("nqueens count 13 --fundamental"), format!("{}\n", published(13, 2)));
+    assert_eq!(sandbox.run("nqueens count 22 --timeout 1ms", 3).out, "Unknown\n");
+}
+
+#[test]
+fn merge_sums_only_a_whole_sound_set() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.out("for i in 1 2 3; do nqueens count 14 --shard $i/3 --checkpoint p$i; done"), "");
+    assert_eq!(sandbox.out("nqueens merge p3 p1 p2"), total(14));
+    assert_eq!(sandbox.out("nqueens merge p? --fundamental"), format!("{}\n", published(14, 2)));
+    sandbox.out("nqueens count 13 --shard 1/3 --checkpoint other; head -3 p1 > started; sed 's/tally /tally 1/' p1 > damaged");
+    for (files, reason) in [
+        ("", "missing: shard 1 of 3"),
+        ("p1 p1", "repeated"),
+        ("other", "other: foreign"),
+        ("started", "unfinished"),
+        ("damaged", "checksum"),
+    ] {
+        sandbox.refused(&format!("nqueens merge {files} p2 p3"), reason);
+    }
+}
+
+#[test]
+fn a_refused_checkpoint_is_left_untouched() {
+    let sandbox = Sandbox::new();
+    sandbox.write("notes", "my notes").out(
+        "nqueens count 13 --checkpoint saved; sed 's/tally /tally 1/' saved > damaged; cksum * > /dev/null",
+    );
+    let before = sandbox.out("cksum *");
+    sandbox.refused("nqueens count 12 --checkpoint saved", "another board");
+    sandbox.refused("nqueens count 13 --checkpoint saved --shard 1/2", "shard 1/1");
+    sandbox.refused("nqueens count 13 --checkpoint damaged", "damaged");
+    sandbox.refused("nqueens count 13 --checkpoint notes", "not a checkpoint");
+    sandbox.refused("nqueens count 13 --checkpoint saved -o saved", "also read");
+    assert_eq!(sandbox.out("nqueens count 13 --checkpoint saved"), total(13));
+    assert_eq!(sandbox.out("cksum *"), before);
+}
+
+#[test]
+fn a_file_cut_off_anywhere_resumes() {
+    let sandbox = Sandbox::new();
+    sandbox.out("nqueens count 12 --checkpoint whole");
+    let whole = sandbox.read("whole");
+    for len in (0..whole.len()).step_by(9) {
+        assert_eq!(sandbox.write("cut", &whole[..len]).out("nqueens count 12 --checkpoint cut"), total(12));
+        assert_eq!(sandbox.out("nqueens merge cut"), total(12));
+    }
+}
+
+#[test]
+fn a_count_is_locked_and_survives_signals_and_a_full_disk() {
+    let sandbox = Sandbox::new();
+    let len = || fs::metadata(sandbox.path("saved")).map_or(0, |file| file.len());
+    sandbox.refused("ulimit -f 0; nqueens count 18 --checkpoint saved", "checkpoint");
+    for name in ["KILL", "INT"] {
+        let before = len().max(110);
+        let mut child = sandbox
+            .shell("NQUEENS_SIMD=off exec nqueens count 23 --checkpoint saved --threads 1 -q")
+            .spawn()
+            .unwrap();
+        wait_until(|| len() > before);
+        sandbox.refused("nqueens count 23 --checkpoint saved", "another run");
+        signal(&child, name);
+        assert!(!child.wait().unwrap().success());
+    }
+    sandbox.refused("nqueens merge saved", "unfinished");
+}
+
+/// Each of these was stored part way through its count.
+#[test]
+fn stored_checkpoints_of_version_1_resume() {
+    let sandbox = Sandbox::new();
+    sandbox.out("cp \"$ROOT\"/testdata/checkpoints/* .");
+    assert_eq!(sandbox.out("nqueens count 15 --checkpoint v1-odd.part --threads 3"), total(15));
+    sandbox.out("NQUEENS_SIMD=off nqueens count 16 --shard 2/2 --checkpoint v1-even-2.part");
+    assert_eq!(sandbox.out("nqueens merge v1-even-?.part"), total(16));
+    assert_eq!(
+        sandbox.out("nqueens count 15 2 5 --checkpoint v1-given.part"),
+        sandbox.out("nqueens list 15 2 5 | wc -l").trim_start()
+    );
+    let crowded = "22 1 1 2 3 3 5 4 2 5 4 6 10 7 14";
+    assert_eq!(
+        sandbox.out(&format!("nqueens count {crowded} --checkpoint v1-prefix.part")),
+        sandbox.out(&format!("nqueens list {crowded} | wc -l")).trim_start()
+    );
+}

@@ -1,0 +1,78 @@
+use crate::Sandbox;
+use crate::support::oracle::Case;
+
+#[test]
+fn each_kind_of_wrong_answer_is_named() {
+    let sandbox = Sandbox::new();
+    let check = "nqueens check -i in.txt --answers a.txt";
+    sandbox.write("in.txt", "4 1 2\n4 1 1\n").write("a.txt", "1 2 2 4 3 1 4 3 \r\nno solution");
+    assert_eq!(sandbox.out(check), "2 of 2 answers right\n");
+    sandbox.out(&format!("nqueens in.txt a.txt --format json; {check}"));
+    for (first, reason) in [
+        ("No Solution", "has a solution"),
+        ("1 3 2 1 3 4 4 2", "(1, 2) is missing"),
+        ("1 2 2 4 3 1", "garbled"),
+        ("1 2 2 3 3 1", "3 queens on a board of size 4"),
+        ("1 2 2 4 3 3 4 1", "attack each other"),
+        ("2 4 1 2 3 1 4 3", "expected column 1"),
+        ("Unknown", "does not answer"),
+        ("oops", "garbled"),
+    ] {
+        let out = sandbox.write("a.txt", format!("{first}\nNo Solution\n")).run(check, 1).out;
+        assert!(
+            out.starts_with("a.txt:1: ") && out.contains(reason) && out.ends_with("1 of 2 answers right\n"),
+            "{out}"
+        );
+    }
+    assert!(sandbox.write("a.txt", "1 2 2 4 3 1 4 3\n").run(check, 1).out.contains("missing"));
+    assert!(
+        sandbox.write("a.txt", "1 2 2 4 3 1 4 3\nNo Solution\n1 1\n").run(check, 1).out.contains("1 extra")
+    );
+    sandbox
+        .write("in.txt", "1000000 1 1\n")
+        .write("a.txt", "No Solution\n")
+        .run(&format!("{check} --timeout 0s"), 3);
+}
+
+#[test]
+fn export_writes_each_solution_from_the_top_line_down() {
+    let sandbox = Sandbox::new();
+    sandbox.out("nqueens export 1-7");
+    for size in 1..=7 {
+        let line = |queen: &u32| {
+            (1..=size).map(|cell| if cell == *queen { "*," } else { "-," }).collect::<String>() + "\n"
+        };
+        let grid = |rows: &Vec<u32>| {
+            "#".repeat(2 * size as usize) + "\n" + &rows.iter().map(line).collect::<String>()
+        };
+        let grids: String = Case::new(size, Vec::new()).solutions().iter().map(grid).collect();
+        assert_eq!(sandbox.read(&format!("queens{size}.txt")), format!("{size} Queens Solutions\n{grids}"));
+    }
+    assert!(sandbox.out("nqueens export 1-7 --check").ends_with("7 of 7 files right\n"));
+    assert!(
+        sandbox.run("nqueens export 7,8 --check", 1).out.contains("queens8.txt: wrong: the file is missing")
+    );
+}
+
+#[test]
+fn export_check_names_each_kind_of_fault() {
+    let sandbox = Sandbox::new();
+    sandbox.out("nqueens export 4");
+    let right = sandbox.read("queens4.txt");
+    let (title, first, second) = (&right[..19], &right[19..64], &right[64..]);
+    for (text, total) in [
+        ([title, first].concat(), "1 missing"),
+        ([&right, second].concat(), "1 repeated"),
+        ([title, second, first].concat(), "1 out of order"),
+        (right.clone() + "########\n" + &"*,-,-,-,\n".repeat(4), "1 wrong"),
+        (right.replace('\n', "\r\n"), "11 misformatted"),
+        (right.replace("Queens", "queens"), "1 misformatted"),
+        (right.trim_end().to_owned(), "1 misformatted"),
+        (right.clone() + "\n", "1 misformatted"),
+        (right.replace("########\n", ""), "2 misformatted"),
+        (String::new(), "1 misformatted, 2 missing"),
+    ] {
+        let out = sandbox.write("queens4.txt", text).run("nqueens export 4 --check", 1).out;
+        assert!(out.contains(&format!("queens4.txt: wrong: {total}\n")), "{out}");
+    }
+}

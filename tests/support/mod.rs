@@ -1,0 +1,15 @@
+//! The oracle and the seeded boards that unit tests, integration tests and benchmarks share.
+
+// Each of those uses only a part.
+#![allow(dead_code)]
+
+pub mod boards;
+pub mod oracle;
+
+/// A column of `testdata/counts.txt`: 1 is all solutions, 2 the fundamental ones.
+pub fn published(size: u32, column: usize) -> u128 {
+    let rows = include_str!("../../testdata/counts.txt").lines().filter(|line| !line.starts_with('#'));
+    let mut rows =
+        rows.map(|line| line.split_whitespace().map(|field| field.parse().unwrap()).collect::<Vec<u128>>());
+    rows.find(|row| row[0] == u128::from(size)).unwrap()[column]
+}
