@@ -79,12 +79,24 @@ def crate_modules() -> list[Path]:
     modules = []
     for target in ["--lib"], ["--bin", "nqueens"]:
         flags = ["--emit=llvm-ir,link", "-Cdebuginfo=0", "-Ccodegen-units=1", "-Clink-dead-code"]
-        output = run("cargo", "rustc", "--quiet", "--locked", "--profile=calls", "--message-format=json", *target, "--", *flags)
+        output = run(
+            "cargo",
+            "rustc",
+            "--quiet",
+            "--locked",
+            "--profile=calls",
+            "--message-format=json",
+            *target,
+            "--",
+            *flags,
+        )
         built = [message for message in map(json.loads, output.splitlines()) if "filenames" in message][-1]
         folder = Path(built["filenames"][0]).parent
         deps = folder if folder.name == "deps" else folder / "deps"
         is_binary = target[0] == "--bin"
-        candidates = [path for path in deps.glob("nqueens-*.ll") if path.with_suffix("").exists() == is_binary]
+        candidates = [
+            path for path in deps.glob("nqueens-*.ll") if path.with_suffix("").exists() == is_binary
+        ]
         modules.append(max(candidates, key=lambda path: path.stat().st_mtime))
     return modules
 

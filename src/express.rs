@@ -1,6 +1,6 @@
 //! The batch path for the commonest lines, from text to text with next to no branch on the input.
 //!
-//! It is the [solution index](crate::solve) laid out for speed, with every answer written in advance.
+//! It is the solution index laid out for speed, with every answer written in advance.
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -19,6 +19,8 @@ const MAX_SIZE: usize = 11;
 const MAX_GIVENS: usize = 4;
 /// How many boards are looked up before their answers are copied.
 const STINT: usize = 64;
+/// Keeps the text of one call to 64 KiB.
+const MOST_AT_ONCE: u64 = 1024;
 
 /// Solutions that are tested together: all of size 10 fit in one group.
 type Group = [Block; 3];
@@ -88,16 +90,15 @@ impl Express {
             return 0;
         }
         let mut answered = 0;
-        while answered < 16 * STINT as u64 && answered % STINT as u64 == 0 {
+        loop {
             let (bytes, boards) =
                 vectorized!(self.solver.backend, simd => self.answer_lines(simd, batch.unparsed(), out));
             batch.skip_lines(bytes, boards);
             answered += boards;
-            if boards == 0 {
-                break;
+            if boards < STINT as u64 || answered >= MOST_AT_ONCE {
+                return answered;
             }
         }
-        answered
     }
 
     #[inline(always)]
@@ -130,7 +131,7 @@ impl Express {
         let size = numbers.take();
         let slot = self.tables.get(usize::from(size))?;
         let count = numbers.left();
-        if count % 2 != 0 || count > 2 * MAX_GIVENS as u32 || !numbers.all_from_1_to(simd, size) {
+        if !count.is_multiple_of(2) || count > 2 * MAX_GIVENS as u32 || !numbers.all_from_1_to(simd, size) {
             return None;
         }
         let table = slot.get().or_else(|| self.prepare(size.into()))?.as_ref()?;

@@ -130,7 +130,9 @@ fn counts_match_the_published_ones() {
         (1..=15).map(|row| solver.count(&Board::with_queens(15, [(4, row)]).unwrap()).unwrap());
     assert_eq!(by_first_queen.sum::<u128>(), published(15, 1));
     assert_eq!(solver.count_up_to(&Board::new(16).unwrap(), 200_000), Ok(200_000));
-    assert_eq!(solver.count_up_to(&Board::new(100).unwrap(), 10), Ok(10));
+    for size in [100, 200, 500, 1000, 100_000] {
+        assert_eq!(solver.count_up_to(&Board::new(size).unwrap(), 3), Ok(3));
+    }
 }
 
 #[test]

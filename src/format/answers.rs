@@ -22,7 +22,7 @@ pub(super) fn is_placement(line: &[u8]) -> bool {
     let in_order = |(i, field): (usize, super::fields::Field)| {
         field.integer().is_some_and(|value| i % 2 == 1 || value == i as i64 / 2 + 1)
     };
-    fields(line).enumerate().all(in_order) && fields(line).count() % 2 == 0
+    fields(line).enumerate().all(in_order) && fields(line).count().is_multiple_of(2)
 }
 
 /// `None` if the line is empty or a comment.
@@ -104,7 +104,7 @@ pub(super) fn write_numbers(out: &mut Vec<u8>, numbers: impl Iterator<Item = u32
 }
 
 /// Writes a number and a space. Up to seven digits are worked out side by side in one word, which
-/// takes a third of the time of `itoa` and its copy of varying length.
+/// measures faster than `itoa` and its copy of varying length.
 #[inline(always)]
 fn write_spaced(out: &mut Vec<u8>, number: u32) {
     if !(1..10_000_000).contains(&number) {

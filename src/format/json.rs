@@ -83,11 +83,19 @@ fn read(text: &[u8], takes_answers: bool) -> Result<Item, Flaw> {
             .map_or(cause.into(), |(key, _)| format!("{key}, expected `n`, `queens` or `blocked`"));
         Flaw::new(line_start + error.column().saturating_sub(1), cause)
     })?;
-    match object.status.filter(|_| takes_answers) {
-        Some(Status::Unsolvable) => return Ok(Item::Word(Word::NoSolution)),
-        Some(Status::Unknown) => return Ok(Item::Word(Word::Unknown)),
-        Some(Status::Invalid) => return Ok(Item::Word(Word::InvalidInput)),
-        Some(Status::Solved) | None => {}
+    let word = match object.status {
+        Some(Status::Unsolvable) => Some(Word::NoSolution),
+        Some(Status::Unknown) => Some(Word::Unknown),
+        Some(Status::Invalid) => Some(Word::InvalidInput),
+        Some(Status::Solved) | None => None,
+    };
+    match word {
+        Some(word) if takes_answers => return Ok(Item::Word(word)),
+        // Such an answer leaves out its givens, and must not pass for an empty board.
+        Some(_) if object.queens.is_empty() && object.blocked.is_empty() => {
+            return Err(Flaw::new(0, "this is an answer without its board"));
+        }
+        _ => {}
     }
     let size = object.n.ok_or_else(|| Flaw::new(0, "the size `n` is missing"))?;
     let square = |&Pair(column, row): &Pair| Square::new(column.0, row.0);

@@ -24,7 +24,7 @@ pub enum Format {
     Json,
     /// A parameter file of CSPLib.
     Csplib,
-    /// `1 2 2 4 3 1 4 3`, or an answer word.
+    /// `1 2 2 4 3 1 4 3`, or an answer word. Asked for by name, it takes answers in JSON too.
     Answers,
 }
 
@@ -38,6 +38,8 @@ enum State {
         may_be_answers: bool,
     },
     Lines,
+    /// Answers are wanted, and it remains to be seen whether they are in JSON.
+    FirstAnswer,
     Answers,
     Grid(GridReader),
     Json(JsonReader),
@@ -75,7 +77,7 @@ impl<'a> Reader<'a> {
             Format::Grid => State::Grid(GridReader::default()),
             Format::Json => State::Json(JsonReader::default()),
             Format::Csplib => State::Csplib { text: Vec::new(), first_line: self.line },
-            Format::Answers => State::Answers,
+            Format::Answers => State::FirstAnswer,
         };
         self
     }
@@ -120,6 +122,16 @@ impl<'a> Reader<'a> {
             items.push_back((number, item));
             return true;
         }
+        if matches!(self.state, State::FirstAnswer)
+            && let Some(first) = fields(line).next()
+        {
+            self.state = if first.text.starts_with(b"{") {
+                State::Json(JsonReader::default())
+            } else {
+                State::Answers
+            };
+            self.answers.get_or_insert_default();
+        }
         let no_solution = self.answers.as_deref();
         match &mut self.state {
             State::Lines => return false,
@@ -148,7 +160,11 @@ impl<'a> Reader<'a> {
                 text.extend(line.iter().chain(b"\n"))
             }
             State::Csplib { .. } => self.refuse_line(items),
-            State::Start | State::AfterWords | State::Headings { .. } | State::Finished => {}
+            State::Start
+            | State::AfterWords
+            | State::Headings { .. }
+            | State::FirstAnswer
+            | State::Finished => {}
         }
         true
     }
@@ -209,7 +225,7 @@ impl<'a> Reader<'a> {
             State::Grid(mut grid) => grid.finish(items),
             State::Json(mut json) => json.finish(items),
             State::Csplib { text, first_line } if !text.trim_ascii().is_empty() => {
-                let item = csplib::read(&text)
+                let item = csplib::read(text.trim_ascii_end())
                     .map_or_else(|flaw| Item::Invalid(flaw.locate(&text, first_line)), Item::Board);
                 items.push_back((first_line, item));
             }

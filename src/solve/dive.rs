@@ -31,7 +31,12 @@ const MAX_FAILURES: u32 = 30;
 const LEAST_ENTROPY: f64 = 0.5;
 const NOISE: f64 = 0.3;
 
-/// One attempt to place `queens` queens from `root`, with a little backtracking.
+pub(crate) fn is_promising(scaling: &Scaling, queens: usize) -> bool {
+    scaling.alive && scaling.entropy() > LEAST_ENTROPY * queens as f64
+}
+
+/// One attempt to place `queens` queens from `root`, with a little backtracking. The last
+/// `endgame` of them are left to the exact search.
 pub(crate) fn dive(
     root: &Scaling,
     queens: usize,
@@ -48,7 +53,7 @@ pub(crate) fn dive(
 
     loop {
         let left = queens - placed.len();
-        let promising = scaling.alive && scaling.entropy() > LEAST_ENTROPY * left as f64;
+        let promising = is_promising(&scaling, left);
         if promising && left > endgame {
             let batch = heaviest(&scaling, 1 + left / COLUMNS_PER_QUEEN, &mut rng);
             if let Some(&tried) = batch.first().filter(|_| scaling.cells.len() <= LARGEST_FORK) {

@@ -2,6 +2,10 @@
 //!
 //! It walks the columns from the left, and enters a branch only when the [ladder](super::ladder) has
 //! found a completion there, the *witness*. The last few columns are left to the [`Beam`].
+//!
+//! Where order does not matter, a branch that is hard to settle is put off until the others are done.
+
+use std::collections::VecDeque;
 
 use super::beam::{self, Beam};
 use super::ladder::decide;
@@ -11,6 +15,10 @@ use crate::board::{Board, Placement};
 use crate::simd::Backend;
 
 const NONE: u32 = u32::MAX;
+/// The work that a branch gets before it is put off, besides some for each empty column.
+const PATIENCE: u64 = 1_000_000;
+/// Bounds the memory of the branches that are put off, in queens.
+const MOST_PUT_OFF: usize = 1 << 22;
 
 struct Frame {
     /// The row of this column's queen, if it has one.
@@ -41,6 +49,10 @@ pub(crate) struct Guided {
     tail: Beam,
     tail_rows: Vec<u32>,
     state: State,
+    /// The rows that lead to each branch that was put off, and how often it was.
+    put_off: VecDeque<(Vec<u32>, u32)>,
+    /// Tests lower it.
+    pub patience: u64,
 }
 
 impl Guided {
@@ -59,6 +71,8 @@ impl Guided {
             tail,
             tail_rows: Vec::new(),
             state: State::Start,
+            put_off: VecDeque::new(),
+            patience: PATIENCE,
         }
     }
 
@@ -66,16 +80,17 @@ impl Guided {
     pub fn advance(&mut self, budget: &mut Budget) -> Result<bool, Stopped> {
         loop {
             match self.state {
-                State::Start => {
-                    self.state = if self.find_witness(budget)? { State::Descend } else { State::Sidestep }
-                }
+                State::Start => self.enter(None, budget)?,
                 State::Descend => self.descend(),
                 State::Tail => match self.tail.advance() {
                     Step::Found => return budget.spend(100 + self.columns.len() as u64).map(|()| true),
                     Step::Paused => budget.spend(1 << 20)?,
                     Step::Exhausted => self.state = State::Sidestep,
                 },
-                State::Sidestep if self.frames.is_empty() => return Ok(false),
+                State::Sidestep if self.frames.is_empty() => match self.put_off.pop_front() {
+                    Some((rows, times)) => self.resume(&rows, times, budget)?,
+                    None => return Ok(false),
+                },
                 State::Sidestep => self.sidestep(budget)?,
             }
         }
@@ -88,16 +103,37 @@ impl Guided {
         super::complete(board, self.frames.iter().map(|frame| frame.row).chain(tail))
     }
 
-    /// Whether to go below the queens placed so far. The tail needs no witness.
-    fn find_witness(&mut self, budget: &mut Budget) -> Result<bool, Stopped> {
+    /// Goes below the queens placed so far if they have a completion. `times` is how often this branch
+    /// has been put off, or `None` if it may not be.
+    fn enter(&mut self, times: Option<u32>, budget: &mut Budget) -> Result<(), Stopped> {
+        self.state = State::Descend;
+        // The tail needs no witness.
         if self.remainder.empty <= beam::MAX_SIZE {
-            return budget.spend(5000).map(|()| true);
+            return budget.spend(5000);
         }
-        let Verdict::Solved(rows) = decide(&self.remainder, self.backend, budget)? else {
-            return Ok(false);
-        };
-        self.witness[self.frames.len()..].copy_from_slice(&rows);
-        Ok(true)
+        let times =
+            times.filter(|_| !self.in_order && self.put_off.len() * self.columns.len() < MOST_PUT_OFF);
+        let usual = self.patience + self.patience / 256 * self.remainder.empty as u64;
+        let work = times.map_or(u64::MAX, |times| usual.saturating_mul(4u64.saturating_pow(times)));
+        match budget.lend(work, |budget| decide(&self.remainder, self.backend, budget))? {
+            Some(Verdict::Solved(rows)) => self.witness[self.frames.len()..].copy_from_slice(&rows),
+            Some(Verdict::Refuted(_)) => self.state = State::Sidestep,
+            None => {
+                self.put_off
+                    .push_back((self.frames.iter().map(|frame| frame.row).collect(), times.unwrap_or(0) + 1));
+                self.state = State::Sidestep;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns to a branch that was put off. The columns above it have no other row to try.
+    fn resume(&mut self, rows: &[u32], times: u32, budget: &mut Budget) -> Result<(), Stopped> {
+        for (&column, &row) in self.columns.iter().zip(rows) {
+            self.remainder.place(column, row);
+            self.frames.push(Frame { row, next: self.remainder.size, witness: NONE });
+        }
+        self.enter(Some(times), budget)
     }
 
     fn descend(&mut self) {
@@ -135,11 +171,13 @@ impl Guided {
         }
         frame.row = row;
         self.remainder.place(column, row);
-        if is_witness || self.find_witness(budget)? {
-            if self.in_order {
-                self.frames[depth].witness = NONE;
-            }
+        if is_witness {
             self.state = State::Descend;
+        } else {
+            self.enter(Some(0), budget)?;
+        }
+        if self.in_order && matches!(self.state, State::Descend) {
+            self.frames[depth].witness = NONE;
         }
         Ok(())
     }

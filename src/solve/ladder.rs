@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use super::backtrack::backtrack;
 use super::crew;
-use super::dive::{ENDGAME, dive};
+use super::dive::{ENDGAME, dive, is_promising};
 use super::fewest::{Fewest, Table};
-use super::formula;
+
 use super::graph::{Graph, closed_line};
 use super::matching::Matching;
 use super::remainder::{Remainder, Verdict};
@@ -40,9 +40,6 @@ pub(crate) fn decide(
     budget.spend(500 + u64::from(remainder.size) / 8)?;
     if empty == 0 {
         return Ok(Verdict::Solved(Vec::new()));
-    }
-    if remainder.is_untouched() && empty >= 4 {
-        settle!(verified(remainder, formula::empty_board(remainder.size)));
     }
     // Local search may use about as much work as listing the open squares would.
     let listing = 4 * empty * empty;
@@ -93,7 +90,8 @@ impl<'a> Listed<'a> {
 
     fn decide(mut self, budget: &mut Budget) -> Result<Verdict, Stopped> {
         let (empty, cells) = (self.graph.empty as u64, self.graph.cells.len() as u64);
-        let mut work = (500 * cells).max(100_000);
+        let first_work = (500 * cells).max(100_000);
+        let mut work = first_work;
         // Where several squares want each diagonal, a matching says little.
         let crowded = cells > 2 * self.graph.diagonals.len() as u64;
         let sparse = cells <= 16 * empty;
@@ -107,7 +105,8 @@ impl<'a> Listed<'a> {
                 settle!(budget.lend(share, |budget| Matching::new(self.graph, work).search(budget))?);
             }
             settle!(self.fractional(if sparse && has_table { work / 64 } else { work }, budget)?);
-            if !sparse && self.dives > 2 {
+            // A dense board's table is large, and seldom needed.
+            if !sparse && work >= 8 * first_work {
                 settle!(self.exact(work / 4, budget)?);
             }
             work = work.saturating_mul(2);
@@ -133,11 +132,13 @@ impl<'a> Listed<'a> {
     fn fractional(&mut self, work: u64, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
         let (graph, backend) = (self.graph, self.backend);
         let scaling = self.scaling.get_or_insert_with(|| Scaling::new(graph));
-        if let Some(Some(weights)) = budget.lend(work / 4, |budget| scaling.refute(graph, budget))? {
+        // Near the edge, where dives are hopeless, a proof can take thousands of sweeps.
+        let share = if is_promising(scaling, graph.empty) { work / 4 } else { work / 2 };
+        if let Some(Some(weights)) = budget.lend(share, |budget| scaling.refute(graph, budget))? {
             return Ok(Some(Verdict::Refuted(Proof::Weights(weights))));
         }
         // A dive cannot be cut short and resumed, so it waits for a turn that can pay for one.
-        if work < 400 * graph.cells.len() as u64 {
+        if work < 400 * graph.cells.len() as u64 || !is_promising(scaling, graph.empty) {
             return Ok(None);
         }
         let root = Arc::new(scaling.clone());

@@ -149,6 +149,8 @@ impl Solver {
         }
         let found = if self.first {
             self.completions(board).next().transpose()?
+        } else if board.is_empty() {
+            Some(complete(board, formula::empty_board(board.size()).into_iter()))
         } else {
             let mut budget = Budget::unlimited(&self.watch());
             let verdict =
@@ -213,11 +215,10 @@ fn suits_bitboard(board: &Board) -> bool {
     const MOST_EMPTY: u32 = 11;
     let filled =
         || board.givens().iter().fold(0u64, |columns, given| columns | 1 << (given.column - 1)).count_ones();
-    match board.size() as usize {
-        ..=beam::MAX_SIZE => board.size() <= MOST_EMPTY,
-        ..=bitboard::MAX_SIZE => board.size() - filled() <= MOST_EMPTY,
-        _ => false,
-    }
+    let size = board.size();
+    size <= MOST_EMPTY
+        || ((beam::MAX_SIZE + 1..=bitboard::MAX_SIZE).contains(&(size as usize))
+            && size - filled() <= MOST_EMPTY)
 }
 
 /// The board's givens, with these rows (from 0) in its empty columns.

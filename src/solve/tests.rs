@@ -264,6 +264,8 @@ fn dives_are_right_when_they_answer() {
 fn guided(case: &Case, in_order: bool, backend: Backend) -> Vec<Vec<u32>> {
     let board = case.board();
     let mut search = Guided::new(Remainder::new(&board).unwrap(), in_order, backend);
+    // So little that many branches are put off.
+    search.patience = 1000;
     std::iter::from_fn(|| search.advance(&mut unlimited()).unwrap().then(|| rows(&search.placement(&board))))
         .collect()
 }

@@ -40,9 +40,9 @@ fn merge_sums_only_a_whole_sound_set() {
 #[test]
 fn a_refused_checkpoint_is_left_untouched() {
     let sandbox = Sandbox::new();
-    sandbox.write("notes", "my notes").out(
-        "nqueens count 13 --checkpoint saved; sed 's/tally /tally 1/' saved > damaged; cksum * > /dev/null",
-    );
+    sandbox
+        .write("notes", "my notes")
+        .out("nqueens count 13 --checkpoint saved; sed 's/tally /tally 1/' saved > damaged");
     let before = sandbox.out("cksum *");
     sandbox.refused("nqueens count 12 --checkpoint saved", "another board");
     sandbox.refused("nqueens count 13 --checkpoint saved --shard 1/2", "shard 1/1");
@@ -95,9 +95,10 @@ fn stored_checkpoints_of_version_1_resume() {
         sandbox.out("nqueens count 15 2 5 --checkpoint v1-given.part"),
         sandbox.out("nqueens list 15 2 5 | wc -l").trim_start()
     );
-    let crowded = "22 1 1 2 3 3 5 4 2 5 4 6 10 7 14";
+    // A board with too few open squares for the join.
+    let scattered = "30 1 26 6 2 7 5 9 4 11 23 12 29 15 24 16 21 18 28 20 9 21 27 24 7 30 14";
     assert_eq!(
-        sandbox.out(&format!("nqueens count {crowded} --checkpoint v1-prefix.part")),
-        sandbox.out(&format!("nqueens list {crowded} | wc -l")).trim_start()
+        sandbox.out(&format!("nqueens count {scattered} --checkpoint v1-prefix.part")),
+        sandbox.out(&format!("nqueens list {scattered} | wc -l")).trim_start()
     );
 }

@@ -7,7 +7,8 @@ fn each_kind_of_wrong_answer_is_named() {
     let check = "nqueens check -i in.txt --answers a.txt";
     sandbox.write("in.txt", "4 1 2\n4 1 1\n").write("a.txt", "1 2 2 4 3 1 4 3 \r\nno solution");
     assert_eq!(sandbox.out(check), "2 of 2 answers right\n");
-    sandbox.out(&format!("nqueens in.txt a.txt --format json; {check}"));
+    sandbox
+        .out(&format!("(printf '\\xef\\xbb\\xbf# mine\\n'; nqueens in.txt --format json) > a.txt; {check}"));
     for (first, reason) in [
         ("No Solution", "has a solution"),
         ("1 3 2 1 3 4 4 2", "(1, 2) is missing"),
@@ -51,6 +52,9 @@ fn export_writes_each_solution_from_the_top_line_down() {
     assert!(sandbox.out("nqueens export 1-7 --check").ends_with("7 of 7 files right\n"));
     assert!(
         sandbox.run("nqueens export 7,8 --check", 1).out.contains("queens8.txt: wrong: the file is missing")
+    );
+    assert!(
+        sandbox.run("mkdir queens8.txt; nqueens export 7,8 --check", 1).out.ends_with("1 of 2 files right\n")
     );
 }
 

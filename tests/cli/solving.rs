@@ -64,6 +64,8 @@ fn slips_get_hints_and_limits_are_named() {
         ("nqueens count 33", "32 empty columns"),
         ("nqueens list 8 1 1 --fundamental", "empty board"),
         ("nqueens generate --size 3 --solvable", "no such board"),
+        ("nqueens generate --size 100-1000 --givens 1-3 --unique", "no such board"),
+        ("nqueens count 9 --checkpoint part --shard 1/2 -o out", "cannot be used with"),
         ("nqueens $'no\\e[2Jfile'", "no\\u{1b}[2Jfile"),
     ] {
         sandbox.refused(script, hint);

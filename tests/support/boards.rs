@@ -81,7 +81,7 @@ impl Boards {
 
     /// A known solution of any size that is no multiple of 2 or 3, less `empty` of its queens.
     pub fn planted(&mut self, size: u32, empty: u32) -> Case {
-        assert!(size % 2 != 0 && size % 3 != 0);
+        assert!(!size.is_multiple_of(2) && !size.is_multiple_of(3));
         let shift = self.pick(0..=size);
         let mut queens: Vec<(u32, u32)> =
             (0..size).map(|column| (column + 1, (2 * column + shift) % size + 1)).collect();

@@ -223,7 +223,7 @@ pub struct Count {
     #[arg(long, value_name = "FILE")]
     pub checkpoint: Option<PathBuf>,
     /// Count only part I of K; `merge` adds up the parts
-    #[arg(long, value_name = "I/K", requires = "checkpoint")]
+    #[arg(long, value_name = "I/K", requires = "checkpoint", conflicts_with = "output")]
     pub shard: Option<Shard>,
     /// How counts are written; all but json give the bare number
     #[arg(long, default_value = "pairs")]

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, IsTerminal, Read};
+use std::io::{self, Cursor, IsTerminal, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -32,23 +32,21 @@ pub struct Input {
     pub handle: Option<Handle>,
     /// The length in bytes, unless it is a stream whose end may be far off.
     pub len: Option<u64>,
-    /// Whether the first character opens a JSON object. Known only for answers.
-    is_json: bool,
 }
 
 impl Input {
     /// The boards of a command. With `no_solution`, answers are read too.
     pub fn boards(command: &str, streams: &Streams, no_solution: Option<&str>) -> Result<Self> {
         let mut input = match (&streams.input, &streams.board[..]) {
-            (Some(path), _) => Self::open(path, false)?,
+            (Some(path), _) => Self::open(path)?,
             (None, []) => {
                 ensure!(
                     !io::stdin().is_terminal(),
                     "no board given; try `nqueens {command} 8 4 4` or `nqueens {command} -i FILE`"
                 );
-                Self::open(Path::new("-"), false)?
+                Self::open(Path::new("-"))?
             }
-            (None, [dash]) if dash == "-" => Self::open(Path::new("-"), false)?,
+            (None, [dash]) if dash == "-" => Self::open(Path::new("-"))?,
             (None, words) => Self::typed(command, words)?,
         };
         if let Some(from) = streams.reading.from {
@@ -79,11 +77,10 @@ impl Input {
             ahead: VecDeque::new(),
             handle: None,
             len,
-            is_json: false,
         })
     }
 
-    fn open(path: &Path, peek: bool) -> Result<Self> {
+    fn open(path: &Path) -> Result<Self> {
         let (name, source, handle): (String, Box<dyn Read + Send>, _) = if path == Path::new("-") {
             (STDIN.into(), Box::new(io::stdin()), Handle::stdin())
         } else {
@@ -97,20 +94,12 @@ impl Input {
             .and_then(|handle| handle.as_file().metadata().ok())
             .filter(|file| file.is_file())
             .map(|file| file.len());
-        let mut source = BufReader::new(source);
-        let is_json = peek
-            && source
-                .fill_buf()
-                .with_context(|| format!("cannot read {name}"))?
-                .trim_ascii_start()
-                .starts_with(b"{");
         Ok(Self {
             name,
             reader: Reader::new(source),
             ahead: VecDeque::new(),
             handle: len.and(handle.ok()),
             len,
-            is_json,
         })
     }
 
@@ -171,9 +160,8 @@ impl Claims {
             path != Path::new("-") || boards.name != STDIN,
             "boards and answers cannot both come from standard input"
         );
-        let mut input = Input::open(path, true)?;
-        let format = if input.is_json { Format::Json } else { Format::Answers };
-        input.reader = input.reader.with_format(format).with_answers(no_solution);
+        let mut input = Input::open(path)?;
+        input.reader = input.reader.with_format(Format::Answers).with_answers(no_solution);
         Ok(Self { input, batch: None })
     }
 

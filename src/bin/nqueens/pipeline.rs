@@ -183,7 +183,7 @@ struct Scheduler {
     running: usize,
     unwritten: usize,
     /// One for each task that may be under way: more than the threads, so that none waits for this one.
-    idle_solvers: Vec<Box<Solver>>,
+    idle_solvers: Vec<Solver>,
     spare_buffers: Vec<Vec<u8>>,
     sender: Sender<Event>,
     /// Asks the reader for a batch; `None` once the input has ended.
@@ -199,7 +199,7 @@ impl Scheduler {
             tasks_started: 0,
             running: 0,
             unwritten: 0,
-            idle_solvers: vec![Box::new(solver); 2 * rayon::current_num_threads()],
+            idle_solvers: vec![solver; 2 * rayon::current_num_threads()],
             spare_buffers: Vec::new(),
             sender,
             wanted: Some(wanted),
@@ -245,7 +245,7 @@ impl Scheduler {
                     }
                 }
                 Event::Done { task, answers, rest, took, solver } => {
-                    self.idle_solvers.push(solver);
+                    self.idle_solvers.push(*solver);
                     self.finish_task(task, answers, rest, took);
                 }
             }
@@ -263,7 +263,7 @@ impl Scheduler {
         while let Some(at) = self.pieces.iter().position(|piece| matches!(piece, Piece::Waiting(_)))
             && (at == 0 || (self.unwritten < MAX_UNWRITTEN && self.pieces.len() < MAX_PIECES))
             && let Piece::Waiting(waiting) = &mut self.pieces[at]
-            && let Some(mut solver) = self.idle_solvers.pop()
+            && let Some(mut solver) = self.idle_solvers.pop().map(Box::new)
         {
             let (task, mut batch) = (self.tasks_started, waiting.split_front(self.grain));
             if waiting.remaining() == 0 {

@@ -13,8 +13,6 @@ use super::slices::{LANES, PairTable, Pairs, Slices, VACANT, fitting, pair_count
 use crate::simd::{BIT_POSITIONS, Block};
 use crate::solve::watch::{Budget, Stopped};
 
-const LAYERS: usize = 1;
-const BLOCK: usize = LAYERS * LANES;
 /// How many of the busiest diagonals blocks are formed by.
 const BUSY: usize = 16;
 /// How many probes are sifted at a time, and how many that fit are looked up at a time.
@@ -35,11 +33,11 @@ impl SparseLanes {
         let mut lanes: Vec<(u64, u16)> =
             list.iter().map(|placement| (placement.key, placement.group)).collect();
         sort_into_blocks(&mut lanes);
-        lanes.resize(lanes.len().next_multiple_of(BLOCK), (VACANT, 0));
+        lanes.resize(lanes.len().next_multiple_of(LANES), (VACANT, 0));
         let (keys, groups): (Vec<u64>, Vec<u16>) = lanes.into_iter().unzip();
         let busy = (1 << BUSY.min(diagonals)) - 1;
         let common =
-            keys.chunks(BLOCK).map(|block| block.iter().fold(busy, |common, key| common & key)).collect();
+            keys.chunks(LANES).map(|block| block.iter().fold(busy, |common, key| common & key)).collect();
         Self { slices: Slices::new(&keys, diagonals), common, groups }
     }
 }
@@ -57,8 +55,8 @@ fn sort_into_blocks(lanes: &mut [(u64, u16)]) {
         }
         // The busier a diagonal is in general, the more probes it rules out.
         let score = |bit: usize| u64::from(users[bit]) * (32 - bit as u64);
-        let splits = (0..BUSY).filter(|&bit| shared >> bit & 1 == 0 && users[bit] as usize >= BLOCK);
-        let Some(bit) = splits.max_by_key(|&bit| score(bit)).filter(|_| lanes.len() > BLOCK) else {
+        let splits = (0..BUSY).filter(|&bit| shared >> bit & 1 == 0 && users[bit] as usize >= LANES);
+        let Some(bit) = splits.max_by_key(|&bit| score(bit)).filter(|_| lanes.len() > LANES) else {
             continue;
         };
         let mut front = 0;
@@ -67,7 +65,7 @@ fn sort_into_blocks(lanes: &mut [(u64, u16)]) {
             lanes.swap(front, i);
             front += uses as usize;
         }
-        let middle = part.start + front / BLOCK * BLOCK;
+        let middle = part.start + front / LANES * LANES;
         parts.extend([(part.start..middle, shared | 1 << bit), (middle..part.end, shared)]);
     }
 }
@@ -115,18 +113,19 @@ pub(super) struct SparseJob<'a> {
 pub(super) struct SparseJoin {
     /// Probes of the current stretch, by their place in it.
     probes: Box<[u16; STRETCH + 8]>,
+    /// For each of those, the bytes of lanes of which it fits none.
     misses: Box<[u32; STRETCH + 8]>,
     /// The places in `probes` of those that fit some lane.
     hits: Box<[u16; STRETCH + 8]>,
     /// For each probe of a batch, the lanes that it fits.
-    fits: Box<[[Block; LAYERS]; BATCH]>,
+    fits: Box<[Block; BATCH]>,
 }
 
 /// A probe that fits some lanes of the block.
 #[derive(Clone, Copy, Default)]
 struct Hit {
-    /// A bit for each 32 lanes that have a fit still to be added.
-    words: u16,
+    /// A bit for each byte of lanes that has a fit still to be added.
+    bytes: u32,
     column: u16,
     /// Its place in the batch.
     index: u8,
@@ -138,7 +137,7 @@ impl SparseJoin {
             probes: Box::new([0; STRETCH + 8]),
             misses: Box::new([0; STRETCH + 8]),
             hits: Box::new([0; STRETCH + 8]),
-            fits: Box::new([[Block::ZERO; LAYERS]; BATCH]),
+            fits: Box::new([Block::ZERO; BATCH]),
         }
     }
 
@@ -155,8 +154,7 @@ impl SparseJoin {
         let mut sum = 0;
         for (block, &common) in job.lanes.common.iter().enumerate() {
             budget.spend(admitted as u64)?;
-            let tables =
-                table.fill::<S, LAYERS>(simd, job.colour, job.rows, &job.lanes.slices, LAYERS * block);
+            let tables = table.fill::<S, 1>(simd, job.colour, job.rows, &job.lanes.slices, block);
             let tables = &tables[..pair_count(job.rows)];
             for start in (0..admitted).step_by(STRETCH) {
                 let stretch = start..admitted.min(start + STRETCH);
@@ -169,12 +167,14 @@ impl SparseJoin {
                     let mut queue = [Hit::default(); BATCH];
                     with_known_length!(tables => {
                         for (((hit, fits), &place), index) in queue.iter_mut().zip(&mut *self.fits).zip(batch).zip(0..=u8::MAX) {
-                            let probe = usize::from(self.probes[usize::from(place) % STRETCH]);
-                            let words = store_fits(simd, tables, &codes[probe], fits);
-                            *hit = Hit { words, column: job.column_of[usize::from(groups[probe])], index };
+                            let place = usize::from(place) % STRETCH;
+                            let probe = usize::from(self.probes[place]);
+                            fits.store(fitting(simd, tables, &codes[probe])[0].bitcast());
+                            let column = job.column_of[usize::from(groups[probe])];
+                            *hit = Hit { bytes: !self.misses[place], column, index };
                         }
                     });
-                    let lane_groups = &job.lanes.groups[BLOCK * block..][..BLOCK];
+                    let lane_groups = &job.lanes.groups[LANES * block..][..LANES];
                     sum += u128::from(add_cells(
                         &mut queue,
                         batch.len(),
@@ -210,13 +210,7 @@ impl SparseJoin {
 
     /// Keeps those of the first `len` probes that fit some lane, and returns their number.
     #[inline(always)]
-    fn keep_fitting<S: Simd>(
-        &mut self,
-        simd: S,
-        tables: &[&Pairs<LAYERS>],
-        codes: &[Code],
-        len: usize,
-    ) -> usize {
+    fn keep_fitting<S: Simd>(&mut self, simd: S, tables: &[&Pairs<1>], codes: &[Code], len: usize) -> usize {
         // Two passes: with the test's result in the first loop, its later iterations would queue behind it.
         mark_misses(simd, tables, codes, &self.probes[..len], &mut self.misses[..len]);
         self.misses[len..][..8].fill(u32::MAX);
@@ -245,30 +239,13 @@ fn append_positions<S: Simd>(
     *len += bits.count_ones() as usize;
 }
 
-/// Gives each probe a mask that is all ones if it fits no lane.
+/// Gives each probe a bit for each byte of lanes of which it fits none.
 #[inline(always)]
-fn mark_misses<S: Simd>(
-    simd: S,
-    tables: &[&Pairs<LAYERS>],
-    codes: &[Code],
-    probes: &[u16],
-    misses: &mut [u32],
-) {
+fn mark_misses<S: Simd>(simd: S, tables: &[&Pairs<1>], codes: &[Code], probes: &[u16], misses: &mut [u32]) {
     for (miss, &probe) in misses.iter_mut().zip(probes) {
-        let fits = fitting(simd, tables, &codes[usize::from(probe)]);
-        *miss = (fits[0] | fits[LAYERS - 1]).simd_eq(0).to_bitmask() as u32;
+        let [fits] = fitting(simd, tables, &codes[usize::from(probe)]);
+        *miss = fits.simd_eq(0).to_bitmask() as u32;
     }
-}
-
-/// Stores the lanes that a probe fits, and returns a bit for each 32 of them that has one.
-#[inline(always)]
-fn store_fits<S: Simd>(simd: S, tables: &[&Pairs<LAYERS>], code: &Code, fits: &mut [Block; LAYERS]) -> u16 {
-    let mut empty = 0;
-    for (i, fit) in fitting(simd, tables, code).into_iter().enumerate() {
-        fits[i].store(fit.bitcast());
-        empty |= fit.bitcast::<u32x8<S>>().simd_eq(0).to_bitmask() << (8 * i);
-    }
-    !empty as u16 & (u16::MAX >> (16 - 8 * LAYERS))
 }
 
 /// Takes the lowest lane of each hit in turn, and queues the hit again if it has more: a loop over
@@ -277,25 +254,25 @@ fn store_fits<S: Simd>(simd: S, tables: &[&Pairs<LAYERS>], code: &Code, fits: &m
 fn add_cells(
     queue: &mut [Hit; BATCH],
     mut len: usize,
-    fits: &mut [[Block; LAYERS]; BATCH],
+    fits: &mut [Block; BATCH],
     lane_groups: &[u16],
     cells: &Cells,
 ) -> u64 {
     let (cells, row_len) = cells.flat();
-    let fits: &mut [[u32; 8 * LAYERS]] = bytemuck::cast_slice_mut(fits);
+    let fits: &mut [[u8; 32]] = bytemuck::cast_slice_mut(fits);
     let mut sum = 0;
     while len > 0 {
         let mut again = 0;
         for i in 0..len {
             let mut hit = queue[i % BATCH];
-            let word = hit.words.trailing_zeros() as usize % (8 * LAYERS);
-            let lanes = &mut fits[usize::from(hit.index) % BATCH][word];
-            let lane = 32 * word + lanes.trailing_zeros() as usize % 32;
+            let byte = hit.bytes.trailing_zeros() as usize % 32;
+            let lanes = &mut fits[usize::from(hit.index) % BATCH][byte];
+            let lane = 8 * byte + lanes.trailing_zeros() as usize % 8;
             sum += u64::from(cells[usize::from(lane_groups[lane]) * row_len + usize::from(hit.column)]);
             *lanes &= *lanes - 1;
-            hit.words &= hit.words - u16::from(*lanes == 0);
+            hit.bytes &= hit.bytes - u32::from(*lanes == 0);
             queue[again % BATCH] = hit;
-            again += usize::from(hit.words != 0);
+            again += usize::from(hit.bytes != 0);
         }
         len = again;
     }

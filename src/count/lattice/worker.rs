@@ -57,7 +57,9 @@ struct Kernels {
 /// The colour with fewer queens, and whether the other has enough more to be joined sparsely.
 pub(super) fn roles(class: &Class) -> (usize, bool) {
     let [light, dark] = class.queens.map(|queens| queens[0] + queens[1]);
-    (usize::from(dark < light), light.abs_diff(dark) > if light + dark < 20 { 3 } else { 1 })
+    // Near an even split many pairs fit, and looking each one up costs more than a dense join.
+    let widest_dense_gap = if light + dark < 20 { 3 } else { 1 };
+    (usize::from(dark < light), light.abs_diff(dark) > widest_dense_gap)
 }
 
 impl Worker {

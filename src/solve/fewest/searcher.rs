@@ -186,7 +186,7 @@ fn play<S: Simd>(
             open += bits.count_ones();
             block += 1;
         }
-        best = best.min(open * scale.load(simd) | number);
+        best = best.min((open * scale.load(simd)) | number);
         number += 1;
     }
     for (((parent, spared), child), scale) in
@@ -194,7 +194,7 @@ fn play<S: Simd>(
     {
         let bits = parent.load(simd) & spared.load(simd);
         child.store(bits);
-        best = best.min((bits.count_ones() - 1) * scale.load(simd) | number);
+        best = best.min(((bits.count_ones() - 1) * scale.load(simd)) | number);
         number += 1;
     }
     best

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use nqueens::{Board, Placement, Solver};
 
 use super::export::{self, cells, rule, title};
@@ -26,28 +26,23 @@ pub fn run(arguments: &Export, report: &mut Report) -> Result<()> {
     let mut output = Output::open(None, &[])?;
     for (board, path) in &files {
         let name = plain(path.display());
-        let grader = match File::open(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            file => Some(
-                file.map_err(Into::into)
-                    .and_then(|file| Grader::grade(board, file, &progress))
-                    .with_context(|| format!("cannot read {name}"))?,
-            ),
-        };
+        let grader =
+            File::open(path).map_err(Into::into).and_then(|file| Grader::grade(board, file, &progress));
+        signals::check()?;
         match grader {
-            Some(grader) if grader.faults.is_empty() => {
-                output.line(format_args!("{name}: right, {} solutions", grader.solutions.len()))
-            }
-            Some(grader) => {
+            Ok(grader) if grader.faults.is_empty() => output.line(format_args!("{name}: right")),
+            Ok(grader) => {
                 report.findings.faults += 1;
                 grader.messages.iter().for_each(|message| output.line(format_args!("{name}{message}")));
                 let totals: Vec<String> =
                     grader.faults.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
                 output.line(format_args!("{name}: wrong: {}", totals.join(", ")));
             }
-            None => {
+            Err(error) => {
                 report.findings.faults += 1;
-                output.line(format_args!("{name}: wrong: the file is missing"));
+                let reason =
+                    if path.exists() { format!("cannot be read: {error}") } else { "is missing".into() };
+                output.line(format_args!("{name}: wrong: the file {reason}"));
             }
         }
         output.flush()?;

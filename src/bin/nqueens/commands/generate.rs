@@ -57,9 +57,11 @@ impl Generator<'_> {
         let (smallest, largest) = self.arguments.size.clone().into_inner();
         let sizes = smallest.max(*self.givens.start())..=largest;
         // Attempts cost more on larger boards, and one that fails is less likely to be bad luck.
-        for _ in 0..(20_000_000 / u64::from(smallest.max(8)).pow(3)).max(8) {
+        let mut effort = 0;
+        while effort < 20_000_000 {
             signals::check()?;
             let size = self.rng.random_range(sizes.clone());
+            effort += u64::from(size.clamp(8, 128)).pow(3);
             let givens = self.rng.random_range(*self.givens.start()..=size.min(*self.givens.end()));
             if let Some(queens) = self.attempt(size, givens as usize)? {
                 return Ok(Board::with_queens(size, queens)?);
@@ -86,6 +88,10 @@ impl Generator<'_> {
         if !self.arguments.unique {
             queens.truncate(givens);
             return Ok(Some(queens));
+        }
+        // A wide board is unique only when most of its queens are given, and trying fewer is slow.
+        if size > 64 && *self.givens.end() < size / 4 {
+            return Ok(None);
         }
         let fewest = if self.arguments.givens.is_some() { givens } else { 0 };
         self.thin(size, &mut queens, fewest)?;

@@ -92,6 +92,9 @@ fn blame(board: &Board, core: &[Square], is_minimal: bool) -> String {
         0 if givens == 0 => "No queen is given, so the board itself is to blame.".into(),
         0 => "No given is to blame: the board has no solution without them either.".into(),
         1 => format!("The given at {} is enough to make it unsolvable.{doubt}", core[0]),
+        count if count == givens && is_minimal => {
+            format!("It takes every given to make it unsolvable: {}.", listed(core.iter()))
+        }
         count => format!(
             "{count} of the {givens} givens are enough to make it unsolvable: {}.{doubt}",
             listed(core.iter())

@@ -1,0 +1,205 @@
+#!/usr/bin/env python3
+"""Time ./nqueens beside its peers, check that they agree, and write docs/comparison.md and its chart.
+
+Run it on a quiet Linux machine after `make`. It needs a C compiler and GNU time. CaDiCaL (on the path,
+or named by CADICAL) and OR-Tools (the Python package) are used if installed.
+"""
+
+import json
+import math
+import os
+import platform
+import random
+import re
+import subprocess
+import tempfile
+import time
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import peers
+from peers import Board
+
+ROOT = Path(__file__).resolve().parents[1]
+SECONDS_A_BOARD = 3
+COLOURS = {"nqueens": "#174ea6", "baseline": "#8a8a8a", "CaDiCaL": "#d9822b", "CP-SAT": "#2e8b57"}
+
+
+@dataclass
+class Job:
+    """The seconds that each program took, and how many boards it left unanswered."""
+
+    name: str
+    seconds: dict[str, float]
+    unanswered: dict[str, int] = field(default_factory=dict)
+
+    def cell(self, program: str) -> str:
+        """Return a program's result in words."""
+        if program not in self.seconds:
+            return ""
+        took, left = self.seconds[program], self.unanswered.get(program, 0)
+        ratio = took / self.seconds["nqueens"]
+        notes = [] if program == "nqueens" else [f"{ratio:,.{int(ratio < 100)}f}x"]  # noqa: PLR2004
+        notes += [f"{left} unanswered"] * bool(left)
+        return f"{'> ' * bool(left)}{took:.3g} s" + f" ({', '.join(notes)})" * bool(notes)
+
+
+def shell(script: str) -> str:
+    """Run a command in the current folder with ./nqueens on the path, and return its output."""
+    environment = os.environ | {"PATH": f"{ROOT}:{os.environ['PATH']}"}
+    command = ["/bin/sh", "-ec", script]
+    return subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout  # noqa: S603
+
+
+def race(scripts: dict[str, str], rounds: int) -> dict[str, float]:
+    """Return each command's best wall-clock time. They take turns, so that noise hits all alike."""
+    best = dict.fromkeys(scripts, math.inf)
+    for program, script in list(scripts.items()) * rounds:
+        shell(f"rm -f {program}.out")
+        start = time.perf_counter()
+        shell(script)
+        best[program] = min(best[program], time.perf_counter() - start)
+    return best
+
+
+def against_baseline(name: str, ours: str, theirs: str, rounds: int = 2) -> Job:
+    """Race two commands, each given its output file as $OUT, and require the same output."""
+    scripts = {"nqueens": f"nqueens {ours} --threads 1", "baseline": f"./baseline {theirs}"}
+    seconds = race(
+        {program: f"OUT={program}.out; exec {script}" for program, script in scripts.items()}, rounds
+    )
+    shell("cmp nqueens.out baseline.out")
+    return Job(name, seconds)
+
+
+def against_peers(name: str, boards: list[Board]) -> Job:
+    """Solve boards with every program, and require the same verdicts and valid placements."""
+    Path("set.json").write_text("".join(json.dumps(asdict(board)) + "\n" for board in boards))
+    job = Job(name, race({"nqueens": "exec nqueens set.json nqueens.out --threads 1"}, 2))
+    shell("nqueens check -i set.json --answers nqueens.out")
+    ours = [line != "No Solution" for line in Path("nqueens.out").read_text().splitlines()]
+    for peer, solve in peers.installed().items():
+        verdicts, seconds = zip(*(solve(board, SECONDS_A_BOARD, Path()) for board in boards), strict=True)
+        if any(theirs not in (None, mine) for theirs, mine in zip(verdicts, ours, strict=True)):
+            message = f"{peer} disagrees on: {name}"
+            raise SystemExit(message)
+        job.seconds[peer], job.unanswered[peer] = sum(seconds), verdicts.count(None)
+    return job
+
+
+def generate(size: int, givens: int, count: int) -> list[Board]:
+    """Return boards with random givens."""
+    lines = shell(f"nqueens generate --size {size} --givens {givens} --boards {count} --seed 1 --format json")
+    return [Board(size, [(c, r) for c, r in json.loads(line)["queens"]]) for line in lines.splitlines()]
+
+
+def crowded(size: int, block: int, offset: int) -> Board:
+    """Return a board whose givens are a whole smaller solution."""
+    return Board(size, [(c + offset, r + offset) for c, r in generate(block, block, 1)[0].queens])
+
+
+def blocked(size: int, seed: int) -> Board:
+    """Return a board with so few open squares that it is about as likely as not to be solvable."""
+    dice = random.Random(seed)  # noqa: S311
+    squares = [(c, r) for c in range(1, size + 1) for r in range(1, size + 1)]
+    return Board(size, blocked=[square for square in squares if dice.random() > 7.3 / size])
+
+
+def compare() -> list[Job]:
+    """Run every comparison."""
+    shell(f"cc -O3 -march=native '{ROOT}/scripts/baseline.c' -o baseline; cp '{ROOT}/testdata/grading.txt' .")
+    shell("nqueens generate --size 8-11 --givens 1-4 --boards 2000000 --seed 1 -o small")
+    shell("nqueens generate --size 12-16 --givens 1-5 --boards 400000 --seed 1 -o middle")
+    packed = [crowded(*shape) for shape in [(32, 8, 0), (47, 11, 18), (64, 12, 26), (64, 23, 20)]]
+    return [
+        against_baseline("the 50-line grading file", "grading.txt $OUT", "grading.txt $OUT", 30),
+        against_baseline("2 million boards, sizes 8 to 11", "small $OUT", "small $OUT"),
+        against_baseline("400,000 boards, sizes 12 to 16", "middle $OUT", "middle $OUT"),
+        against_baseline("count size 16", "count 16 -o $OUT", "16 > $OUT"),
+        against_peers("20 boards of size 40, 20 givens", generate(40, 20, 20)),
+        against_peers("8 blocked boards of size 48", [blocked(48, seed) for seed in range(8)]),
+        against_peers("4 crowded boards, sizes 32 to 64", packed),
+        against_peers("6 boards of size 2000, 1900 givens", generate(2000, 1900, 6)),
+        against_peers("1 board of size 300, 2 givens", generate(300, 2, 1)),
+    ]
+
+
+def scale() -> list[str]:
+    """Return a table row for each job, at its usual size and at about ten times that."""
+    shell("for f in small middle; do for i in 0 1 2 3 4 5 6 7 8 9; do cat $f; done > ${f}10; done")
+    for name, board in ("crowded", crowded(128, 23, 52)), ("crowded10", crowded(1280, 230, 520)):
+        Path(name).write_text(json.dumps(asdict(board)))
+    jobs = {
+        "sizes 8 to 11: 2 and 20 million boards": ("small out", "small10 out10"),
+        "grade those answers": ("check -i small --answers out", "check -i small10 --answers out10"),
+        "count those boards": ("count -i small", "count -i small10"),
+        "sizes 12 to 16: 0.4 and 4 million boards": ("middle", "middle10"),
+        "one given: 1 and 10 million columns": ("solve 1000000 1 1", "solve 10000000 1 1"),
+        "crowded: sizes 128 and 1280": ("crowded", "crowded10"),
+        "list: sizes 15 and 16": ("list 15", "list 16"),
+        "count: sizes 18 and 19": ("count 18", "count 19"),
+    }
+    rows = []
+    for name, commands in jobs.items():
+        timed = "env time -o usage -f '%e %M' nqueens {} --threads 1 > /dev/null; cat usage"
+        usages = [shell(timed.format(command)).split() for command in commands]
+        rows.append(table_row([name, *(f"{took} s, {int(kib) / 1024:.0f} MiB" for took, kib in usages)]))
+    return rows
+
+
+def table_row(cells: list[str]) -> str:
+    """Return a row of a Markdown table."""
+    return f"| {' | '.join(cells)} |"
+
+
+def chart(jobs: list[Job]) -> str:
+    """Return an SVG picture with a bar for each time, on a logarithmic scale."""
+    parts, y = [], 12
+    for job in jobs:
+        parts.append(f'<text x="8" y="{y + 12}">{job.name}</text>')
+        for program, seconds in job.seconds.items():
+            width = max(2, 55 * (math.log10(seconds) + 3.5))
+            parts.append(f'<rect x="240" y="{y}" width="{width:.0f}" height="14" fill="{COLOURS[program]}"/>')
+            label = job.cell(program).replace(">", "&gt;")
+            parts.append(f'<text x="{246 + width:.0f}" y="{y + 12}">{program} {label}</text>')
+            y += 17
+        y += 12
+    parts.append(f'<text x="240" y="{y + 8}">Seconds on one thread, logarithmic. Shorter is faster.</text>')
+    size = f'width="820" height="{y + 20}"'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
+    return "\n".join([head, f'<rect {size} fill="#fff"/>', *parts, "</svg>\n"])
+
+
+def main() -> None:
+    """Measure, and write the page."""
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        jobs, scaled = compare(), scale()
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    losses = [
+        f"{program} on {job.name}"
+        for job in jobs
+        for program, seconds in job.seconds.items()
+        if program != "nqueens" and seconds < 1.2 * job.seconds["nqueens"]
+    ]
+    page = [
+        "# Comparison\n",
+        f"Written by `scripts/compare.py`, on one thread of: {model[1] if model else platform.machine()}.",
+        "Times are wall-clock. Ours and the baseline's are of the whole process; the general solvers'",
+        f"leave out the encoding, and stop at {SECONDS_A_BOARD} s a board. All answers given agree.\n",
+        "![The table below as bars](comparison.svg)\n",
+        table_row(["job", *COLOURS]),
+        table_row(["---"] * 5),
+        *(table_row([job.name, *map(job.cell, COLOURS)]) for job in jobs),
+        f"\nWhere a peer wins or comes within 20%: {'; '.join(losses) or 'nowhere'}.\n",
+        "## At about ten times the size\n",
+        table_row(["job", "usual", "larger"]),
+        table_row(["---"] * 3),
+        *scaled,
+    ]
+    (ROOT / "docs/comparison.md").write_text("\n".join(page) + "\n")
+    (ROOT / "docs/comparison.svg").write_text(chart(jobs))
+
+
+if __name__ == "__main__":
+    main()

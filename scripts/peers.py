@@ -1,0 +1,87 @@
+"""Boards as exact-cover problems, for the general solvers that compare.py runs."""
+
+import importlib.util
+import os
+import shutil
+import subprocess
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import combinations
+from pathlib import Path
+
+Square = tuple[int, int]
+# Whether the board is solvable, or None if the time ran out; and the seconds, without the encoding.
+Verdict = tuple[bool | None, float]
+LARGEST_PAIRWISE = 6
+
+
+@dataclass
+class Board:
+    """A size, givens that leave each other alone, and blocked squares."""
+
+    n: int
+    queens: list[Square] = field(default_factory=list)
+    blocked: list[Square] = field(default_factory=list)
+
+    def constraints(self) -> tuple[int, list[list[int]], list[list[int]]]:
+        """Return the number of open squares, the lines that need one, and those that take at most one."""
+        lines = set(range(1, self.n + 1))
+        columns, rows = (sorted(lines - {queen[axis] for queen in self.queens}) for axis in (0, 1))
+        sums, differences = {c + r for c, r in self.queens}, {c - r for c, r in self.queens}
+        blocked = set(self.blocked)
+        squares = [(c, r) for c in columns for r in rows if c + r not in sums and c - r not in differences]
+        squares = [square for square in squares if square not in blocked]
+        straight: dict[int, list[int]] = {line: [] for line in [*columns, *(-row for row in rows)]}
+        diagonal: dict[tuple[str, int], list[int]] = defaultdict(list)
+        for number, (c, r) in enumerate(squares, 1):
+            for group in straight[c], straight[-r], diagonal["sum", c + r], diagonal["difference", c - r]:
+                group.append(number)
+        return len(squares), list(straight.values()), list(diagonal.values())
+
+
+def cadical(board: Board, seconds: int, scratch: Path) -> Verdict:
+    """Run CaDiCaL. Long lines are chained into short pairwise groups by fresh variables."""
+    variables, straight, diagonal = board.constraints()
+    clauses = list(straight)
+    for line in straight + diagonal:
+        rest = line
+        while len(rest) > LARGEST_PAIRWISE:
+            variables += 1
+            clauses += [[-a, -b] for a, b in combinations([*rest[:3], -variables], 2)]
+            rest = [*rest[3:], variables]
+        clauses += [[-a, -b] for a, b in combinations(rest, 2)]
+    formula = scratch / "board.cnf"
+    body = "".join(" ".join(map(str, [*clause, 0])) + "\n" for clause in clauses)
+    formula.write_text(f"p cnf {variables} {len(clauses)}\n{body}")
+    command = [os.environ.get("CADICAL", "cadical"), "-q", "-n", "-t", str(seconds), str(formula)]
+    start = time.perf_counter()
+    status = subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode  # noqa: S603
+    return {10: True, 20: False, 0: None}[status], time.perf_counter() - start
+
+
+def cp_sat(board: Board, seconds: int, _scratch: Path) -> Verdict:
+    """Run OR-Tools CP-SAT with one worker."""
+    cp_model = importlib.import_module("ortools.sat.python.cp_model")
+    variables, straight, diagonal = board.constraints()
+    model, solver = cp_model.CpModel(), cp_model.CpSolver()
+    squares = {number: model.new_bool_var("") for number in range(1, variables + 1)}
+    for line in straight:
+        model.add_exactly_one(squares[number] for number in line)
+    for line in diagonal:
+        model.add_at_most_one(squares[number] for number in line)
+    solver.parameters.num_workers = 1
+    solver.parameters.max_time_in_seconds = seconds
+    status = solver.solve(model)
+    return {cp_model.OPTIMAL: True, cp_model.INFEASIBLE: False}.get(status), solver.wall_time
+
+
+def installed() -> dict[str, Callable[[Board, int, Path], Verdict]]:
+    """Return the peers that this machine has, by name."""
+    found: dict[str, Callable[[Board, int, Path], Verdict]] = {}
+    if shutil.which(os.environ.get("CADICAL", "cadical")):
+        found["CaDiCaL"] = cadical
+    if importlib.util.find_spec("ortools"):
+        found["CP-SAT"] = cp_sat
+    return found
