@@ -58,7 +58,7 @@ impl Board {
         {
             return Err(Fault::Blocked(queen));
         }
-        if queens.len() < 2 || !self.repeats_a_line(queens.clone()) {
+        if queens.len() < 2 || self.first_on_a_used_line(queens.clone()).is_none() {
             return Ok(());
         }
         // The repeat may be one square given twice, which is one queen.
@@ -70,10 +70,6 @@ impl Board {
         };
         let first = distinct.iter().find(|first| first.attacks(second));
         first.map_or(Ok(()), |&first| Err(Fault::Attack(first, second)))
-    }
-
-    fn repeats_a_line(&self, queens: impl Iterator<Item = Square>) -> bool {
-        self.first_on_a_used_line(queens).is_some()
     }
 
     fn first_on_a_used_line(&self, mut queens: impl Iterator<Item = Square>) -> Option<Square> {

@@ -81,7 +81,7 @@ impl Solver {
         Ok(first.map(|(_, found)| found.map(|_| 1)).sum::<Result<u128, Stopped>>()?)
     }
 
-    /// The number of solutions of the empty board of `size`, up to rotation and reflection, given
+    /// The number of solutions of an empty board up to rotation and reflection, given
     /// `all`, the number of its solutions.
     pub fn count_fundamental(&self, board: &Board, all: u128) -> Result<u128, CountError> {
         if !board.is_empty() {

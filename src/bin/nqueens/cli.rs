@@ -329,7 +329,7 @@ pub struct Generate {
     pub quiet: bool,
 }
 
-/// Declares the values of an option, each named after or mapped to one of the library's.
+/// Declares the values of an option, each mapped to one of the library's.
 macro_rules! choices {
     ($name:ident => $target:ident { $($(#[$attribute:meta])* $choice:ident => $variant:ident),* }) => {
         #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

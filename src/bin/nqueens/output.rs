@@ -27,16 +27,9 @@ pub fn keep_partial() -> (Option<PathBuf>, impl Sized) {
 }
 
 /// Whoever was reading the output has gone, which is no failure.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("the output was closed")]
 pub struct ClosedPipe;
-
-impl fmt::Display for ClosedPipe {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("the output was closed")
-    }
-}
-
-impl std::error::Error for ClosedPipe {}
 
 enum Target {
     Stdout,

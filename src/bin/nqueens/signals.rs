@@ -1,6 +1,5 @@
 //! SIGINT and SIGTERM: the engines are cancelled, what is finished is kept, and the run ends.
 
-use std::fmt;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
@@ -19,16 +18,9 @@ static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 const GRACE: Duration = Duration::from_millis(400);
 
 /// The error that unwinds a run after a signal.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted")]
 pub struct Interrupted;
-
-impl fmt::Display for Interrupted {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("interrupted")
-    }
-}
-
-impl std::error::Error for Interrupted {}
 
 pub fn install() -> Result<()> {
     for signal in [SIGINT, SIGTERM] {

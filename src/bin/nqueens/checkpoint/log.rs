@@ -1,12 +1,5 @@
 //! The checkpoint format, version 1, as `docs/checkpoints.md` describes it.
 //!
-//! ```text
-//!     nqueens-checkpoint 1 5f1d3a20
-//!     board {"n":17,"queens":[]} 0c6e19b4
-//!     work lattice-1 units 272 shard 1/5 9e21c07d
-//!     done 0-11,13-13 tally 1873302 41b8aa56
-//! ```
-//!
 //! Each line ends in the CRC-32 of the whole file up to that point, so a line cannot be changed,
 //! moved or dropped from the middle unnoticed. This file does no I/O but reading what it is given.
 
@@ -80,7 +73,7 @@ pub struct Header {
 /// A checkpoint's content.
 pub struct Log {
     pub header: Header,
-    /// The positions in the shard that have been counted: disjoint, and in order as read.
+    /// The positions in the shard that have been counted: disjoint, and in order.
     pub done: Vec<Range<u64>>,
     pub tally: u128,
     /// The length of the whole lines. What follows is a torn end.
