@@ -59,7 +59,7 @@ impl Solver {
     /// board's completion is unique. With a limit, a board may have any number of empty columns.
     pub fn count_up_to(&mut self, board: &Board, limit: u128) -> Result<u128, CountError> {
         let size = board.size() as usize;
-        let worth = if limit <= 2 { 1 } else { 1 << size.clamp(8, 16).saturating_sub(8) };
+        let worth = if limit <= 2 { 1 } else { 3u32.pow(size.clamp(8, 14) as u32 - 8) };
         if let Some(index) = self.index(board, worth) {
             return Ok(limit.min(index.count(board.givens()).into()));
         }

@@ -4,6 +4,7 @@ use std::iter::FusedIterator;
 use super::beam::{self, Beam};
 use super::bitboard::Bitboard;
 use super::guided::Guided;
+use super::mirrored::Mirrored;
 use super::remainder::Remainder;
 use super::watch::{Budget, Step, Stopped};
 use super::{Solver, suits_bitboard};
@@ -23,6 +24,7 @@ pub struct Completions {
 enum Engine {
     Bitboard(Box<Bitboard>),
     Beam(Beam),
+    Mirrored(Mirrored),
     Guided(Box<Guided>, Board),
     Finished,
 }
@@ -31,6 +33,8 @@ impl Completions {
     pub(crate) fn new(solver: &Solver, board: &Board, budget: Budget) -> Self {
         let engine = if suits_bitboard(board) {
             Engine::Bitboard(Box::new(Bitboard::new(board)))
+        } else if board.size() as usize <= beam::MAX_SIZE && board.is_empty() {
+            Engine::Mirrored(Mirrored::new(board, solver.backend))
         } else if board.size() as usize <= beam::MAX_SIZE {
             let mut beam = Beam::new(solver.backend);
             beam.start(board);
@@ -53,6 +57,10 @@ impl Completions {
                     (step, (step == Step::Found).then(|| search.placement()))
                 }
                 Engine::Beam(search) => {
+                    let step = search.advance();
+                    (step, (step == Step::Found).then(|| search.placement()))
+                }
+                Engine::Mirrored(search) => {
                     let step = search.advance();
                     (step, (step == Step::Found).then(|| search.placement()))
                 }

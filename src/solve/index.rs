@@ -8,13 +8,12 @@
 //!     AND           0 0 0 0 1 0         the first bit is the answer; their number is the count
 //! ```
 
-use std::collections::HashMap;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use fearless_simd::{prelude::*, u8x32};
 
-use super::beam::Beam;
+use super::mirrored::Mirrored;
 use super::watch::Step;
 use crate::board::{Board, INLINE_SIZE, Placement, Square};
 use crate::simd::{Backend, Block, vectorized};
@@ -39,21 +38,12 @@ pub(crate) struct Index {
 
 impl Index {
     pub fn build(size: usize, backend: Backend) -> Self {
-        let mut beam = Beam::new(backend);
         let mut solutions = Vec::new();
         if let Ok(board) = Board::new(size as u32) {
-            beam.start(&board);
-        }
-        // The later half of the order is the earlier half upside down, and backwards.
-        loop {
-            match beam.advance() {
-                Step::Found if usize::from(beam.rows()[0]) <= size.div_ceil(2) => solutions.push(beam.rows()),
-                Step::Paused => {}
-                _ => break,
+            let mut search = Mirrored::new(&board, backend);
+            while let step @ (Step::Found | Step::Paused) = search.advance() {
+                solutions.extend((step == Step::Found).then_some(search.rows));
             }
-        }
-        for i in (0..solutions.partition_point(|rows| usize::from(rows[0]) <= size / 2)).rev() {
-            solutions.push(solutions[i].map(|row| if row == 0 { 0 } else { size as u8 + 1 - row }));
         }
 
         let blocks = solutions.len().div_ceil(BLOCK_BITS);
@@ -169,34 +159,59 @@ fn lowest_bit<S: Simd>(block: usize, bits: u8x32<S>) -> Option<usize> {
     bits.as_array().get(byte).map(|bits| block * BLOCK_BITS + 8 * byte + bits.trailing_zeros() as usize)
 }
 
+/// One solver's demand for each size. It reports it in steps, so that threads seldom share a counter.
+pub(crate) type Demand = [u32; MAX_SIZE + 1];
+const DEMAND_STEP: u32 = 50;
+
 /// The indexes that a solver and its clones share.
 #[derive(Default)]
 pub(crate) struct Indexes {
     built: [OnceLock<Index>; MAX_SIZE + 1],
     demand: [AtomicU32; MAX_SIZE + 1],
     /// By size and square.
-    lone_queens: Mutex<HashMap<(u32, Square), Placement>>,
+    lone_queens: [OnceLock<Vec<OnceLock<Placement>>>; INLINE_SIZE + 1],
 }
 
 /// About as many boards as can be searched in the time that building the index takes.
 fn boards_that_pay(size: usize) -> u32 {
-    100 << (2 * size.saturating_sub(10))
+    match size {
+        ..=10 => 100,
+        11 => 400,
+        12 => 2000,
+        13 => 12_000,
+        _ => 120_000,
+    }
 }
 
 impl Indexes {
     /// The index for this board, if it has one by now. `worth` is how many solved boards' work the
     /// caller would do without it. One caller builds, and the others search meanwhile.
     #[inline]
-    pub fn get(&self, board: &Board, worth: u32, backend: Backend) -> Option<&Index> {
+    pub fn get(
+        &self,
+        board: &Board,
+        worth: u32,
+        unreported: &mut Demand,
+        backend: Backend,
+    ) -> Option<&Index> {
         let size = board.size() as usize;
         let built = self.built.get(size).filter(|_| !board.has_blocked())?;
-        built.get().or_else(|| self.demand(size, worth, backend))
+        built.get().or_else(|| {
+            unreported[size] += worth;
+            (unreported[size] >= DEMAND_STEP)
+                .then(|| self.demand(size, std::mem::take(&mut unreported[size]), backend))?
+        })
     }
 
-    /// The answers so far to boards of one queen, past the indexed sizes. A size has few such boards,
-    /// and they have the largest search trees.
-    pub fn lone_queens(&self) -> MutexGuard<'_, HashMap<(u32, Square), Placement>> {
-        self.lone_queens.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Where the answer is kept, if this is a board of one queen and of a size up to 16. A size has few
+    /// such boards, and they have the largest search trees.
+    pub fn lone_queen(&self, board: &Board) -> Option<&OnceLock<Placement>> {
+        let (&[queen], false) = (board.givens(), board.has_blocked()) else {
+            return None;
+        };
+        let size = board.size() as usize;
+        let answers = self.lone_queens.get(size)?.get_or_init(|| vec![OnceLock::new(); size * size]);
+        answers.get((queen.column as usize - 1) * size + queen.row as usize - 1)
     }
 
     pub fn built(&self, size: usize) -> Option<&Index> {

@@ -14,6 +14,7 @@ mod guided;
 pub(crate) mod index;
 pub(crate) mod ladder;
 mod matching;
+mod mirrored;
 pub(crate) mod remainder;
 mod repair;
 mod scaling;
@@ -34,7 +35,7 @@ use crate::board::{Answer, Board, Placement};
 use crate::simd::Backend;
 use beam::Beam;
 use bitboard::Bitboard;
-use index::{Index, Indexes};
+use index::{Demand, Index, Indexes};
 use remainder::{Remainder, Verdict};
 use watch::{Budget, Step, Watch};
 
@@ -51,6 +52,7 @@ pub struct Solver {
     pub(crate) memory_limit: u64,
     pub(crate) backend: Backend,
     indexes: Arc<Indexes>,
+    demand: Demand,
     /// Kept from board to board for its queues.
     beam: Option<Beam>,
 }
@@ -65,6 +67,7 @@ impl Solver {
             memory_limit: u64::MAX,
             backend: Backend::detect(),
             indexes: Arc::default(),
+            demand: Demand::default(),
             beam: None,
         }
     }
@@ -116,8 +119,8 @@ impl Solver {
     }
 
     #[inline]
-    pub(crate) fn index(&self, board: &Board, worth: u32) -> Option<&Index> {
-        self.indexes.get(board, worth, self.backend)
+    pub(crate) fn index(&mut self, board: &Board, worth: u32) -> Option<&Index> {
+        self.indexes.get(board, worth, &mut self.demand, self.backend)
     }
 
     pub(crate) fn built_index(&self, size: usize) -> Option<&Index> {
@@ -165,19 +168,15 @@ impl Solver {
     }
 
     fn search_by_beam(&mut self, board: &Board) -> Result<Option<Placement>, Stopped> {
-        let lone_queen = match board.givens() {
-            &[queen] if !board.has_blocked() => Some((board.size(), queen)),
-            _ => None,
-        };
-        if let Some(known) = lone_queen.and_then(|key| self.indexes.lone_queens().get(&key).cloned()) {
-            return Ok(Some(known));
+        if let Some(known) = self.indexes.lone_queen(board).and_then(|answer| answer.get()) {
+            return Ok(Some(known.clone()));
         }
         let mut beam = self.beam.take().unwrap_or_else(|| Beam::new(self.backend));
         beam.start(board);
         let found = self.finish(|| beam.advance())?.then(|| beam.placement());
         self.beam = Some(beam);
-        if let (Some(key), Some(found)) = (lone_queen, &found) {
-            self.indexes.lone_queens().insert(key, found.clone());
+        if let (Some(answer), Some(found)) = (self.indexes.lone_queen(board), &found) {
+            answer.get_or_init(|| found.clone());
         }
         Ok(found)
     }

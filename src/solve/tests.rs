@@ -11,6 +11,7 @@ use super::graph::{Graph, closed_line};
 use super::guided::Guided;
 use super::index::Index;
 use super::matching::Matching;
+use super::mirrored::Mirrored;
 use super::remainder::{Remainder, Verdict};
 use super::repair::repair;
 use super::scaling::Scaling;
@@ -125,6 +126,17 @@ fn beam_lists_in_order() {
             beam.start(&case.board());
             assert_eq!(drain(beam, Beam::advance, |beam| rows(&beam.placement())), expected, "{case:?}");
         }
+    }
+}
+
+#[test]
+fn mirrored_lists_an_empty_board_in_order() {
+    for (size, backend) in (1..=9).flat_map(|size| Backend::all().map(|backend| (size, backend))) {
+        let case = Case::new(size, Vec::new());
+        let found = drain(&mut Mirrored::new(&case.board(), backend), Mirrored::advance, |search| {
+            rows(&search.placement())
+        });
+        assert_eq!(found, case.solutions());
     }
 }
 

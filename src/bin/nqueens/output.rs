@@ -104,9 +104,7 @@ impl Output {
             }
             Target::Stdout => io::stdout().write_all(lines),
             Target::Direct(file) => file.write_all(lines),
-            Target::Replace(_) => {
-                staged().as_mut().map_or(Ok(()), |file| file.as_file_mut().write_all(lines))
-            }
+            Target::Replace(_) => staged().as_mut().map_or(Ok(()), |file| append(file.as_file_mut(), lines)),
         };
         match result {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(ClosedPipe.into()),
@@ -135,6 +133,22 @@ impl Drop for Output {
             staged().take();
         }
     }
+}
+
+/// Renaming over a file waits while the new one's data is queued for the disk. Queueing it a piece
+/// at a time, while the workers are still busy, takes that off the end of the run.
+fn append(file: &mut File, lines: &[u8]) -> io::Result<()> {
+    file.write_all(lines)?;
+    #[cfg(target_os = "linux")]
+    {
+        const PIECE: u64 = 2 << 20;
+        let end = io::Seek::stream_position(file)?;
+        let (first, last) = (end.saturating_sub(lines.len() as u64) / PIECE, end / PIECE);
+        if let Some(len) = std::num::NonZero::new((last - first) * PIECE) {
+            let _ = rustix::fs::fadvise(&*file, first * PIECE, Some(len), rustix::fs::Advice::DontNeed);
+        }
+    }
+    Ok(())
 }
 
 fn target(path: &Path) -> io::Result<Target> {

@@ -25,7 +25,7 @@ use crate::progress::Progress;
 use crate::report::{Findings, Report};
 use crate::signals;
 
-const TIME_SLICE: Duration = Duration::from_millis(10);
+const TIME_SLICE: Duration = Duration::from_millis(20);
 /// A task ends once its answers are this long.
 const FULL_BUFFER: usize = 512 << 10;
 /// While this much waits for an earlier answer, only the task that it waits for is started.
@@ -286,7 +286,7 @@ impl Scheduler {
     fn finish_task(&mut self, task: u64, answers: Answers, rest: Batch, took: Duration) {
         self.running -= 1;
         self.unwritten += answers.text.capacity();
-        let had_room = took < TIME_SLICE / 4 && answers.text.len() < FULL_BUFFER / 2;
+        let had_room = took < TIME_SLICE / 2 && answers.text.len() < FULL_BUFFER * 3 / 4;
         self.grain = match rest.remaining() {
             0 if had_room => self.grain.max(2 * answers.consumed),
             0 => answers.consumed * 7 / 8,

@@ -1,0 +1,59 @@
+//! Lists an empty board's solutions for half the search: the later half of the lexicographic order
+//! is the earlier half upside down, and backwards.
+
+use super::beam::{Beam, MAX_SIZE};
+use super::watch::Step;
+use crate::board::{Board, Placement};
+use crate::simd::Backend;
+
+pub(crate) struct Mirrored {
+    size: u8,
+    /// `None` once the search has passed the middle row.
+    beam: Option<Beam>,
+    /// The solutions still to be turned over, two rows to a byte: 59 MB at size 16.
+    earlier: Vec<[u8; MAX_SIZE / 2]>,
+    /// The solution just found, as [`Beam::rows`] gives it.
+    pub rows: [u8; MAX_SIZE],
+}
+
+impl Mirrored {
+    pub fn new(empty: &Board, backend: Backend) -> Self {
+        let mut beam = Beam::new(backend);
+        beam.start(empty);
+        Self { size: empty.size() as u8, beam: Some(beam), earlier: Vec::new(), rows: [0; MAX_SIZE] }
+    }
+
+    #[inline]
+    pub fn placement(&self) -> Placement {
+        Placement::inline(self.size.into(), self.rows)
+    }
+
+    #[inline]
+    pub fn advance(&mut self) -> Step {
+        const HALF: usize = MAX_SIZE / 2;
+        if let Some(beam) = &mut self.beam {
+            let step = beam.advance();
+            if step == Step::Paused {
+                return step;
+            }
+            if let Some(rows) =
+                (step == Step::Found).then(|| beam.rows()).filter(|rows| rows[0] <= self.size.div_ceil(2))
+            {
+                if rows[0] <= self.size / 2 {
+                    let turned = rows.map(|row| (self.size - row) & 15);
+                    self.earlier.push(std::array::from_fn(|i| turned[i] | turned[HALF + i] << 4));
+                }
+                self.rows = rows;
+                return step;
+            }
+            self.beam = None;
+        }
+        let Some(packed) = self.earlier.pop() else {
+            return Step::Exhausted;
+        };
+        self.rows = std::array::from_fn(|i| {
+            if i < self.size.into() { (packed[i % HALF] >> (i / HALF * 4) & 15) + 1 } else { 0 }
+        });
+        Step::Found
+    }
+}
