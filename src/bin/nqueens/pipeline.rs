@@ -263,9 +263,9 @@ impl Scheduler {
         while let Some(at) = self.pieces.iter().position(|piece| matches!(piece, Piece::Waiting(_)))
             && (at == 0 || (self.unwritten < MAX_UNWRITTEN && self.pieces.len() < MAX_PIECES))
             && let Piece::Waiting(waiting) = &mut self.pieces[at]
-            && let Some(mut solver) = self.idle_solvers.pop().map(Box::new)
+            && let Some(solver) = self.idle_solvers.pop()
         {
-            let (task, mut batch) = (self.tasks_started, waiting.split_front(self.grain));
+            let (task, batch) = (self.tasks_started, waiting.split_front(self.grain));
             if waiting.remaining() == 0 {
                 self.pieces.remove(at);
             }
@@ -274,11 +274,18 @@ impl Scheduler {
             self.running += 1;
             let (buffer, sender) = (self.spare_buffers.pop().unwrap_or_default(), self.sender.clone());
             scope.spawn(move |_| {
+                // Onto this thread's stack: on the heap they would share cache lines with another task's.
+                let (mut solver, mut batch) = (solver, batch);
                 let start = Instant::now();
                 let answers = answer_some(job, &mut solver, &mut batch, buffer);
                 // Nobody listens once the run has failed.
-                let _ =
-                    sender.send(Event::Done { task, answers, rest: batch, took: start.elapsed(), solver });
+                let _ = sender.send(Event::Done {
+                    task,
+                    answers,
+                    rest: batch,
+                    took: start.elapsed(),
+                    solver: Box::new(solver),
+                });
             });
         }
     }
