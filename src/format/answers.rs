@@ -1,9 +1,9 @@
 //! The `answers` format: a column and row for each queen, columns rising, or an answer word.
 
-use super::fields::fields;
+use super::fields::{Field, fields};
 use super::lines::{off_board, without_row};
 use super::record::{Flaw, Item, Word, quoted};
-use crate::board::{Board, INLINE_SIZE, Placement};
+use crate::board::{Board, INLINE_SIZE, Placement, Square};
 
 /// The answer word on this line, in any letter case. `no_solution` is one more way to say that.
 pub(super) fn word(line: &[u8], no_solution: &str) -> Option<Word> {
@@ -19,7 +19,7 @@ pub(super) fn word(line: &[u8], no_solution: &str) -> Option<Word> {
 
 /// Whether a line is an even count of numbers whose columns run 1, 2, 3...
 pub(super) fn is_placement(line: &[u8]) -> bool {
-    let in_order = |(i, field): (usize, super::fields::Field)| {
+    let in_order = |(i, field): (usize, Field)| {
         field.integer().is_some_and(|value| i % 2 == 1 || value == i as i64 / 2 + 1)
     };
     fields(line).enumerate().all(in_order) && fields(line).count().is_multiple_of(2)
@@ -36,8 +36,7 @@ pub(super) fn read(line: &[u8], no_solution: &str) -> Result<Option<Item>, Flaw>
     }
     let mut board = Board::new(size.try_into().unwrap_or(u32::MAX)).map_err(|error| Flaw::new(0, error))?;
     let mut fields = fields(line);
-    for (expected, column) in (1..).zip(std::iter::from_fn(|| Some((fields.next()?, fields.next())))) {
-        let (column, row) = column;
+    for (expected, (column, row)) in (1..).zip(std::iter::from_fn(|| Some((fields.next()?, fields.next())))) {
         if column.number()? != expected {
             return Err(Flaw::new(
                 column.offset,
@@ -45,9 +44,7 @@ pub(super) fn read(line: &[u8], no_solution: &str) -> Result<Option<Item>, Flaw>
             ));
         }
         let row = row.ok_or_else(|| without_row(column))?;
-        board
-            .place(crate::board::Square::new(expected, row.number()?))
-            .map_err(|_| off_board("row", row, board.size()))?;
+        board.place(Square::new(expected, row.number()?)).map_err(|_| off_board("row", row, board.size()))?;
     }
     Ok(Some(Item::Board(board)))
 }
