@@ -1,3 +1,5 @@
+use rayon::prelude::*;
+
 use super::geometry::Set;
 use super::symmetry::{Axis, Ranked};
 use super::{Join, Worker, plain};
@@ -153,7 +155,6 @@ fn long_lists_match_the_plain_kernel() {
 #[test]
 #[ignore = "takes minutes"]
 fn sampled_units_of_large_sizes_match_the_plain_kernel() {
-    for size in 22..=27 {
-        compare_with_plain_kernel(size, if size < 26 { 3e7 } else { 8e7 }, 3);
-    }
+    let sizes = [(22, 1e7), (23, 1e7), (24, 2e7), (25, 3e7), (26, 8e7), (27, 2e8)];
+    sizes.into_par_iter().for_each(|(size, cost)| compare_with_plain_kernel(size, cost, 2));
 }
