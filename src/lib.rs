@@ -27,17 +27,24 @@
 //! Vector instructions are chosen at run time. Setting `NQUEENS_SIMD=off` keeps to those that every
 //! CPU of the architecture has.
 
+mod batch;
 mod board;
 mod count;
-mod express;
+mod explain;
 pub mod format;
+mod model;
+mod proof;
+mod runtime;
 mod simd;
 mod solve;
 
-pub use board::{Answer, Board, BoardError, Diagonal, Fault, Placement, Proof, Square, Weights};
+pub use batch::express::Express;
+pub use board::{Answer, Board, BoardError, Diagonal, Fault, Placement, Square};
 pub use count::{CountError, Counter, Plan};
-pub use express::Express;
-pub use solve::{Completions, Explanation, Solver, Stopped};
+pub use explain::Explanation;
+pub use proof::{Proof, Weights};
+pub use runtime::watch::Stopped;
+pub use solve::{Completions, Solver};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

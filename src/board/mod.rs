@@ -1,8 +1,7 @@
-//! Squares, boards, placements and proofs. Nothing here depends on the rest of the crate.
+//! Squares, boards, placements and the rules. Nothing here depends on the rest of the crate.
 
 mod blocked;
 mod placement;
-mod proof;
 mod rules;
 mod square;
 
@@ -13,7 +12,6 @@ use thiserror::Error;
 pub(crate) use blocked::Blocked;
 pub(crate) use placement::INLINE_SIZE;
 pub use placement::{Answer, Placement};
-pub use proof::{Proof, Weights};
 pub use rules::Fault;
 pub use square::{Diagonal, Square};
 

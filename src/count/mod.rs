@@ -16,8 +16,11 @@ pub use plan::{Counter, Plan};
 
 use crate::board::Board;
 
-use crate::solve::watch::Budget;
-use crate::solve::{Solver, Stopped, beam, crew};
+use crate::runtime::crew;
+use crate::runtime::watch::Budget;
+use crate::runtime::watch::Stopped;
+use crate::solve::Solver;
+use crate::solve::small::beam;
 
 /// Keeps every count below 32!, which is under 2^118.
 const MAX_EMPTY_COLUMNS: usize = 32;

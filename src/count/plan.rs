@@ -9,12 +9,12 @@ use super::lattice::{Join, Worker};
 use super::search::{self, Prefixes};
 use super::{CountError, MAX_EMPTY_COLUMNS};
 use crate::board::Board;
+use crate::model::remainder::{Remainder, Verdict};
+use crate::runtime::watch::{Budget, Stopped, Watch};
 use crate::simd::Backend;
 use crate::solve::Solver;
-use crate::solve::beam::{self, Beam};
-use crate::solve::ladder::decide;
-use crate::solve::remainder::{Remainder, Verdict};
-use crate::solve::watch::{Budget, Stopped, Watch};
+use crate::solve::large::ladder::decide;
+use crate::solve::small::beam::{self, Beam};
 
 /// One board's count, cut into units that can be counted in any order, on any machine.
 ///

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use crate::model::graph::Graph;
+use crate::model::remainder::Remainder;
+use crate::runtime::watch::{Budget, Step, Stopped};
 use crate::simd::Backend;
-use crate::solve::beam::{self, Beam};
-use crate::solve::fewest::{Searcher, Table};
-use crate::solve::graph::Graph;
-use crate::solve::remainder::Remainder;
-use crate::solve::watch::{Budget, Step, Stopped};
+use crate::solve::large::fewest::{Searcher, Table};
+use crate::solve::small::beam::{self, Beam};
 
 /// The number of times that a search finds something, up to `limit`.
 pub(super) fn count_steps(

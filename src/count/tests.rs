@@ -1,9 +1,9 @@
 use super::search::{self, Prefixes};
 use super::symmetric::fixed_by_turns;
+use crate::model::remainder::Remainder;
+use crate::runtime::watch::{Budget, Watch};
 use crate::simd::Backend;
-use crate::solve::beam::Beam;
-use crate::solve::remainder::Remainder;
-use crate::solve::watch::{Budget, Watch};
+use crate::solve::small::beam::Beam;
 use crate::support::boards::Boards;
 use crate::support::published;
 

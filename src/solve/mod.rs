@@ -1,43 +1,26 @@
 //! The [`Solver`], which chooses an engine for each board, and the engines, one to a file.
 
-mod backtrack;
-pub(crate) mod beam;
-mod bitboard;
-mod completions;
-pub(crate) mod crew;
-mod dive;
-mod explain;
-pub(crate) mod fewest;
-mod formula;
-pub(crate) mod graph;
-mod guided;
-pub(crate) mod index;
-pub(crate) mod ladder;
-mod matching;
-mod mirrored;
-pub(crate) mod remainder;
-mod repair;
-mod scaling;
+pub(crate) mod large;
+mod list;
+pub(crate) mod small;
 #[cfg(test)]
 mod tests;
-pub(crate) mod watch;
 
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-pub use completions::Completions;
-pub use explain::Explanation;
-pub use watch::Stopped;
+pub use list::Completions;
 
 use crate::board::{Answer, Board, Placement};
+use crate::model::remainder::{Remainder, Verdict};
+use crate::runtime::watch::{Budget, Step, Stopped, Watch};
 use crate::simd::Backend;
-use beam::Beam;
-use bitboard::Bitboard;
-use index::{Demand, Index, Indexes};
-use remainder::{Remainder, Verdict};
-use watch::{Budget, Step, Watch};
+use large::{formula, ladder};
+use small::beam::{self, Beam};
+use small::bitboard::{self, Bitboard};
+use small::index::{Demand, Index, Indexes};
 
 /// Solves, lists, counts and explains boards.
 ///
@@ -221,7 +204,7 @@ fn suits_bitboard(board: &Board) -> bool {
 }
 
 /// The board's givens, with these rows (from 0) in its empty columns.
-fn complete(board: &Board, mut rows: impl Iterator<Item = u32>) -> Placement {
+pub(crate) fn complete(board: &Board, mut rows: impl Iterator<Item = u32>) -> Placement {
     let mut all = vec![0; board.size() as usize];
     board.givens().iter().for_each(|given| all[given.column as usize - 1] = given.row);
     all.iter_mut().filter(|row| **row == 0).zip(&mut rows).for_each(|(slot, row)| *slot = row + 1);

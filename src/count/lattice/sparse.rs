@@ -10,8 +10,8 @@ use super::cells::Cells;
 use super::geometry::{Colour, Set};
 use super::placements::{Code, Partial, distribute};
 use super::slices::{LANES, PairTable, Pairs, Slices, VACANT, fitting, pair_count, with_known_length};
+use crate::runtime::watch::{Budget, Stopped};
 use crate::simd::{BIT_POSITIONS, Block};
-use crate::solve::watch::{Budget, Stopped};
 
 /// How many of the busiest diagonals blocks are formed by.
 const BUSY: usize = 16;

@@ -10,8 +10,8 @@ use super::sparse::{SparseJob, SparseJoin, SparseLanes, SparseProbes};
 use super::symmetry::{MAX_TIES, Ranked, admitted};
 use super::units::{Class, Unit};
 use super::{Join, plain};
+use crate::runtime::watch::{Budget, Stopped};
 use crate::simd::{Backend, Block, vectorized};
-use crate::solve::watch::{Budget, Stopped};
 
 /// The colour with fewer queens is always joined densely. This is the other's form.
 enum Heavier<D, S> {

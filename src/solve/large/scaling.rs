@@ -10,9 +10,10 @@
 
 use std::ops::Range;
 
-use super::graph::{Cell, Graph};
-use super::watch::{Budget, Stopped};
-use crate::board::{Diagonal, Weights};
+use crate::board::Diagonal;
+use crate::model::graph::{Cell, Graph};
+use crate::proof::Weights;
+use crate::runtime::watch::{Budget, Stopped};
 
 /// Keeps products within the range of `f64`, and clear of slow subnormal numbers.
 const TINY: f64 = 1e-100;

@@ -1,18 +1,18 @@
 //! Lists the completions of a board of any size without wandering into dead subtrees.
 //!
-//! It walks the columns from the left, and enters a branch only when the [ladder](super::ladder) has
+//! It walks the columns from the left, and enters a branch only when the [ladder](crate::solve::large::ladder) has
 //! found a completion there, the *witness*. The last few columns are left to the [`Beam`].
 //!
 //! Where order does not matter, a branch that is hard to settle is put off until the others are done.
 
 use std::collections::VecDeque;
 
-use super::beam::{self, Beam};
-use super::ladder::decide;
-use super::remainder::{Remainder, Verdict};
-use super::watch::{Budget, Step, Stopped};
 use crate::board::{Board, Placement};
+use crate::model::remainder::{Remainder, Verdict};
+use crate::runtime::watch::{Budget, Step, Stopped};
 use crate::simd::Backend;
+use crate::solve::large::ladder::decide;
+use crate::solve::small::beam::{self, Beam};
 
 const NONE: u32 = u32::MAX;
 /// The work that a branch gets before it is put off, besides some for each empty column.
@@ -100,7 +100,7 @@ impl Guided {
     pub fn placement(&self, board: &Board) -> Placement {
         let tail = self.tail.rows();
         let tail = tail[..self.tail_rows.len()].iter().map(|&row| self.tail_rows[usize::from(row) - 1]);
-        super::complete(board, self.frames.iter().map(|frame| frame.row).chain(tail))
+        crate::solve::complete(board, self.frames.iter().map(|frame| frame.row).chain(tail))
     }
 
     /// Goes below the queens placed so far if they have a completion. `times` is how often this branch

@@ -10,8 +10,8 @@
 //!     row 1 (bit 0)  . f .                   0      0       0
 //! ```
 
-use super::watch::Step;
 use crate::board::{Board, INLINE_SIZE, Placement};
+use crate::runtime::watch::Step;
 
 pub(crate) const MAX_SIZE: usize = 64;
 

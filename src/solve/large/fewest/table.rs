@@ -15,8 +15,8 @@
 
 use std::cmp::Reverse;
 
+use crate::model::graph::Cell;
 use crate::simd::Block;
-use crate::solve::graph::Cell;
 
 /// A line's squares and its flag must fit in a `u64`.
 const MAX_SQUARES_IN_LINE: usize = 63;

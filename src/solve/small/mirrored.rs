@@ -2,8 +2,8 @@
 //! is the earlier half upside down, and backwards.
 
 use super::beam::{Beam, MAX_SIZE};
-use super::watch::Step;
 use crate::board::{Board, Placement};
+use crate::runtime::watch::Step;
 use crate::simd::Backend;
 
 pub(crate) struct Mirrored {

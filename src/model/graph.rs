@@ -1,8 +1,9 @@
 //! A remainder's open squares, listed. Each is the four lines that it would use.
 
 use super::remainder::{Lines, Remainder};
-use super::watch::{Budget, Stopped};
-use crate::board::{Diagonal, Proof, set_bits};
+use crate::board::{Diagonal, set_bits};
+use crate::proof::Proof;
+use crate::runtime::watch::{Budget, Stopped};
 
 /// The numbers of a square's column, row, sum diagonal and difference diagonal.
 pub(crate) type Cell = [u32; 4];

@@ -6,17 +6,17 @@
 use std::sync::Arc;
 
 use super::backtrack::backtrack;
-use super::crew;
 use super::dive::{ENDGAME, dive, is_promising};
 use super::fewest::{Fewest, Table};
+use crate::runtime::crew;
 
-use super::graph::{Graph, closed_line};
 use super::matching::Matching;
-use super::remainder::{Remainder, Verdict};
 use super::repair::repair;
 use super::scaling::Scaling;
-use super::watch::{Budget, Stopped};
-use crate::board::Proof;
+use crate::model::graph::{Graph, closed_line};
+use crate::model::remainder::{Remainder, Verdict};
+use crate::proof::Proof;
+use crate::runtime::watch::{Budget, Stopped};
 use crate::simd::Backend;
 
 /// With fewer empty columns than this, exact search is quicker than local search.

@@ -12,7 +12,7 @@ use crate::format::plain::{Numbers, WINDOW};
 use crate::format::{Batch, Writer};
 use crate::simd::{Block, vectorized};
 use crate::solve::Solver;
-use crate::solve::index::Index;
+use crate::solve::small::index::Index;
 
 /// The largest size whose tables stay in cache.
 const MAX_SIZE: usize = 11;

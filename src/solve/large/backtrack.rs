@@ -1,9 +1,9 @@
 //! Plain left-to-right search in memory linear in the size: the complete method of last resort,
 //! for boards with too many open squares to list.
 
-use super::remainder::{Remainder, Verdict};
-use super::watch::{Budget, Stopped};
-use crate::board::Proof;
+use crate::model::remainder::{Remainder, Verdict};
+use crate::proof::Proof;
+use crate::runtime::watch::{Budget, Stopped};
 
 pub(crate) fn backtrack(remainder: &Remainder, budget: &mut Budget) -> Result<Verdict, Stopped> {
     let mut board = remainder.clone();

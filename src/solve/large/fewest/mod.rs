@@ -13,9 +13,9 @@ use std::sync::Arc;
 pub(crate) use searcher::Searcher;
 pub(crate) use table::Table;
 
-use super::crew;
-use super::graph::Cell;
-use super::watch::{Budget, Step, Stopped};
+use crate::model::graph::Cell;
+use crate::runtime::crew;
+use crate::runtime::watch::{Budget, Step, Stopped};
 use crate::simd::Backend;
 
 const RESTARTS: u32 = 24;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use bitvec::prelude::*;
 
-use crate::board::{Blocked, Board, Diagonal, Fault, Proof, Square, set_bits};
+use crate::board::{Blocked, Board, Diagonal, Fault, Square, set_bits};
+use crate::proof::Proof;
 
 /// A set of lines of one direction.
 #[derive(Clone)]

@@ -17,9 +17,9 @@
 use fearless_simd::prelude::*;
 
 use super::bitboard::spared_rows;
-use super::remainder::Remainder;
-use super::watch::Step;
 use crate::board::{Board, Placement};
+use crate::model::remainder::Remainder;
+use crate::runtime::watch::Step;
 use crate::simd::{BIT_POSITIONS, Backend, Block, vectorized};
 
 pub(crate) const MAX_SIZE: usize = 16;

@@ -7,10 +7,10 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::graph::{Cell, Graph};
-use super::remainder::Verdict;
-use super::watch::{Budget, Stopped};
-use crate::board::Proof;
+use crate::model::graph::{Cell, Graph};
+use crate::model::remainder::Verdict;
+use crate::proof::Proof;
+use crate::runtime::watch::{Budget, Stopped};
 
 const NONE: u32 = u32::MAX;
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Board, Fault, Square};
+use crate::board::{Board, Fault, Square};
 
 /// Why a board has no completion.
 ///
@@ -53,7 +53,7 @@ impl Proof {
     /// Whether this proves that `board` has no completion, by integer arithmetic alone.
     /// [`Proof::Search`] carries nothing to check, so it never passes.
     pub fn holds_for(&self, board: &Board) -> bool {
-        let given = |queen| board.givens.contains(queen);
+        let given = |queen| board.givens().contains(queen);
         match self {
             Self::Fault(Fault::Attack(a, b)) => given(a) && given(b) && a.attacks(*b),
             Self::Fault(Fault::Blocked(queen)) => given(queen) && board.is_blocked(*queen),
@@ -94,9 +94,9 @@ fn empty_lines(size: u32, filled: &HashSet<u32>, weights: &BTreeMap<u32, i64>) -
 
 impl Weights {
     fn refute(&self, board: &Board) -> bool {
-        let givens = || board.givens.iter();
-        let columns = empty_lines(board.size, &givens().map(|given| given.column).collect(), &self.columns);
-        let rows = empty_lines(board.size, &givens().map(|given| given.row).collect(), &self.rows);
+        let givens = || board.givens().iter();
+        let columns = empty_lines(board.size(), &givens().map(|given| given.column).collect(), &self.columns);
+        let rows = empty_lines(board.size(), &givens().map(|given| given.row).collect(), &self.rows);
         let (Some(columns), Some(mut rows)) = (columns, rows) else {
             return false;
         };

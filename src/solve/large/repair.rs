@@ -5,8 +5,8 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::remainder::Remainder;
-use super::watch::{Budget, Stopped};
+use crate::model::remainder::Remainder;
+use crate::runtime::watch::{Budget, Stopped};
 
 /// The work of testing one square.
 const TRY: u64 = 8;

@@ -5,10 +5,10 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::fewest::{Fewest, Table};
-use super::graph::Cell;
 use super::scaling::Scaling;
+use crate::model::graph::Cell;
 
-use super::watch::{Budget, Stopped};
+use crate::runtime::watch::{Budget, Stopped};
 use crate::simd::Backend;
 
 /// A position to come back to, and the index of the first square that was placed from it.

@@ -1,14 +1,16 @@
+pub(super) mod guided;
+
 use std::fmt;
 use std::iter::FusedIterator;
 
-use super::beam::{self, Beam};
-use super::bitboard::Bitboard;
-use super::guided::Guided;
-use super::mirrored::Mirrored;
-use super::remainder::Remainder;
-use super::watch::{Budget, Step, Stopped};
 use super::{Solver, suits_bitboard};
 use crate::board::{Board, Placement};
+use crate::model::remainder::Remainder;
+use crate::runtime::watch::{Budget, Step, Stopped};
+use crate::solve::small::beam::{self, Beam};
+use crate::solve::small::bitboard::Bitboard;
+use crate::solve::small::mirrored::Mirrored;
+use guided::Guided;
 
 /// With so few empty columns, lexicographic order costs next to nothing.
 const ALWAYS_IN_ORDER: usize = 20;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use fearless_simd::{prelude::*, u16x16};
 
 use super::table::Table;
+use crate::model::graph::Cell;
+use crate::runtime::watch::Step;
 use crate::simd::{Backend, Block, vectorized};
-use crate::solve::graph::Cell;
-use crate::solve::watch::Step;
 
 /// How many moves are made between two updates of the lines' scales.
 const MOVES_PER_UPDATE: u64 = 512;

@@ -3,14 +3,15 @@
 
 use std::collections::BTreeSet;
 
-use super::graph::Graph;
-use super::ladder::decide;
-use super::matching::Matching;
-use super::remainder::{Remainder, Verdict};
-use super::scaling::Scaling;
-use super::watch::{Budget, Stopped, Watch};
-use super::{Completions, Solver, complete};
-use crate::board::{Board, Fault, Placement, Proof, Square};
+use crate::board::{Board, Fault, Placement, Square};
+use crate::model::graph::Graph;
+use crate::model::remainder::{Remainder, Verdict};
+use crate::proof::Proof;
+use crate::runtime::watch::{Budget, Stopped, Watch};
+use crate::solve::large::ladder::decide;
+use crate::solve::large::matching::Matching;
+use crate::solve::large::scaling::Scaling;
+use crate::solve::{Completions, Solver, complete};
 
 /// The effort for each addition, and for one question within it.
 const EFFORT: u64 = 1_500_000_000;

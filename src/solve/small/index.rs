@@ -14,8 +14,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use fearless_simd::{prelude::*, u8x32};
 
 use super::mirrored::Mirrored;
-use super::watch::Step;
 use crate::board::{Board, INLINE_SIZE, Placement, Square};
+use crate::runtime::watch::Step;
 use crate::simd::{Backend, Block, vectorized};
 
 /// Size 15's index would take 100 MB, and scanning it would be slower than searching.

@@ -1,0 +1,3 @@
+//! Answers streams of boards.
+
+pub(crate) mod express;

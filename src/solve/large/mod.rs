@@ -1,0 +1,10 @@
+//! The engines for large boards.
+
+pub(crate) mod backtrack;
+pub(crate) mod dive;
+pub(crate) mod fewest;
+pub(crate) mod formula;
+pub(crate) mod ladder;
+pub(crate) mod matching;
+pub(crate) mod repair;
+pub(crate) mod scaling;
