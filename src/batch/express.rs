@@ -8,9 +8,9 @@ use std::sync::OnceLock;
 use fearless_simd::{prelude::*, u64x4};
 
 use crate::board::{Answer, Board, Placement};
-use crate::format::plain::{Numbers, WINDOW};
+use crate::format::clean::{Numbers, WINDOW};
 use crate::format::{Batch, Writer};
-use crate::simd::{Block, vectorized};
+use crate::simd::{Vector, vectorized};
 use crate::solve::Solver;
 use crate::solve::small::index::Index;
 
@@ -23,7 +23,7 @@ const STINT: usize = 64;
 const MOST_AT_ONCE: u64 = 1024;
 
 /// Solutions that are tested together: all of size 10 fit in one group.
-type Group = [Block; 3];
+type Group = [Vector; 3];
 const GROUP_BITS: usize = 768;
 /// An answer's text, with its length in the last byte.
 type Text = [u8; 64];
@@ -149,7 +149,7 @@ impl Express {
     }
 
     fn build(&self, size: usize, index: &Index) -> Option<Table> {
-        let board = Board::new(size as u32).ok().filter(|_| self.writer.is_one_plain_line())?;
+        let board = Board::new(size as u32).ok().filter(|_| self.writer.is_one_fixed_line())?;
         let solutions: Vec<Placement> = index.solutions().collect();
         let mut groups = vec![[Group::default(); 256]; solutions.len() / GROUP_BITS + 1];
         let mut mark = |solution: usize, square: u32| {
@@ -188,8 +188,8 @@ impl Table {
         // Every group is tested: stopping at the first hit would be mispredicted, which costs more.
         let mut empty = 0;
         for (i, group) in self.groups.iter().enumerate() {
-            for (j, block) in common(simd, group, squares).into_iter().enumerate() {
-                empty |= block.simd_eq(0).to_bitmask() << (12 * i + 4 * j);
+            for (j, vector) in common(simd, group, squares).into_iter().enumerate() {
+                empty |= vector.simd_eq(0).to_bitmask() << (12 * i + 4 * j);
             }
         }
         let word = empty.trailing_ones() as usize;
@@ -205,8 +205,8 @@ impl Table {
     fn count<S: Simd>(&self, simd: S, squares: [u8; MAX_GIVENS]) -> usize {
         let mut counts = u64x4::splat(simd, 0);
         for group in &self.groups {
-            for block in common(simd, group, squares) {
-                counts += block.count_ones();
+            for vector in common(simd, group, squares) {
+                counts += vector.count_ones();
             }
         }
         counts.reduce_sum() as usize - 1
@@ -218,8 +218,8 @@ impl Table {
 fn common<S: Simd>(simd: S, group: &[Group; 256], squares: [u8; MAX_GIVENS]) -> [u64x4<S>; 3] {
     let mut common = [u64x4::splat(simd, u64::MAX); 3];
     for square in squares {
-        for (common, block) in common.iter_mut().zip(&group[usize::from(square)]) {
-            *common &= block.load(simd).bitcast::<u64x4<S>>();
+        for (common, vector) in common.iter_mut().zip(&group[usize::from(square)]) {
+            *common &= vector.load(simd).bitcast::<u64x4<S>>();
         }
     }
     common

@@ -20,7 +20,7 @@ use crate::runtime::crew;
 use crate::runtime::watch::Budget;
 use crate::runtime::watch::Stopped;
 use crate::solve::Solver;
-use crate::solve::small::beam;
+use crate::solve::small::vector_search;
 
 /// Keeps every count below 32!, which is under 2^118.
 const MAX_EMPTY_COLUMNS: usize = 32;
@@ -66,12 +66,12 @@ impl Solver {
         if let Some(index) = self.index(board, worth) {
             return Ok(limit.min(index.count(board.givens()).into()));
         }
-        if size <= beam::MAX_SIZE
+        if size <= vector_search::MAX_SIZE
             && (limit <= MOST_TO_LIST || size.saturating_sub(board.queens().len()) < plan::FEWEST_FOR_JOIN)
         {
             let mut budget = Budget::unlimited(&self.watch());
-            let beam = self.beam(board);
-            return Ok(search::count_steps(limit, &mut budget, || beam.advance())?);
+            let vector_search = self.vector_search(board);
+            return Ok(search::count_steps(limit, &mut budget, || vector_search.advance())?);
         }
         if limit > MOST_TO_LIST {
             match self.plan(board) {

@@ -13,8 +13,8 @@ use crate::model::remainder::{Remainder, Verdict};
 use crate::runtime::watch::{Budget, Stopped, Watch};
 use crate::simd::Backend;
 use crate::solve::Solver;
-use crate::solve::large::ladder::decide;
-use crate::solve::small::beam::{self, Beam};
+use crate::solve::large::schedule::decide;
+use crate::solve::small::vector_search::{self, VectorSearch};
 
 /// One board's count, cut into units that can be counted in any order, on any machine.
 ///
@@ -67,7 +67,8 @@ impl Solver {
             return Err(CountError::TooManyEmptyColumns);
         }
         let quick_look = || decide(&remainder, backend, &mut Budget::new(20_000_000, &watch));
-        let refuted = remainder.empty > beam::MAX_SIZE && matches!(quick_look(), Ok(Verdict::Refuted(_)));
+        let refuted =
+            remainder.empty > vector_search::MAX_SIZE && matches!(quick_look(), Ok(Verdict::Refuted(_)));
         let method = choose(&remainder);
         let needed = match &method {
             Method::Join(join) if !refuted => join.memory(),
@@ -137,7 +138,12 @@ impl Plan {
 
     /// The working memory for one thread. It is quickest on units in rising order.
     pub fn counter(&self) -> Counter {
-        Counter { plan: self.clone(), budget: Budget::unlimited(&self.watch), worker: None, beam: None }
+        Counter {
+            plan: self.clone(),
+            budget: Budget::unlimited(&self.watch),
+            worker: None,
+            vector_search: None,
+        }
     }
 
     /// The count, from the sum of all units' tallies. `None` if that cannot be such a sum.
@@ -151,7 +157,7 @@ pub struct Counter {
     plan: Plan,
     budget: Budget,
     worker: Option<Box<Worker>>,
-    beam: Option<Beam>,
+    vector_search: Option<VectorSearch>,
 }
 
 impl Counter {
@@ -166,8 +172,8 @@ impl Counter {
             Method::Search(prefixes) if !self.plan.refuted => {
                 prefixes.remainder(unit).map_or(Ok(0), |remainder| {
                     self.budget.spend(10_000)?;
-                    let beam = self.beam.get_or_insert_with(|| Beam::new(backend));
-                    Ok(3 * search::count(&remainder, beam, backend, &mut self.budget)?)
+                    let vector_search = self.vector_search.get_or_insert_with(|| VectorSearch::new(backend));
+                    Ok(3 * search::count(&remainder, vector_search, backend, &mut self.budget)?)
                 })
             }
             _ => Ok(0),

@@ -7,7 +7,7 @@ use crate::model::remainder::Remainder;
 use crate::runtime::watch::{Budget, Step, Stopped};
 use crate::simd::Backend;
 use crate::solve::large::fewest::{Searcher, Table};
-use crate::solve::small::beam::{self, Beam};
+use crate::solve::small::vector_search::{self, VectorSearch};
 
 /// The number of times that a search finds something, up to `limit`.
 pub(super) fn count_steps(
@@ -32,17 +32,17 @@ pub(super) fn count_steps(
 /// The completions of a remainder of at most 32 columns.
 pub(super) fn count(
     remainder: &Remainder,
-    beam: &mut Beam,
+    vector_search: &mut VectorSearch,
     backend: Backend,
     budget: &mut Budget,
 ) -> Result<u128, Stopped> {
-    if remainder.empty <= beam::MAX_SIZE {
-        beam.start_scattered(remainder, &remainder.empty_columns(), &remainder.empty_rows());
-        return count_steps(u128::MAX, budget, || beam.advance());
+    if remainder.empty <= vector_search::MAX_SIZE {
+        vector_search.start_scattered(remainder, &remainder.empty_columns(), &remainder.empty_rows());
+        return count_steps(u128::MAX, budget, || vector_search.advance());
     }
     // 32 columns always fit the list and the table.
     let graph = Graph::new(remainder, budget)?.ok_or(Stopped)?;
-    let table = Table::new(graph.empty, &graph.cells, graph.line_count()).ok_or(Stopped)?;
+    let table = Table::new(graph.empty, &graph.candidates, graph.line_count()).ok_or(Stopped)?;
     let mut searcher = Searcher::new(Arc::new(table), backend);
     count_steps(u128::MAX, budget, || searcher.advance(searcher.moves + (1 << 15)))
 }

@@ -3,7 +3,7 @@ use super::symmetric::fixed_by_turns;
 use crate::model::remainder::Remainder;
 use crate::runtime::watch::{Budget, Watch};
 use crate::simd::Backend;
-use crate::solve::small::beam::Beam;
+use crate::solve::small::vector_search::VectorSearch;
 use crate::support::boards::Boards;
 use crate::support::published;
 
@@ -27,9 +27,10 @@ fn search_counts_the_same_whole_and_by_prefixes() {
         };
         let (expected, prefixes) = (case.solutions().len() as u128, Prefixes::new(&remainder));
         for backend in Backend::all() {
-            let mut beam = Beam::new(backend);
-            let mut count =
-                |remainder: &Remainder| search::count(remainder, &mut beam, backend, &mut budget).unwrap();
+            let mut vector_search = VectorSearch::new(backend);
+            let mut count = |remainder: &Remainder| {
+                search::count(remainder, &mut vector_search, backend, &mut budget).unwrap()
+            };
             assert_eq!(count(&remainder), expected, "{case:?}");
             let by_prefixes: u128 =
                 (0..prefixes.units()).map(|unit| count(&prefixes.remainder(unit).unwrap())).sum();

@@ -8,9 +8,9 @@ use crate::model::graph::Graph;
 use crate::model::remainder::{Remainder, Verdict};
 use crate::proof::Proof;
 use crate::runtime::watch::{Budget, Stopped, Watch};
-use crate::solve::large::ladder::decide;
 use crate::solve::large::matching::Matching;
 use crate::solve::large::scaling::Scaling;
+use crate::solve::large::schedule::decide;
 use crate::solve::{Completions, Solver, complete};
 
 /// The effort for each addition, and for one question within it.

@@ -2,7 +2,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::record::{Content, Item, Items, Record};
-use super::{lines, plain};
+use super::{clean, lines};
 use crate::board::Board;
 
 /// What a parsed record counts for in [`Batch::remaining`]: about the length of a short line.
@@ -31,7 +31,7 @@ impl Batch {
     #[inline(always)]
     pub fn next_record(&mut self) -> Option<Record<'_>> {
         if let Some(window) = unparsed(&self.items, &self.text, &self.range).first_chunk()
-            && let Some(len) = plain::read(window, &mut self.board)
+            && let Some(len) = clean::read(window, &mut self.board)
         {
             self.skip_lines(len, 1);
             return Some(Record { line: self.line - 1, content: Content::Board(&self.board) });

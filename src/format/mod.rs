@@ -21,12 +21,12 @@
 
 mod answers;
 mod batch;
+pub(crate) mod clean;
 mod csplib;
 mod fields;
 mod grid;
 mod json;
 mod lines;
-pub(crate) mod plain;
 mod reader;
 mod record;
 #[cfg(test)]

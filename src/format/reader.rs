@@ -9,7 +9,7 @@ use super::fields::fields;
 use super::grid::GridReader;
 use super::json::JsonReader;
 use super::record::{Flaw, Item, Items};
-use super::text::{Block, MAX_LINE, Text};
+use super::text::{MAX_LINE, Passage, Text};
 use super::{answers, csplib, grid, lines};
 
 /// An input format.
@@ -93,10 +93,10 @@ impl<'a> Reader<'a> {
     pub fn next_batch(&mut self) -> io::Result<Option<Batch>> {
         let mut items = Items::new();
         while items.is_empty() && !matches!(self.state, State::Finished) {
-            match self.text.next_block()? {
+            match self.text.next_passage()? {
                 None => self.finish(&mut items),
-                Some(Block::TooLong) => self.refuse_line(&mut items),
-                Some(Block::Lines(text)) => {
+                Some(Passage::TooLong) => self.refuse_line(&mut items),
+                Some(Passage::Lines(text)) => {
                     let mut start = 0;
                     while let Some(len) = memchr::memchr(b'\n', &text[start..]) {
                         if !self.take_line(&text[start..start + len], &mut items) {

@@ -1,4 +1,4 @@
-//! Turns a byte stream into blocks of whole lines: UTF-16 is decoded, and every line ends in `\n`.
+//! Turns a byte stream into passages of whole lines: UTF-16 is decoded, and every line ends in `\n`.
 
 use std::io::{self, Cursor, Read};
 
@@ -6,9 +6,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub(super) const MAX_LINE: usize = 256 << 20;
 /// Small enough to stay in cache, and for the allocator to reuse.
-const BLOCK: usize = 60 << 10;
+const READ_SIZE: usize = 60 << 10;
 
-pub(super) enum Block {
+pub(super) enum Passage {
     Lines(Vec<u8>),
     /// One line over [`MAX_LINE`]. Its text is passed over.
     TooLong,
@@ -46,7 +46,7 @@ impl<'a> Text<'a> {
     }
 
     /// Returns as soon as it has a whole line, so that typed input is answered at once.
-    pub fn next_block(&mut self) -> io::Result<Option<Block>> {
+    pub fn next_passage(&mut self) -> io::Result<Option<Passage>> {
         if !std::mem::replace(&mut self.sniffed, true) {
             self.sniff_encoding()?;
         }
@@ -59,18 +59,18 @@ impl<'a> Text<'a> {
                 self.pending = Vec::new();
                 self.push_back(rest);
                 if !std::mem::replace(&mut self.skipping_line, line_end.is_none()) {
-                    return Ok(Some(Block::TooLong));
+                    return Ok(Some(Passage::TooLong));
                 }
             } else if let Some(last) = memchr::memrchr(b'\n', &self.pending[start..]) {
                 let rest = self.pending.split_off(start + last + 1);
-                return Ok(Some(Block::Lines(std::mem::replace(&mut self.pending, rest))));
+                return Ok(Some(Passage::Lines(std::mem::replace(&mut self.pending, rest))));
             }
         }
         if self.pending.is_empty() {
             return Ok(None);
         }
         self.pending.push(b'\n');
-        Ok(Some(Block::Lines(std::mem::take(&mut self.pending))))
+        Ok(Some(Passage::Lines(std::mem::take(&mut self.pending))))
     }
 
     fn push_back(&mut self, mut bytes: Vec<u8>) {
@@ -110,12 +110,12 @@ impl<'a> Text<'a> {
     /// Appends one read, with its line endings mended, and returns where it starts.
     fn read_more(&mut self) -> io::Result<usize> {
         let start = self.pending.len();
-        if self.pending.capacity() < start + BLOCK {
+        if self.pending.capacity() < start + READ_SIZE {
             self.pending
-                .try_reserve_exact(BLOCK.max(start / 4))
+                .try_reserve_exact(READ_SIZE.max(start / 4))
                 .map_err(|_| io::Error::from(io::ErrorKind::OutOfMemory))?;
         }
-        self.pending.resize(start + BLOCK, 0);
+        self.pending.resize(start + READ_SIZE, 0);
         let result = read_some(&mut self.source, &mut self.pending[start..]);
         let read = *result.as_ref().unwrap_or(&0);
         self.pending.truncate(start + read);

@@ -109,7 +109,7 @@ impl Writer {
     }
 
     /// Whether an answer is one line that does not depend on its board or its place in the input.
-    pub(crate) fn is_one_plain_line(&self) -> bool {
+    pub(crate) fn is_one_fixed_line(&self) -> bool {
         matches!(self.style, Style::Pairs | Style::Rows)
     }
 

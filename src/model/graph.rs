@@ -6,17 +6,17 @@ use crate::proof::Proof;
 use crate::runtime::watch::{Budget, Stopped};
 
 /// The numbers of a square's column, row, sum diagonal and difference diagonal.
-pub(crate) type Cell = [u32; 4];
+pub(crate) type Candidate = [u32; 4];
 
 /// The list takes 16 bytes a square, and the engines that use it a few times that.
-const MAX_CELLS: usize = 1 << 24;
+const MAX_CANDIDATES: usize = 1 << 24;
 
 /// Lines are numbered without gaps: the `empty` columns, the `empty` rows, then the diagonals that
 /// have an open square, sums first.
 pub(crate) struct Graph {
     pub empty: usize,
     /// By column, then by row.
-    pub cells: Vec<Cell>,
+    pub candidates: Vec<Candidate>,
     pub columns: Vec<u32>,
     pub rows: Vec<u32>,
     pub diagonals: Vec<Diagonal>,
@@ -26,7 +26,7 @@ impl Graph {
     /// `None` if there are too many open squares to list.
     pub fn new(remainder: &Remainder, budget: &mut Budget) -> Result<Option<Self>, Stopped> {
         let (columns, rows, empty) = (remainder.empty_columns(), remainder.empty_rows(), remainder.empty);
-        let mut cells = Vec::new();
+        let mut candidates = Vec::new();
         let mut crossed = Lines::new(4 * remainder.size as usize);
         for (&column, i) in columns.iter().zip(0..) {
             budget.spend(4 * empty as u64)?;
@@ -36,10 +36,10 @@ impl Graph {
                 let [sum, difference] = remainder.diagonals(column, row);
                 crossed.insert(sum);
                 crossed.insert(difference);
-                if cells.len() == MAX_CELLS {
+                if candidates.len() == MAX_CANDIDATES {
                     return Ok(None);
                 }
-                cells.push([i, j, sum as u32, difference as u32]);
+                candidates.push([i, j, sum as u32, difference as u32]);
             }
         }
 
@@ -49,19 +49,19 @@ impl Graph {
             first_in_word.push((2 * empty + diagonals.len()) as u32);
             diagonals.extend(set_bits(word).map(|bit| remainder.diagonal_named(64 * i + bit)));
         }
-        for line in cells.iter_mut().flat_map(|cell| &mut cell[2..]) {
+        for line in candidates.iter_mut().flat_map(|candidate| &mut candidate[2..]) {
             let (word, bit) = (*line as usize / 64, *line % 64);
             *line = first_in_word[word] + (crossed.words()[word] & ((1 << bit) - 1)).count_ones();
         }
-        Ok(Some(Self { empty, cells, columns, rows, diagonals }))
+        Ok(Some(Self { empty, candidates, columns, rows, diagonals }))
     }
 
     pub fn line_count(&self) -> usize {
         2 * self.empty + self.diagonals.len()
     }
 
-    /// The row for each empty column, given one cell in each.
-    pub fn rows_of(&self, chosen: impl IntoIterator<Item = Cell>) -> Vec<u32> {
+    /// The row for each empty column, given one candidate in each.
+    pub fn rows_of(&self, chosen: impl IntoIterator<Item = Candidate>) -> Vec<u32> {
         let mut rows = vec![0; self.empty];
         for [column, row, ..] in chosen {
             rows[column as usize] = self.rows[row as usize - self.empty];

@@ -61,9 +61,9 @@ pub(crate) use vectorized;
 /// 256 bits in memory, aligned so that no load crosses a cache line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(32))]
-pub(crate) struct Block(pub [u16; 16]);
+pub(crate) struct Vector(pub [u16; 16]);
 
-impl Block {
+impl Vector {
     pub const ZERO: Self = Self([0; 16]);
     pub const ONES: Self = Self([u16::MAX; 16]);
 

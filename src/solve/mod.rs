@@ -17,10 +17,10 @@ use crate::board::{Answer, Board, Placement};
 use crate::model::remainder::{Remainder, Verdict};
 use crate::runtime::watch::{Budget, Step, Stopped, Watch};
 use crate::simd::Backend;
-use large::{formula, ladder};
-use small::beam::{self, Beam};
+use large::{formula, schedule};
 use small::bitboard::{self, Bitboard};
 use small::index::{Demand, Index, Indexes};
+use small::vector_search::{self, VectorSearch};
 
 /// Solves, lists, counts and explains boards.
 ///
@@ -37,7 +37,7 @@ pub struct Solver {
     indexes: Arc<Indexes>,
     demand: Demand,
     /// Kept from board to board for its queues.
-    beam: Option<Beam>,
+    vector_search: Option<VectorSearch>,
 }
 
 impl Solver {
@@ -51,7 +51,7 @@ impl Solver {
             backend: Backend::detect(),
             indexes: Arc::default(),
             demand: Demand::default(),
-            beam: None,
+            vector_search: None,
         }
     }
 
@@ -117,11 +117,11 @@ impl Solver {
         }
     }
 
-    /// The beam, started on a board of a size that it takes.
-    pub(crate) fn beam(&mut self, board: &Board) -> &mut Beam {
-        let beam = self.beam.get_or_insert_with(|| Beam::new(self.backend));
-        beam.start(board);
-        beam
+    /// The vector search, started on a board of a size that it takes.
+    pub(crate) fn vector_search(&mut self, board: &Board) -> &mut VectorSearch {
+        let vector_search = self.vector_search.get_or_insert_with(|| VectorSearch::new(self.backend));
+        vector_search.start(board);
+        vector_search
     }
 
     #[inline(never)]
@@ -130,8 +130,8 @@ impl Solver {
             let mut search = Bitboard::new(board);
             return Ok(self.finish(|| search.advance(1 << 17))?.then(|| search.placement()));
         }
-        if board.size() as usize <= beam::MAX_SIZE {
-            return self.search_by_beam(board);
+        if board.size() as usize <= vector_search::MAX_SIZE {
+            return self.search_by_vector_search(board);
         }
         let found = if self.first {
             self.completions(board).next().transpose()?
@@ -139,8 +139,8 @@ impl Solver {
             Some(complete(board, formula::empty_board(board.size()).into_iter()))
         } else {
             let mut budget = Budget::unlimited(&self.watch());
-            let verdict =
-                Remainder::new(board).map(|remainder| ladder::decide(&remainder, self.backend, &mut budget));
+            let verdict = Remainder::new(board)
+                .map(|remainder| schedule::decide(&remainder, self.backend, &mut budget));
             match verdict.ok().transpose()? {
                 Some(Verdict::Solved(rows)) => Some(complete(board, rows.into_iter())),
                 _ => None,
@@ -150,14 +150,14 @@ impl Solver {
         found.map(|placement| board.verify(&placement).map(|()| placement).map_err(|_| Stopped)).transpose()
     }
 
-    fn search_by_beam(&mut self, board: &Board) -> Result<Option<Placement>, Stopped> {
+    fn search_by_vector_search(&mut self, board: &Board) -> Result<Option<Placement>, Stopped> {
         if let Some(known) = self.indexes.lone_queen(board).and_then(|answer| answer.get()) {
             return Ok(Some(known.clone()));
         }
-        let mut beam = self.beam.take().unwrap_or_else(|| Beam::new(self.backend));
-        beam.start(board);
-        let found = self.finish(|| beam.advance())?.then(|| beam.placement());
-        self.beam = Some(beam);
+        let mut vector_search = self.vector_search.take().unwrap_or_else(|| VectorSearch::new(self.backend));
+        vector_search.start(board);
+        let found = self.finish(|| vector_search.advance())?.then(|| vector_search.placement());
+        self.vector_search = Some(vector_search);
         if let (Some(answer), Some(found)) = (self.indexes.lone_queen(board), &found) {
             answer.get_or_init(|| found.clone());
         }
@@ -199,7 +199,7 @@ fn suits_bitboard(board: &Board) -> bool {
         || board.givens().iter().fold(0u64, |columns, given| columns | 1 << (given.column - 1)).count_ones();
     let size = board.size();
     size <= MOST_EMPTY
-        || ((beam::MAX_SIZE + 1..=bitboard::MAX_SIZE).contains(&(size as usize))
+        || ((vector_search::MAX_SIZE + 1..=bitboard::MAX_SIZE).contains(&(size as usize))
             && size - filled() <= MOST_EMPTY)
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::complete;
-use super::large::{formula, ladder};
+use super::large::{formula, schedule};
 use crate::model::graph::{Graph, closed_line};
 use crate::model::remainder::{Remainder, Verdict};
 use crate::proof::Proof;
@@ -17,10 +17,10 @@ use crate::solve::large::matching::Matching;
 use crate::solve::large::repair::repair;
 use crate::solve::large::scaling::Scaling;
 use crate::solve::list::guided::Guided;
-use crate::solve::small::beam::Beam;
 use crate::solve::small::bitboard::Bitboard;
 use crate::solve::small::index::Index;
 use crate::solve::small::mirrored::Mirrored;
+use crate::solve::small::vector_search::VectorSearch;
 use crate::support::boards::Boards;
 use crate::support::oracle::{Case, rows};
 use crate::support::published;
@@ -84,7 +84,7 @@ impl Trial {
     }
 
     fn table(&self) -> Table {
-        Table::new(self.graph.empty, &self.graph.cells, self.graph.line_count()).unwrap()
+        Table::new(self.graph.empty, &self.graph.candidates, self.graph.line_count()).unwrap()
     }
 }
 
@@ -120,13 +120,17 @@ fn bitboard_uses_all_64_bits() {
 }
 
 #[test]
-fn beam_lists_in_order() {
-    let mut beams = Backend::all().map(Beam::new);
+fn vector_search_lists_in_order() {
+    let mut searches = Backend::all().map(VectorSearch::new);
     for case in Boards::many(3, 1..=16, 400).into_iter().chain([Case::new(9, Vec::new())]) {
         let expected = case.solutions();
-        for beam in &mut beams {
-            beam.start(&case.board());
-            assert_eq!(drain(beam, Beam::advance, |beam| rows(&beam.placement())), expected, "{case:?}");
+        for vector_search in &mut searches {
+            vector_search.start(&case.board());
+            assert_eq!(
+                drain(vector_search, VectorSearch::advance, |vector_search| rows(&vector_search.placement())),
+                expected,
+                "{case:?}"
+            );
         }
     }
 }
@@ -189,9 +193,9 @@ fn fewest_solves_boards_whose_lines_span_several_vectors() {
     {
         let case = Case::new(size, Vec::new());
         let graph = Graph::new(&Remainder::new(&case.board()).unwrap(), &mut unlimited()).unwrap().unwrap();
-        let table = Table::new(graph.empty, &graph.cells, graph.line_count()).unwrap();
-        let cells = Fewest::new(table, backend).search(&mut unlimited()).unwrap().unwrap();
-        assert!(case.is_solved_by(&rows(&complete(&case.board(), graph.rows_of(cells).into_iter()))));
+        let table = Table::new(graph.empty, &graph.candidates, graph.line_count()).unwrap();
+        let candidates = Fewest::new(table, backend).search(&mut unlimited()).unwrap().unwrap();
+        assert!(case.is_solved_by(&rows(&complete(&case.board(), graph.rows_of(candidates).into_iter()))));
     }
 }
 
@@ -201,10 +205,10 @@ fn complete_engines_settle_every_board() {
         trial.judge(backtrack(&trial.remainder, &mut unlimited()).unwrap());
         trial.judge(Matching::new(&trial.graph, 1).search(&mut unlimited()).unwrap());
         for backend in Backend::all() {
-            trial.judge(ladder::decide(&trial.remainder, backend, &mut unlimited()).unwrap());
+            trial.judge(schedule::decide(&trial.remainder, backend, &mut unlimited()).unwrap());
             let found = Fewest::new(trial.table(), backend).search(&mut unlimited()).unwrap();
-            trial.judge(found.map_or(Verdict::Refuted(Proof::Search), |cells| {
-                Verdict::Solved(trial.graph.rows_of(cells))
+            trial.judge(found.map_or(Verdict::Refuted(Proof::Search), |candidates| {
+                Verdict::Solved(trial.graph.rows_of(candidates))
             }));
         }
     }
@@ -217,13 +221,14 @@ fn fewest_and_matching_agree_on_sparse_boards() {
     for _ in 0..20 {
         let remainder = Remainder::new(&boards.sparse(30, 6.5).board()).unwrap();
         let graph = Graph::new(&remainder, &mut unlimited()).unwrap().unwrap();
-        let table = Table::new(graph.empty, &graph.cells, graph.line_count()).unwrap();
+        let table = Table::new(graph.empty, &graph.candidates, graph.line_count()).unwrap();
         let found = Fewest::new(table, Backend::detect()).search(&mut unlimited()).unwrap();
         assert_eq!(
             found.is_some(),
             matches!(Matching::new(&graph, 0).search(&mut unlimited()), Ok(Verdict::Solved(_)))
         );
-        solvable += usize::from(found.is_some_and(|cells| remainder.accepts(&graph.rows_of(cells))));
+        solvable +=
+            usize::from(found.is_some_and(|candidates| remainder.accepts(&graph.rows_of(candidates))));
     }
     assert!((1..20).contains(&solvable), "{solvable}");
 }
@@ -262,7 +267,7 @@ fn dives_are_right_when_they_answer() {
         let mut root = Scaling::new(&trial.graph);
         root.relax(8, budget).ok()?;
         // A short endgame leaves the first choices to the dive itself.
-        let cells = dive(
+        let candidates = dive(
             &root,
             trial.graph.empty,
             trial.graph.empty.saturating_sub(2).max(1),
@@ -271,7 +276,7 @@ fn dives_are_right_when_they_answer() {
             budget,
         )
         .ok()??;
-        Some(Verdict::Solved(trial.graph.rows_of(cells)))
+        Some(Verdict::Solved(trial.graph.rows_of(candidates)))
     });
 }
 

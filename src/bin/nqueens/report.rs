@@ -16,22 +16,22 @@ const INVALID: u8 = 4;
 const MAX_MESSAGES: u64 = 100;
 
 /// `text` with its control characters spelled out, since it may quote a file or its name.
-pub fn plain(text: impl Display) -> String {
-    let mut plain = String::new();
+pub fn printable(text: impl Display) -> String {
+    let mut printable = String::new();
     for character in text.to_string().chars() {
         // The last two ranges reorder the text around them.
         if character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            plain.extend(character.escape_default());
+            printable.extend(character.escape_default());
         } else {
-            plain.push(character);
+            printable.push(character);
         }
     }
-    plain
+    printable
 }
 
 /// Writes one line to standard error. If that fails there is nobody left to tell.
 pub fn print(message: impl Display) {
-    let line = plain(message) + "\n";
+    let line = printable(message) + "\n";
     let _ = progress::suspend(|| std::io::stderr().write_all(line.as_bytes()));
 }
 

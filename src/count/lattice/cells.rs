@@ -2,7 +2,7 @@
 
 use fearless_simd::{i16x8, i32x4, prelude::*, u16x16, u64x2};
 
-use crate::simd::Block;
+use crate::simd::Vector;
 
 /// Additions saturate, and a table is used only if no weighted cell is above this. So a product of
 /// two cells is below 2^28, and sixteen of them fit a `u32`.
@@ -10,8 +10,8 @@ pub(super) const MAX_CELL: u32 = (1 << 14) - 1;
 
 #[derive(Default)]
 pub(super) struct Cells {
-    blocks: Vec<Block>,
-    /// The length of a row, in blocks.
+    vectors: Vec<Vector>,
+    /// The length of a row, in vectors.
     stride: usize,
 }
 
@@ -19,34 +19,34 @@ impl Cells {
     /// Makes a table of zeros, padded to whole vectors both ways.
     pub fn reset(&mut self, rows: usize, columns: usize) {
         self.stride = columns.next_multiple_of(32) / 16;
-        self.blocks.clear();
-        self.blocks.reserve_exact(rows.next_multiple_of(8) * self.stride);
-        self.blocks.resize(rows.next_multiple_of(8) * self.stride, Block::ZERO);
+        self.vectors.clear();
+        self.vectors.reserve_exact(rows.next_multiple_of(8) * self.stride);
+        self.vectors.resize(rows.next_multiple_of(8) * self.stride, Vector::ZERO);
     }
 
     #[inline(always)]
-    pub fn row_mut(&mut self, row: usize) -> &mut [Block] {
-        &mut self.blocks[row * self.stride..][..self.stride]
+    pub fn row_mut(&mut self, row: usize) -> &mut [Vector] {
+        &mut self.vectors[row * self.stride..][..self.stride]
     }
 
     /// All cells, and the length of a row.
     pub fn flat(&self) -> (&[u16], usize) {
-        (bytemuck::cast_slice(&self.blocks), 16 * self.stride)
+        (bytemuck::cast_slice(&self.vectors), 16 * self.stride)
     }
 
     #[inline(always)]
     pub fn largest<S: Simd>(&self, simd: S) -> u32 {
         let mut largest = u16x16::splat(simd, 0);
-        for block in &self.blocks {
-            largest = largest.max(block.load(simd));
+        for vector in &self.vectors {
+            largest = largest.max(vector.load(simd));
         }
         largest.reduce_max().into()
     }
 
     #[inline(always)]
-    pub fn scale_row<S: Simd>(&mut self, simd: S, row: usize, weights: &[Block]) {
-        for (block, weights) in self.row_mut(row).iter_mut().zip(weights) {
-            block.store(block.load(simd) * weights.load(simd));
+    pub fn scale_row<S: Simd>(&mut self, simd: S, row: usize, weights: &[Vector]) {
+        for (vector, weights) in self.row_mut(row).iter_mut().zip(weights) {
+            vector.store(vector.load(simd) * weights.load(simd));
         }
     }
 
@@ -54,8 +54,8 @@ impl Cells {
     /// 2^28 cells, so it is below 2^56.
     #[inline(always)]
     pub fn dot_transposed<S: Simd>(&self, simd: S, other: &Self) -> u64 {
-        let ours: &[[i16; 8]] = bytemuck::cast_slice(&self.blocks);
-        let theirs: &[[i16; 8]] = bytemuck::cast_slice(&other.blocks);
+        let ours: &[[i16; 8]] = bytemuck::cast_slice(&self.vectors);
+        let theirs: &[[i16; 8]] = bytemuck::cast_slice(&other.vectors);
         let (our_width, their_width) = (2 * self.stride, 2 * other.stride);
         let mut total = u64x2::splat(simd, 0);
         for (i, our_rows) in ours.chunks_exact(8 * our_width).enumerate() {

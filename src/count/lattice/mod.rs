@@ -12,7 +12,7 @@ mod dense;
 mod estimate;
 mod geometry;
 mod placements;
-mod plain;
+mod reference;
 mod slices;
 mod sparse;
 mod symmetry;

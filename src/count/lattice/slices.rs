@@ -16,7 +16,7 @@ use fearless_simd::{prelude::*, u8x32};
 use super::geometry::{Colour, MAX_SIDE, Set};
 use super::placements::Code;
 use crate::board::set_bits;
-use crate::simd::Block;
+use crate::simd::Vector;
 
 pub(super) const LANES: usize = 256;
 /// The key of a lane that holds no placement.
@@ -24,7 +24,7 @@ pub(super) const VACANT: u64 = u64::MAX;
 
 /// For each layer, a slice for each diagonal and then the lanes that are not vacant.
 pub(super) struct Slices {
-    blocks: Vec<Block>,
+    vectors: Vec<Vector>,
     per_layer: usize,
 }
 
@@ -32,27 +32,27 @@ impl Slices {
     /// `keys` is a whole number of layers.
     #[inline(always)]
     pub fn new(keys: &[u64], diagonals: usize) -> Self {
-        let mut blocks = Vec::with_capacity(keys.len() / LANES * (diagonals + 1));
+        let mut vectors = Vec::with_capacity(keys.len() / LANES * (diagonals + 1));
         for layer in keys.chunks_exact(LANES) {
             let mut words: [[u64; 4]; 64] =
                 std::array::from_fn(|i| std::array::from_fn(|word| !layer[64 * word + i]));
             transpose(&mut words);
             // No placement uses all 64 bits, so a lane is occupied if it leaves any free.
             let occupied = words.iter().fold([0; 4], |any, slice| std::array::from_fn(|i| any[i] | slice[i]));
-            blocks.extend(
+            vectors.extend(
                 words[..diagonals]
                     .iter()
                     .chain([&occupied])
-                    .map(|&slice| bytemuck::cast::<[u64; 4], Block>(slice)),
+                    .map(|&slice| bytemuck::cast::<[u64; 4], Vector>(slice)),
             );
         }
-        Self { blocks, per_layer: diagonals + 1 }
+        Self { vectors, per_layer: diagonals + 1 }
     }
 
     /// The lanes of a layer that use none of these diagonals.
     #[inline(always)]
     pub fn avoiding<S: Simd>(&self, simd: S, layer: usize, diagonals: u64) -> u8x32<S> {
-        let slices = &self.blocks[layer * self.per_layer..][..self.per_layer];
+        let slices = &self.vectors[layer * self.per_layer..][..self.per_layer];
         let mut lanes = slices[self.per_layer - 1].bytes(simd);
         for diagonal in set_bits(diagonals) {
             lanes &= slices[diagonal].bytes(simd);
@@ -82,15 +82,15 @@ fn transpose(words: &mut [[u64; 4]; 64]) {
 pub(super) const MAX_LAYERS: usize = 4;
 const PAIRS: usize = size_of::<Code>();
 
-/// Two blocks, so that the entries of a table of two or four layers start on cache lines.
+/// Two vectors, so that the entries of a table of two or four layers start on cache lines.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-struct Line([Block; 2]);
+struct Line([Vector; 2]);
 
 pub(super) struct PairTable(Vec<Line>);
 
 /// For each value of one byte of a code, `W` layers.
-pub(super) type Pairs<const W: usize> = [[Block; W]; 256];
+pub(super) type Pairs<const W: usize> = [[Vector; W]; 256];
 
 /// How many bytes of a code a placement on `rows` uses.
 pub(super) fn pair_count(rows: Set) -> usize {
@@ -99,7 +99,7 @@ pub(super) fn pair_count(rows: Set) -> usize {
 
 impl PairTable {
     pub fn new() -> Self {
-        Self(vec![Line([Block::ZERO; 2]); PAIRS * 256 * MAX_LAYERS / 2])
+        Self(vec![Line([Vector::ZERO; 2]); PAIRS * 256 * MAX_LAYERS / 2])
     }
 
     /// Fills the table for queens on `rows` of the colour's odd-row lattice, against `W` layers.
@@ -113,25 +113,25 @@ impl PairTable {
         first_layer: usize,
     ) -> [&Pairs<W>; PAIRS] {
         let lattice = &colour.lattices[1];
-        let entries: &mut [[Block; W]] =
-            bytemuck::cast_slice_mut::<Line, Block>(&mut self.0).as_chunks_mut().0;
+        let entries: &mut [[Vector; W]] =
+            bytemuck::cast_slice_mut::<Line, Vector>(&mut self.0).as_chunks_mut().0;
         // Each byte's entries start where the last one's end, so they spread evenly over the cache.
         let stride = lattice.columns * lattice.columns;
-        let layers: [&[Block]; W] = std::array::from_fn(|i| {
-            &slices.blocks[(first_layer + i) * slices.per_layer..][..slices.per_layer]
+        let layers: [&[Vector]; W] = std::array::from_fn(|i| {
+            &slices.vectors[(first_layer + i) * slices.per_layer..][..slices.per_layer]
         });
         if rows == 0 {
             entries[0] = layers.map(|layer| layer[colour.diagonals]);
         }
         let columns = lattice.columns;
-        let mut firsts = [[Block::ZERO; W]; MAX_SIDE];
+        let mut firsts = [[Vector::ZERO; W]; MAX_SIDE];
         for (depth, row) in set_bits(rows.into()).enumerate() {
             let table = &mut entries[depth / 2 * stride..];
             for (column, &key) in
                 lattice.keys[row][..columns].iter().enumerate().filter(|&(_, &key)| key != 0)
             {
                 let (one, other) = (key.trailing_zeros() as usize, key.ilog2() as usize);
-                let mut spared = [Block::ZERO.load(simd); W];
+                let mut spared = [Vector::ZERO.load(simd); W];
                 for (spared, layer) in spared.iter_mut().zip(layers) {
                     *spared = layer[one].load(simd) & layer[other].load(simd);
                 }
@@ -157,7 +157,7 @@ impl PairTable {
 /// The lanes that fit the placement with this code.
 #[inline(always)]
 pub(super) fn fitting<S: Simd, const W: usize>(simd: S, tables: &[&Pairs<W>], code: &Code) -> [u8x32<S>; W] {
-    let mut fit = [Block::ONES.bytes(simd); W];
+    let mut fit = [Vector::ONES.bytes(simd); W];
     for (table, &byte) in tables.iter().zip(code) {
         for (fit, entry) in fit.iter_mut().zip(&table[usize::from(byte)]) {
             *fit &= entry.bytes(simd);

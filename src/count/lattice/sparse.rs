@@ -1,7 +1,7 @@
 //! The join for a colour with many queens, where almost no pair of placements fits.
 //!
-//! The lanes are sorted into blocks whose members have some busy diagonals in common. A probe that
-//! uses one of those is never tested against the block. Each pair that does fit adds one cell of the
+//! The lanes are sorted into layers whose members have some busy diagonals in common. A probe that
+//! uses one of those is never tested against the layer. Each pair that does fit adds one cell of the
 //! other colour's table.
 
 use fearless_simd::{prelude::*, u8x16, u16x8, u32x8};
@@ -11,9 +11,9 @@ use super::geometry::{Colour, Set};
 use super::placements::{Code, Partial, distribute};
 use super::slices::{LANES, PairTable, Pairs, Slices, VACANT, fitting, pair_count, with_known_length};
 use crate::runtime::watch::{Budget, Stopped};
-use crate::simd::{BIT_POSITIONS, Block};
+use crate::simd::{BIT_POSITIONS, Vector};
 
-/// How many of the busiest diagonals blocks are formed by.
+/// How many of the busiest diagonals layers are formed by.
 const BUSY: usize = 16;
 /// How many probes are sifted at a time, and how many that fit are looked up at a time.
 const STRETCH: usize = 2048;
@@ -21,7 +21,7 @@ const BATCH: usize = 64;
 
 pub(super) struct SparseLanes {
     slices: Slices,
-    /// For each block, the diagonals that all its lanes use.
+    /// For each layer, the diagonals that all its lanes use.
     common: Vec<u64>,
     /// The group of each lane.
     groups: Vec<u16>,
@@ -32,20 +32,20 @@ impl SparseLanes {
     pub fn new(list: &[Partial], diagonals: usize) -> Self {
         let mut lanes: Vec<(u64, u16)> =
             list.iter().map(|placement| (placement.key, placement.group)).collect();
-        sort_into_blocks(&mut lanes);
+        sort_into_layers(&mut lanes);
         lanes.resize(lanes.len().next_multiple_of(LANES), (VACANT, 0));
         let (keys, groups): (Vec<u64>, Vec<u16>) = lanes.into_iter().unzip();
         let busy = (1 << BUSY.min(diagonals)) - 1;
         let common =
-            keys.chunks(LANES).map(|block| block.iter().fold(busy, |common, key| common & key)).collect();
+            keys.chunks(LANES).map(|layer| layer.iter().fold(busy, |common, key| common & key)).collect();
         Self { slices: Slices::new(&keys, diagonals), common, groups }
     }
 }
 
 /// Parts the lanes again and again by the diagonal that most of them use. Its users are rounded down
-/// to whole blocks, and the odd ones join the rest, so no block is left part empty.
+/// to whole layers, and the odd ones join the rest, so no layer is left part empty.
 #[inline(always)]
-fn sort_into_blocks(lanes: &mut [(u64, u16)]) {
+fn sort_into_layers(lanes: &mut [(u64, u16)]) {
     let mut parts = vec![(0..lanes.len(), 0u64)];
     while let Some((part, shared)) = parts.pop() {
         let lanes = &mut lanes[part.clone()];
@@ -118,10 +118,10 @@ pub(super) struct SparseJoin {
     /// The places in `probes` of those that fit some lane.
     hits: Box<[u16; STRETCH + 8]>,
     /// For each probe of a batch, the lanes that it fits.
-    fits: Box<[Block; BATCH]>,
+    fits: Box<[Vector; BATCH]>,
 }
 
-/// A probe that fits some lanes of the block.
+/// A probe that fits some lanes of the layer.
 #[derive(Clone, Copy, Default)]
 struct Hit {
     /// A bit for each byte of lanes that has a fit still to be added.
@@ -137,7 +137,7 @@ impl SparseJoin {
             probes: Box::new([0; STRETCH + 8]),
             misses: Box::new([0; STRETCH + 8]),
             hits: Box::new([0; STRETCH + 8]),
-            fits: Box::new([Block::ZERO; BATCH]),
+            fits: Box::new([Vector::ZERO; BATCH]),
         }
     }
 
@@ -152,9 +152,9 @@ impl SparseJoin {
     ) -> Result<u128, Stopped> {
         let admitted = job.probes.starts[job.column_of.len()] as usize;
         let mut sum = 0;
-        for (block, &common) in job.lanes.common.iter().enumerate() {
+        for (layer, &common) in job.lanes.common.iter().enumerate() {
             budget.spend(admitted as u64)?;
-            let tables = table.fill::<S, 1>(simd, job.colour, job.rows, &job.lanes.slices, block);
+            let tables = table.fill::<S, 1>(simd, job.colour, job.rows, &job.lanes.slices, layer);
             let tables = &tables[..pair_count(job.rows)];
             for start in (0..admitted).step_by(STRETCH) {
                 let stretch = start..admitted.min(start + STRETCH);
@@ -174,7 +174,7 @@ impl SparseJoin {
                             *hit = Hit { bytes: !self.misses[place], column, index };
                         }
                     });
-                    let lane_groups = &job.lanes.groups[LANES * block..][..LANES];
+                    let lane_groups = &job.lanes.groups[LANES * layer..][..LANES];
                     sum += u128::from(add_cells(
                         &mut queue,
                         batch.len(),
@@ -254,7 +254,7 @@ fn mark_misses<S: Simd>(simd: S, tables: &[&Pairs<1>], codes: &[Code], probes: &
 fn add_cells(
     queue: &mut [Hit; BATCH],
     mut len: usize,
-    fits: &mut [Block; BATCH],
+    fits: &mut [Vector; BATCH],
     lane_groups: &[u16],
     cells: &Cells,
 ) -> u64 {

@@ -2,7 +2,7 @@ use rayon::prelude::*;
 
 use super::geometry::Set;
 use super::symmetry::{Axis, Ranked};
-use super::{Join, Worker, plain};
+use super::{Join, Worker, reference};
 use crate::model::remainder::Remainder;
 use crate::runtime::watch::{Budget, Watch};
 use crate::simd::Backend;
@@ -76,7 +76,7 @@ fn check_unit_by_unit(board: &Board, solutions: &[Vec<u32>]) {
     for backend in Backend::all() {
         assert_eq!(tallies(&join, backend), expected, "{board:?}");
     }
-    // As if every cell were too large, which leaves it all to the plain kernel.
+    // As if every cell were too large, which leaves it all to the reference kernel.
     join.max_cell = 0;
     assert_eq!(tallies(&join, Backend::detect()), expected, "{board:?}");
 }
@@ -117,8 +117,8 @@ fn every_back_end_gives_the_published_totals() {
     }
 }
 
-/// Compares the fast kernels with the plain one, on a few units that cost at most `cost`.
-fn compare_with_plain_kernel(size: u32, cost: f64, samples: usize) {
+/// Compares the fast kernels with the reference one, on a few units that cost at most `cost`.
+fn compare_with_reference_kernel(size: u32, cost: f64, samples: usize) {
     let join = empty(size);
     let stride = (join.units() / 20_000) as usize | 1;
     let mut cheap: Vec<u64> =
@@ -128,11 +128,10 @@ fn compare_with_plain_kernel(size: u32, cost: f64, samples: usize) {
     let mut total = 0;
     for &number in cheap.iter().take(samples) {
         let unit = join.units.get(number).unwrap();
-        let by_plain = unit
-            .odd_rows
-            .iter()
-            .map(|&rows| plain::count(&join, unit.class, unit.even_rows, rows, &mut unlimited()).unwrap());
-        let expected = by_plain.sum::<u128>() * join.symmetry.thirds();
+        let by_reference = unit.odd_rows.iter().map(|&rows| {
+            reference::count(&join, unit.class, unit.even_rows, rows, &mut unlimited()).unwrap()
+        });
+        let expected = by_reference.sum::<u128>() * join.symmetry.thirds();
         for backend in Backend::all() {
             assert_eq!(
                 Worker::new(backend).count(&join, number, &mut unlimited()),
@@ -147,14 +146,14 @@ fn compare_with_plain_kernel(size: u32, cost: f64, samples: usize) {
 }
 
 #[test]
-fn long_lists_match_the_plain_kernel() {
-    compare_with_plain_kernel(19, 2e6, 3);
-    compare_with_plain_kernel(20, 2e6, 3);
+fn long_lists_match_the_reference_kernel() {
+    compare_with_reference_kernel(19, 2e6, 3);
+    compare_with_reference_kernel(20, 2e6, 3);
 }
 
 #[test]
 #[ignore = "takes minutes"]
-fn sampled_units_of_large_sizes_match_the_plain_kernel() {
+fn sampled_units_of_large_sizes_match_the_reference_kernel() {
     let sizes = [(22, 1e7), (23, 1e7), (24, 2e7), (25, 3e7), (26, 8e7), (27, 2e8)];
-    sizes.into_par_iter().for_each(|(size, cost)| compare_with_plain_kernel(size, cost, 2));
+    sizes.into_par_iter().for_each(|(size, cost)| compare_with_reference_kernel(size, cost, 2));
 }

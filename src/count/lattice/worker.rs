@@ -9,9 +9,9 @@ use super::slices::PairTable;
 use super::sparse::{SparseJob, SparseJoin, SparseLanes, SparseProbes};
 use super::symmetry::{MAX_TIES, Ranked, admitted};
 use super::units::{Class, Unit};
-use super::{Join, plain};
+use super::{Join, reference};
 use crate::runtime::watch::{Budget, Stopped};
-use crate::simd::{Backend, Block, vectorized};
+use crate::simd::{Backend, Vector, vectorized};
 
 /// The colour with fewer queens is always joined densely. This is the other's form.
 enum Heavier<D, S> {
@@ -27,7 +27,7 @@ struct Lanes {
     row_of: Vec<u16>,
     row_ties: Vec<usize>,
     /// The weight of each slot of that table, by the number of ties on the other axes.
-    weights: Vec<Vec<Block>>,
+    weights: Vec<Vec<Vector>>,
 }
 
 /// The lists of one set of odd rows.
@@ -94,7 +94,7 @@ impl Worker {
             }
             total += match self.kernels.count(join, &unit, odd_rows, &lanes, &self.probes[i], budget)? {
                 Some(count) => count,
-                None => plain::count(join, unit.class, unit.even_rows, odd_rows, budget)?,
+                None => reference::count(join, unit.class, unit.even_rows, odd_rows, budget)?,
             };
         }
         Ok(total * join.symmetry.thirds())
@@ -119,7 +119,7 @@ fn lanes(join: &Join, unit: &Unit, lister: &mut Lister) -> Lanes {
         (lanes.slots.clone(), Heavier::Dense(lanes))
     };
     let weights = (0..=MAX_TIES).map(|ties| {
-        let mut weights = vec![Block::ZERO; slot_sets.len().div_ceil(16)];
+        let mut weights = vec![Vector::ZERO; slot_sets.len().div_ceil(16)];
         for (set, &slot) in slot_sets.iter().zip(&lighter.slots) {
             weights[usize::from(slot) / 16].0[usize::from(slot) % 16] =
                 join.symmetry.weight(ties + set.ties(unit.even_rows));

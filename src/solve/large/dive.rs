@@ -6,7 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::fewest::{Fewest, Table};
 use super::scaling::Scaling;
-use crate::model::graph::Cell;
+use crate::model::graph::Candidate;
 
 use crate::runtime::watch::{Budget, Stopped};
 use crate::simd::Backend;
@@ -44,7 +44,7 @@ pub(crate) fn dive(
     seed: u64,
     backend: Backend,
     budget: &mut Budget,
-) -> Result<Option<Vec<Cell>>, Stopped> {
+) -> Result<Option<Vec<Candidate>>, Stopped> {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
     let mut scaling = root.clone();
     let mut placed = Vec::new();
@@ -56,18 +56,18 @@ pub(crate) fn dive(
         let promising = is_promising(&scaling, left);
         if promising && left > endgame {
             let batch = heaviest(&scaling, 1 + left / COLUMNS_PER_QUEEN, &mut rng);
-            if let Some(&tried) = batch.first().filter(|_| scaling.cells.len() <= LARGEST_FORK) {
+            if let Some(&tried) = batch.first().filter(|_| scaling.candidates.len() <= LARGEST_FORK) {
                 forks.push(Fork { scaling: scaling.clone(), placed: placed.len(), tried });
             }
-            for cell in batch.into_iter().map(|index| scaling.cells[index]).collect::<Vec<_>>() {
-                if scaling.is_open(cell) {
-                    scaling.place(cell);
-                    placed.push(cell);
+            for candidate in batch.into_iter().map(|index| scaling.candidates[index]).collect::<Vec<_>>() {
+                if scaling.is_open(candidate) {
+                    scaling.place(candidate);
+                    placed.push(candidate);
                 }
             }
             scaling.prune();
         } else {
-            if promising && let Some(table) = Table::new(left, &scaling.cells, scaling.line_count()) {
+            if promising && let Some(table) = Table::new(left, &scaling.candidates, scaling.line_count()) {
                 let mut search = Fewest::new(table, backend);
                 if let Some(Some(rest)) = budget.lend(ENDGAME_WORK, |budget| search.search(budget))? {
                     placed.extend(rest);

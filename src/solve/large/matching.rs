@@ -7,14 +7,14 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::model::graph::{Cell, Graph};
+use crate::model::graph::{Candidate, Graph};
 use crate::model::remainder::Verdict;
 use crate::proof::Proof;
 use crate::runtime::watch::{Budget, Stopped};
 
 const NONE: u32 = u32::MAX;
 
-/// A branch on a cell: a queen there, or after that has failed, none.
+/// A branch on a candidate: a queen there, or after that has failed, none.
 #[derive(Clone, Copy)]
 enum Choice {
     Placed(u32),
@@ -24,19 +24,19 @@ enum Choice {
 pub(crate) struct Matching<'a> {
     graph: &'a Graph,
     rng: Xoshiro256PlusPlus,
-    /// Where each column's cells start.
+    /// Where each column's candidates start.
     starts: Vec<u32>,
-    /// For each column and row, its number of cells.
+    /// For each column and row, its number of candidates.
     degrees: Vec<u32>,
-    /// For each column and row, its cell in the matching.
+    /// For each column and row, its candidate in the matching.
     matched: Vec<u32>,
     unmatched_columns: Vec<u32>,
-    /// For each line, how many matched cells it has.
+    /// For each line, how many matched candidates it has.
     load: Vec<u32>,
     /// For each line, whether a placed queen uses it.
     taken: Vec<bool>,
     banned: Vec<bool>,
-    /// The last search for a path: the columns that it reached, and the cell that reached each row.
+    /// The last search for a path: the columns that it reached, and the candidate that reached each row.
     reached_columns: Vec<u32>,
     reached_by: Vec<u32>,
 }
@@ -45,9 +45,13 @@ impl<'a> Matching<'a> {
     pub fn new(graph: &'a Graph, seed: u64) -> Self {
         let empty = graph.empty;
         let mut degrees = vec![0; 2 * empty];
-        graph.cells.iter().flat_map(|cell| &cell[..2]).for_each(|&line| degrees[line as usize] += 1);
-        let starts =
-            (0..=empty as u32).map(|column| graph.cells.partition_point(|cell| cell[0] < column) as u32);
+        graph
+            .candidates
+            .iter()
+            .flat_map(|candidate| &candidate[..2])
+            .for_each(|&line| degrees[line as usize] += 1);
+        let starts = (0..=empty as u32)
+            .map(|column| graph.candidates.partition_point(|candidate| candidate[0] < column) as u32);
         // Columns are taken from the end, and those with the least choice go first.
         let mut unmatched_columns: Vec<u32> = (0..empty as u32).collect();
         unmatched_columns.sort_by_key(|&column| std::cmp::Reverse(degrees[column as usize]));
@@ -60,7 +64,7 @@ impl<'a> Matching<'a> {
             unmatched_columns,
             load: vec![0; graph.line_count()],
             taken: vec![false; graph.line_count()],
-            banned: vec![false; graph.cells.len()],
+            banned: vec![false; graph.candidates.len()],
             reached_columns: Vec::new(),
             reached_by: vec![NONE; 2 * empty],
         }
@@ -76,7 +80,7 @@ impl<'a> Matching<'a> {
             self.reached_columns.iter().map(|&i| graph.columns[i as usize] + 1).collect();
         columns.sort_unstable();
         let rows = graph.rows.iter().zip(&self.reached_by[graph.empty..]);
-        let rows = rows.filter(|&(_, &cell)| cell != NONE).map(|(row, _)| row + 1).collect();
+        let rows = rows.filter(|&(_, &candidate)| candidate != NONE).map(|(row, _)| row + 1).collect();
         Ok(Some(Proof::TooFewRows { columns, rows }))
     }
 
@@ -85,44 +89,46 @@ impl<'a> Matching<'a> {
             return Ok(Verdict::Refuted(proof));
         }
         let mut choices = Vec::new();
-        while let Some(cell) = self.collision() {
+        while let Some(candidate) = self.collision() {
             budget.spend(8 * self.graph.empty as u64)?;
-            self.place(cell);
-            choices.push(Choice::Placed(cell));
+            self.place(candidate);
+            choices.push(Choice::Placed(candidate));
             while !self.complete(budget)? {
                 if !self.take_back(&mut choices) {
                     return Ok(Verdict::Refuted(Proof::Search));
                 }
             }
         }
-        let chosen = self.matched[..self.graph.empty].iter().map(|&cell| self.cell(cell));
+        let chosen = self.matched[..self.graph.empty].iter().map(|&candidate| self.candidate(candidate));
         Ok(Verdict::Solved(self.graph.rows_of(chosen)))
     }
 
-    fn cell(&self, cell: u32) -> Cell {
-        self.graph.cells[cell as usize]
+    fn candidate(&self, candidate: u32) -> Candidate {
+        self.graph.candidates[candidate as usize]
     }
 
-    /// A matched cell that shares a diagonal with another: roughly, the one with the fewest alternatives.
+    /// A matched candidate that shares a diagonal with another: roughly, the one with the fewest alternatives.
     fn collision(&mut self) -> Option<u32> {
         let mut best = None;
-        for &cell in &self.matched[..self.graph.empty] {
-            let [column, row, sum, difference] = self.cell(cell).map(|line| line as usize);
+        for &candidate in &self.matched[..self.graph.empty] {
+            let [column, row, sum, difference] = self.candidate(candidate).map(|line| line as usize);
             if self.load[sum] > 1 || self.load[difference] > 1 {
                 let choice =
                     u64::from(self.degrees[column].min(self.degrees[row])) * self.rng.random_range(64..128);
-                best = Some(best.unwrap_or((choice, cell)).min((choice, cell)));
+                best = Some(best.unwrap_or((choice, candidate)).min((choice, candidate)));
             }
         }
-        best.map(|(_, cell)| cell)
+        best.map(|(_, candidate)| candidate)
     }
 
-    fn place(&mut self, cell: u32) {
-        let lines = self.cell(cell);
+    fn place(&mut self, candidate: u32) {
+        let lines = self.candidate(candidate);
         lines.iter().for_each(|&line| self.taken[line as usize] = true);
         for column in 0..self.graph.empty {
             let other = self.matched[column];
-            if other != cell && (self.cell(other)[2] == lines[2] || self.cell(other)[3] == lines[3]) {
+            if other != candidate
+                && (self.candidate(other)[2] == lines[2] || self.candidate(other)[3] == lines[3])
+            {
                 self.unmatch(other);
                 self.unmatched_columns.push(column as u32);
             }
@@ -133,13 +139,13 @@ impl<'a> Matching<'a> {
     fn take_back(&mut self, choices: &mut Vec<Choice>) -> bool {
         while let Some(choice) = choices.pop() {
             match choice {
-                Choice::Banned(cell) => self.banned[cell as usize] = false,
-                Choice::Placed(cell) => {
-                    self.cell(cell).iter().for_each(|&line| self.taken[line as usize] = false);
-                    self.banned[cell as usize] = true;
-                    self.unmatch(cell);
-                    self.unmatched_columns.push(self.cell(cell)[0]);
-                    choices.push(Choice::Banned(cell));
+                Choice::Banned(candidate) => self.banned[candidate as usize] = false,
+                Choice::Placed(candidate) => {
+                    self.candidate(candidate).iter().for_each(|&line| self.taken[line as usize] = false);
+                    self.banned[candidate as usize] = true;
+                    self.unmatch(candidate);
+                    self.unmatched_columns.push(self.candidate(candidate)[0]);
+                    choices.push(Choice::Banned(candidate));
                     return true;
                 }
             }
@@ -147,8 +153,8 @@ impl<'a> Matching<'a> {
         false
     }
 
-    fn unmatch(&mut self, cell: u32) {
-        let lines = self.cell(cell).map(|line| line as usize);
+    fn unmatch(&mut self, candidate: u32) {
+        let lines = self.candidate(candidate).map(|line| line as usize);
         lines.iter().for_each(|&line| self.load[line] -= 1);
         (self.matched[lines[0]], self.matched[lines[1]]) = (NONE, NONE);
     }
@@ -160,27 +166,27 @@ impl<'a> Matching<'a> {
                 Some(end) => Some(end),
                 None => self.find_path(column, false, budget)?,
             };
-            let Some(mut cell) = end else {
+            let Some(mut candidate) = end else {
                 return Ok(false);
             };
-            while cell != NONE {
-                let lines = self.cell(cell).map(|line| line as usize);
+            while candidate != NONE {
+                let lines = self.candidate(candidate).map(|line| line as usize);
                 let displaced = self.matched[lines[0]];
                 let mut next = NONE;
                 if displaced != NONE {
                     self.unmatch(displaced);
-                    next = self.reached_by[self.cell(displaced)[1] as usize];
+                    next = self.reached_by[self.candidate(displaced)[1] as usize];
                 }
                 lines.iter().for_each(|&line| self.load[line] += 1);
-                (self.matched[lines[0]], self.matched[lines[1]]) = (cell, cell);
-                cell = next;
+                (self.matched[lines[0]], self.matched[lines[1]]) = (candidate, candidate);
+                candidate = next;
             }
             self.unmatched_columns.pop();
         }
         Ok(true)
     }
 
-    /// Breadth-first search for an alternating path from `start` to a free row; returns its last cell.
+    /// Breadth-first search for an alternating path from `start` to a free row; returns its last candidate.
     fn find_path(
         &mut self,
         start: u32,
@@ -196,20 +202,20 @@ impl<'a> Matching<'a> {
             visited += 1;
             let (from, to) = (self.starts[column as usize], self.starts[column as usize + 1]);
             let middle = self.rng.random_range(from..=to);
-            for cell in (middle..to).chain(from..middle) {
-                let [_, row, sum, difference] = self.cell(cell).map(|line| line as usize);
+            for candidate in (middle..to).chain(from..middle) {
+                let [_, row, sum, difference] = self.candidate(candidate).map(|line| line as usize);
                 if self.reached_by[row] != NONE
-                    || self.banned[cell as usize]
+                    || self.banned[candidate as usize]
                     || self.taken[row] | self.taken[sum] | self.taken[difference]
                     || (avoid_collisions && self.load[sum] + self.load[difference] > 0)
                 {
                     continue;
                 }
-                self.reached_by[row] = cell;
+                self.reached_by[row] = candidate;
                 if self.matched[row] == NONE {
-                    return Ok(Some(cell));
+                    return Ok(Some(candidate));
                 }
-                self.reached_columns.push(self.cell(self.matched[row])[0]);
+                self.reached_columns.push(self.candidate(self.matched[row])[0]);
             }
             budget.spend(16 + 4 * u64::from(to - from))?;
         }

@@ -11,7 +11,7 @@
 use std::ops::Range;
 
 use crate::board::Diagonal;
-use crate::model::graph::{Cell, Graph};
+use crate::model::graph::{Candidate, Graph};
 use crate::proof::Weights;
 use crate::runtime::watch::{Budget, Stopped};
 
@@ -23,7 +23,7 @@ pub(crate) const MAX_SWEEPS: u32 = 8;
 
 #[derive(Clone)]
 pub(crate) struct Scaling {
-    pub cells: Vec<Cell>,
+    pub candidates: Vec<Candidate>,
     pub shares: Vec<f64>,
     /// The numbers of the columns, the rows, the sum diagonals and the difference diagonals.
     families: [Range<usize>; 4],
@@ -45,12 +45,14 @@ impl Scaling {
         let differences =
             2 * empty + graph.diagonals.partition_point(|diagonal| matches!(diagonal, Diagonal::Sum(_)));
         // Neighbours in the list should share no line, or each addition would wait for the last.
-        let stride = (graph.cells.len() / 8).max(1) | 1;
-        let cells =
-            (0..stride).flat_map(|start| graph.cells.iter().skip(start).step_by(stride)).copied().collect();
+        let stride = (graph.candidates.len() / 8).max(1) | 1;
+        let candidates = (0..stride)
+            .flat_map(|start| graph.candidates.iter().skip(start).step_by(stride))
+            .copied()
+            .collect();
         Self {
-            cells,
-            shares: vec![1.0; graph.cells.len()],
+            candidates,
+            shares: vec![1.0; graph.candidates.len()],
             families: [0..empty, empty..2 * empty, 2 * empty..differences, differences..lines],
             logs: vec![0.0; lines],
             room: vec![1.0; lines],
@@ -68,14 +70,14 @@ impl Scaling {
         let lines = self.logs.len();
         let (mut steps, mut sums, mut growth) = (vec![1.0; lines], vec![0.0; lines], vec![1.0; lines]);
         for _ in 0..sweeps.min(MAX_SWEEPS) {
-            budget.spend(4 * (self.cells.len() + lines) as u64)?;
+            budget.spend(4 * (self.candidates.len() + lines) as u64)?;
             self.pass::<3, 0>(&mut steps, &mut sums, &mut growth);
             self.pass::<0, 1>(&mut steps, &mut sums, &mut growth);
             self.pass::<1, 2>(&mut steps, &mut sums, &mut growth);
             self.pass::<2, 3>(&mut steps, &mut sums, &mut growth);
         }
-        for (share, cell) in self.shares.iter_mut().zip(&self.cells) {
-            *share = (*share * steps[cell[3] as usize]).max(TINY);
+        for (share, candidate) in self.shares.iter_mut().zip(&self.candidates) {
+            *share = (*share * steps[candidate[3] as usize]).max(TINY);
         }
         for (log, growth) in self.logs.iter_mut().zip(growth).filter(|&(_, growth)| growth != 1.0) {
             *log += libm::log(growth);
@@ -90,9 +92,9 @@ impl Scaling {
         sums: &mut [f64],
         growth: &mut [f64],
     ) {
-        for (share, cell) in self.shares.iter_mut().zip(&self.cells) {
-            *share *= steps[cell[LAST] as usize];
-            sums[cell[NEXT] as usize] += *share;
+        for (share, candidate) in self.shares.iter_mut().zip(&self.candidates) {
+            *share *= steps[candidate[LAST] as usize];
+            sums[candidate[NEXT] as usize] += *share;
         }
         if NEXT == 1 {
             self.error = 0.0;
@@ -123,13 +125,13 @@ impl Scaling {
         -self.logs.iter().sum::<f64>()
     }
 
-    pub fn is_open(&self, cell: Cell) -> bool {
-        cell.iter().all(|&line| !self.taken[line as usize])
+    pub fn is_open(&self, candidate: Candidate) -> bool {
+        candidate.iter().all(|&line| !self.taken[line as usize])
     }
 
     /// Places a queen. [`Self::prune`] must follow before the next sweep.
-    pub fn place(&mut self, cell: Cell) {
-        for line in cell {
+    pub fn place(&mut self, candidate: Candidate) {
+        for line in candidate {
             (self.taken[line as usize], self.logs[line as usize]) = (true, 0.0);
         }
     }
@@ -137,16 +139,16 @@ impl Scaling {
     /// Drops the squares that placed queens attack.
     pub fn prune(&mut self) {
         let mut kept = 0;
-        for i in 0..self.cells.len() {
-            (self.cells[kept], self.shares[kept]) = (self.cells[i], self.shares[i]);
-            kept += usize::from(self.is_open(self.cells[i]));
+        for i in 0..self.candidates.len() {
+            (self.candidates[kept], self.shares[kept]) = (self.candidates[i], self.shares[i]);
+            kept += usize::from(self.is_open(self.candidates[i]));
         }
-        self.cells.truncate(kept);
+        self.candidates.truncate(kept);
         self.shares.truncate(kept);
     }
 
     pub fn ban(&mut self, index: usize) {
-        self.cells.swap_remove(index);
+        self.candidates.swap_remove(index);
         self.shares.swap_remove(index);
     }
 
@@ -169,8 +171,8 @@ impl Scaling {
         // Each row, and then each column, takes the largest weight that its squares allow.
         for side in [1, 0] {
             weights[self.families[side].clone()].fill(1 << 38);
-            for cell in &graph.cells {
-                let lines = cell.map(|line| line as usize);
+            for candidate in &graph.candidates {
+                let lines = candidate.map(|line| line as usize);
                 let allowed = weights[lines[2]] + weights[lines[3]] - weights[lines[1 - side]];
                 weights[lines[side]] = weights[lines[side]].min(allowed);
             }

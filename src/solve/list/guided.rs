@@ -1,7 +1,7 @@
 //! Lists the completions of a board of any size without wandering into dead subtrees.
 //!
-//! It walks the columns from the left, and enters a branch only when the [ladder](crate::solve::large::ladder) has
-//! found a completion there, the *witness*. The last few columns are left to the [`Beam`].
+//! It walks the columns from the left, and enters a branch only when the [schedule](crate::solve::large::schedule) has
+//! found a completion there, the *witness*. The last few columns are left to the [`VectorSearch`].
 //!
 //! Where order does not matter, a branch that is hard to settle is put off until the others are done.
 
@@ -11,8 +11,8 @@ use crate::board::{Board, Placement};
 use crate::model::remainder::{Remainder, Verdict};
 use crate::runtime::watch::{Budget, Step, Stopped};
 use crate::simd::Backend;
-use crate::solve::large::ladder::decide;
-use crate::solve::small::beam::{self, Beam};
+use crate::solve::large::schedule::decide;
+use crate::solve::small::vector_search::{self, VectorSearch};
 
 const NONE: u32 = u32::MAX;
 /// The work that a branch gets before it is put off, besides some for each empty column.
@@ -46,7 +46,7 @@ pub(crate) struct Guided {
     /// A row for each of `columns`.
     witness: Vec<u32>,
     frames: Vec<Frame>,
-    tail: Beam,
+    tail: VectorSearch,
     tail_rows: Vec<u32>,
     state: State,
     /// The rows that lead to each branch that was put off, and how often it was.
@@ -60,7 +60,7 @@ impl Guided {
     pub fn new(remainder: Remainder, in_order: bool, backend: Backend) -> Self {
         let columns = remainder.empty_columns();
         let witness = vec![NONE; columns.len()];
-        let tail = Beam::new(backend);
+        let tail = VectorSearch::new(backend);
         Self {
             backend,
             in_order,
@@ -108,7 +108,7 @@ impl Guided {
     fn enter(&mut self, times: Option<u32>, budget: &mut Budget) -> Result<(), Stopped> {
         self.state = State::Descend;
         // The tail needs no witness.
-        if self.remainder.empty <= beam::MAX_SIZE {
+        if self.remainder.empty <= vector_search::MAX_SIZE {
             return budget.spend(5000);
         }
         let times =
@@ -138,7 +138,7 @@ impl Guided {
 
     fn descend(&mut self) {
         let depth = self.frames.len();
-        if self.remainder.empty <= beam::MAX_SIZE {
+        if self.remainder.empty <= vector_search::MAX_SIZE {
             self.tail_rows = self.remainder.empty_rows();
             self.tail.start_scattered(&self.remainder, &self.columns[depth..], &self.tail_rows);
             self.state = State::Tail;

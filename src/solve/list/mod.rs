@@ -7,9 +7,9 @@ use super::{Solver, suits_bitboard};
 use crate::board::{Board, Placement};
 use crate::model::remainder::Remainder;
 use crate::runtime::watch::{Budget, Step, Stopped};
-use crate::solve::small::beam::{self, Beam};
 use crate::solve::small::bitboard::Bitboard;
 use crate::solve::small::mirrored::Mirrored;
+use crate::solve::small::vector_search::{self, VectorSearch};
 use guided::Guided;
 
 /// With so few empty columns, lexicographic order costs next to nothing.
@@ -25,7 +25,7 @@ pub struct Completions {
 
 enum Engine {
     Bitboard(Box<Bitboard>),
-    Beam(Beam),
+    VectorSearch(VectorSearch),
     Mirrored(Mirrored),
     Guided(Box<Guided>, Board),
     Finished,
@@ -35,12 +35,12 @@ impl Completions {
     pub(crate) fn new(solver: &Solver, board: &Board, budget: Budget) -> Self {
         let engine = if suits_bitboard(board) {
             Engine::Bitboard(Box::new(Bitboard::new(board)))
-        } else if board.size() as usize <= beam::MAX_SIZE && board.is_empty() {
+        } else if board.size() as usize <= vector_search::MAX_SIZE && board.is_empty() {
             Engine::Mirrored(Mirrored::new(board, solver.backend))
-        } else if board.size() as usize <= beam::MAX_SIZE {
-            let mut beam = Beam::new(solver.backend);
-            beam.start(board);
-            Engine::Beam(beam)
+        } else if board.size() as usize <= vector_search::MAX_SIZE {
+            let mut vector_search = VectorSearch::new(solver.backend);
+            vector_search.start(board);
+            Engine::VectorSearch(vector_search)
         } else if let Ok(remainder) = Remainder::new(board) {
             let in_order = solver.first || remainder.empty <= ALWAYS_IN_ORDER;
             Engine::Guided(Box::new(Guided::new(remainder, in_order, solver.backend)), board.clone())
@@ -58,7 +58,7 @@ impl Completions {
                     let step = search.advance(1 << 17);
                     (step, (step == Step::Found).then(|| search.placement()))
                 }
-                Engine::Beam(search) => {
+                Engine::VectorSearch(search) => {
                     let step = search.advance();
                     (step, (step == Step::Found).then(|| search.placement()))
                 }

@@ -16,22 +16,22 @@ use fearless_simd::{prelude::*, u8x32};
 use super::mirrored::Mirrored;
 use crate::board::{Board, INLINE_SIZE, Placement, Square};
 use crate::runtime::watch::Step;
-use crate::simd::{Backend, Block, vectorized};
+use crate::simd::{Backend, Vector, vectorized};
 
 /// Size 15's index would take 100 MB, and scanning it would be slower than searching.
 pub(crate) const MAX_SIZE: usize = 14;
 
-const BLOCK_BITS: usize = 256;
-/// Size 14 has fewer than 128 runs of so many blocks.
+const VECTOR_BITS: usize = 256;
+/// Size 14 has fewer than 128 runs of so many vectors.
 const RUN: usize = 12;
 
 pub(crate) struct Index {
     size: usize,
     backend: Backend,
     solutions: Vec<[u8; INLINE_SIZE]>,
-    blocks: usize,
+    vectors: usize,
     /// For each run and square, a bit for each solution.
-    users: Vec<[Block; RUN]>,
+    users: Vec<[Vector; RUN]>,
     /// For each square, a bit for each run in which some solution uses it.
     summaries: Vec<u128>,
 }
@@ -46,10 +46,10 @@ impl Index {
             }
         }
 
-        let blocks = solutions.len().div_ceil(BLOCK_BITS);
-        let mut users = vec![[Block::ZERO; RUN]; size * size * blocks.div_ceil(RUN).max(1)];
+        let vectors = solutions.len().div_ceil(VECTOR_BITS);
+        let mut users = vec![[Vector::ZERO; RUN]; size * size * vectors.div_ceil(RUN).max(1)];
         let mut summaries = vec![0; size * size];
-        for (block, solutions) in solutions.chunks(BLOCK_BITS).enumerate() {
+        for (vector, solutions) in solutions.chunks(VECTOR_BITS).enumerate() {
             let mut bits = [[0u8; 32]; MAX_SIZE * MAX_SIZE];
             for (i, rows) in solutions.iter().enumerate() {
                 for (column, &row) in rows[..size].iter().enumerate() {
@@ -57,11 +57,11 @@ impl Index {
                 }
             }
             for (square, summary) in summaries.iter_mut().enumerate() {
-                users[block / RUN * size * size + square][block % RUN] = bytemuck::cast(bits[square]);
-                *summary |= u128::from(bits[square] != [0; 32]) << (block / RUN);
+                users[vector / RUN * size * size + square][vector % RUN] = bytemuck::cast(bits[square]);
+                *summary |= u128::from(bits[square] != [0; 32]) << (vector / RUN);
             }
         }
-        Self { size, backend, solutions, users, blocks, summaries }
+        Self { size, backend, solutions, users, vectors, summaries }
     }
 
     pub fn solutions(&self) -> impl Iterator<Item = Placement> {
@@ -73,7 +73,7 @@ impl Index {
         (square.column as usize - 1) * self.size + square.row as usize - 1
     }
 
-    /// Offers `visit` each block of the solutions that use all the givens, until it returns something.
+    /// Offers `visit` each vector of the solutions that use all the givens, until it returns something.
     /// There is at least one given.
     #[inline(always)]
     fn scan<S: Simd, T>(
@@ -111,7 +111,7 @@ impl Index {
             users(givens[last.saturating_sub(1).min(2)]),
             users(givens[last.min(3)]),
         );
-        for i in 0..RUN.min(self.blocks) {
+        for i in 0..RUN.min(self.vectors) {
             let mut common = a[i].bytes(simd) & b[i].bytes(simd) & c[i].bytes(simd) & d[i].bytes(simd);
             if common.simd_eq(0).all_true() {
                 continue;
@@ -154,9 +154,9 @@ impl Index {
 }
 
 #[inline(always)]
-fn lowest_bit<S: Simd>(block: usize, bits: u8x32<S>) -> Option<usize> {
+fn lowest_bit<S: Simd>(vector: usize, bits: u8x32<S>) -> Option<usize> {
     let byte = (!bits.simd_eq(0).to_bitmask()).trailing_zeros() as usize;
-    bits.as_array().get(byte).map(|bits| block * BLOCK_BITS + 8 * byte + bits.trailing_zeros() as usize)
+    bits.as_array().get(byte).map(|bits| vector * VECTOR_BITS + 8 * byte + bits.trailing_zeros() as usize)
 }
 
 /// One solver's demand for each size. It reports it in steps, so that threads seldom share a counter.

@@ -1,7 +1,7 @@
 //! Lists an empty board's solutions for half the search: the later half of the lexicographic order
 //! is the earlier half upside down, and backwards.
 
-use super::beam::{Beam, MAX_SIZE};
+use super::vector_search::{MAX_SIZE, VectorSearch};
 use crate::board::{Board, Placement};
 use crate::runtime::watch::Step;
 use crate::simd::Backend;
@@ -9,18 +9,23 @@ use crate::simd::Backend;
 pub(crate) struct Mirrored {
     size: u8,
     /// `None` once the search has passed the middle row.
-    beam: Option<Beam>,
+    vector_search: Option<VectorSearch>,
     /// The solutions still to be turned over, two rows to a byte: 59 MB at size 16.
     earlier: Vec<[u8; MAX_SIZE / 2]>,
-    /// The solution just found, as [`Beam::rows`] gives it.
+    /// The solution just found, as [`VectorSearch::rows`] gives it.
     pub rows: [u8; MAX_SIZE],
 }
 
 impl Mirrored {
     pub fn new(empty: &Board, backend: Backend) -> Self {
-        let mut beam = Beam::new(backend);
-        beam.start(empty);
-        Self { size: empty.size() as u8, beam: Some(beam), earlier: Vec::new(), rows: [0; MAX_SIZE] }
+        let mut vector_search = VectorSearch::new(backend);
+        vector_search.start(empty);
+        Self {
+            size: empty.size() as u8,
+            vector_search: Some(vector_search),
+            earlier: Vec::new(),
+            rows: [0; MAX_SIZE],
+        }
     }
 
     #[inline]
@@ -31,13 +36,14 @@ impl Mirrored {
     #[inline]
     pub fn advance(&mut self) -> Step {
         const HALF: usize = MAX_SIZE / 2;
-        if let Some(beam) = &mut self.beam {
-            let step = beam.advance();
+        if let Some(vector_search) = &mut self.vector_search {
+            let step = vector_search.advance();
             if step == Step::Paused {
                 return step;
             }
-            if let Some(rows) =
-                (step == Step::Found).then(|| beam.rows()).filter(|rows| rows[0] <= self.size.div_ceil(2))
+            if let Some(rows) = (step == Step::Found)
+                .then(|| vector_search.rows())
+                .filter(|rows| rows[0] <= self.size.div_ceil(2))
             {
                 if rows[0] <= self.size / 2 {
                     let turned = rows.map(|row| (self.size - row) & 15);
@@ -46,7 +52,7 @@ impl Mirrored {
                 self.rows = rows;
                 return step;
             }
-            self.beam = None;
+            self.vector_search = None;
         }
         let Some(packed) = self.earlier.pop() else {
             return Step::Exhausted;

@@ -31,8 +31,8 @@ pub fn rule(size: u32) -> String {
 }
 
 /// A line of a solution, with its queen at `position`, from 1.
-pub fn cells(size: u32, position: u32) -> String {
-    (1..=size).map(|cell| if cell == position { "*," } else { "-," }).collect()
+pub fn marks_line(size: u32, position: u32) -> String {
+    (1..=size).map(|square| if square == position { "*," } else { "-," }).collect()
 }
 
 /// A bar for work in proportion to the number of solutions.
@@ -50,7 +50,7 @@ pub fn run(arguments: &Export, report: &mut Report) -> Result<()> {
     let (solver, progress) = (Solver::new(), progress(&files, arguments.quiet)?);
     for (board, path) in &files {
         let size = board.size();
-        let lines: Vec<String> = (1..=size).map(|position| cells(size, position) + "\n").collect();
+        let lines: Vec<String> = (1..=size).map(|position| marks_line(size, position) + "\n").collect();
         let rule = rule(size) + "\n";
         let mut output = Output::open(Some(path), &[])?;
         output.line(title(size));

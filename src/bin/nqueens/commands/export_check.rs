@@ -7,11 +7,11 @@ use std::io::{BufRead, BufReader, Read};
 use anyhow::Result;
 use nqueens::{Board, Placement, Solver};
 
-use super::export::{self, cells, rule, title};
+use super::export::{self, marks_line, rule, title};
 use crate::cli::Export;
 use crate::output::Output;
 use crate::progress::Progress;
-use crate::report::{Report, plain};
+use crate::report::{Report, printable};
 use crate::signals;
 
 /// How many faults of each kind are spelled out for one file.
@@ -25,7 +25,7 @@ pub fn run(arguments: &Export, report: &mut Report) -> Result<()> {
     let progress = export::progress(&files, arguments.quiet)?;
     let mut output = Output::open(None, &[])?;
     for (board, path) in &files {
-        let name = plain(path.display());
+        let name = printable(path.display());
         let grader =
             File::open(path).map_err(Into::into).and_then(|file| Grader::grade(board, file, &progress));
         signals::check()?;
@@ -112,7 +112,7 @@ impl<'a> Grader<'a> {
     /// not hide whether the solutions are right.
     fn read(&mut self, mut file: impl BufRead, progress: &Progress) -> Result<()> {
         let size = self.board.size();
-        let exact_cells: Vec<String> = (1..=size).map(|position| cells(size, position)).collect();
+        let exact_lines: Vec<String> = (1..=size).map(|position| marks_line(size, position)).collect();
         let (title, rule) = (title(size), rule(size));
         let (mut line, mut number, mut after_rule) = (Vec::new(), 0, false);
         loop {
@@ -148,7 +148,7 @@ impl<'a> Grader<'a> {
                 let position =
                     queens.next().filter(|_| queens.next().is_none() && marks().count() == size as usize);
                 self.grid.1.push(position);
-                expected = position.map(|position| &exact_cells[position as usize - 1]);
+                expected = position.map(|position| &exact_lines[position as usize - 1]);
             } else if is_rule && after_rule {
                 self.fault("misformatted", Some(number), || {
                     "expected a solution after the line of `#`".into()
@@ -156,7 +156,7 @@ impl<'a> Grader<'a> {
             }
             match if number == 1 { Some(&title) } else { expected } {
                 Some(expected) if line.strip_suffix(b"\n") != Some(expected.as_bytes()) => {
-                    let found = || plain(String::from_utf8_lossy(&line[..line.len().min(60)]));
+                    let found = || printable(String::from_utf8_lossy(&line[..line.len().min(60)]));
                     self.fault("misformatted", Some(number), || {
                         format!("expected `{expected}\\n`, found `{}`", found())
                     });

@@ -10,7 +10,7 @@ use crate::cli::Check;
 use crate::input::{Claim, Claims, Input};
 use crate::machine;
 use crate::output::Output;
-use crate::report::{Report, plain};
+use crate::report::{Report, printable};
 use crate::signals;
 
 enum Grade {
@@ -42,7 +42,7 @@ pub fn run(arguments: &Check, answers: &Path, report: &mut Report) -> Result<()>
     let mut output =
         Output::open(arguments.streams.output.as_deref(), &[&input.handle, &claims.input.handle])?;
     let mut solver = machine::solver(&arguments.effort)?;
-    let (name, progress) = (plain(&claims.input.name), input.progress(report.quiet));
+    let (name, progress) = (printable(&claims.input.name), input.progress(report.quiet));
 
     super::for_each_record(&mut input, &mut output, report, Some(&progress), |record, output, findings| {
         // An invalid board has no right answer to grade, but keeps its place in the file.

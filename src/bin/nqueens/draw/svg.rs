@@ -8,7 +8,7 @@ use tempfile::SpooledTempFile;
 
 use super::Scene;
 use crate::output::Output;
-use crate::report::plain;
+use crate::report::printable;
 
 const ABREAST: u64 = 3;
 const BOARD: f64 = 400.0;
@@ -72,7 +72,7 @@ impl Svg {
 
 /// Text that cannot be taken for markup.
 fn escaped(text: &str) -> String {
-    plain(text)
+    printable(text)
         .replace(['\u{fffe}', '\u{ffff}'], "?")
         .replace('&', "&amp;")
         .replace('<', "&lt;")

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub(crate) use searcher::Searcher;
 pub(crate) use table::Table;
 
-use crate::model::graph::Cell;
+use crate::model::graph::Candidate;
 use crate::runtime::crew;
 use crate::runtime::watch::{Budget, Step, Stopped};
 use crate::simd::Backend;
@@ -36,7 +36,7 @@ impl Fewest {
 
     /// A completion, or `None` if there is none. After an error it can be called again, and goes on
     /// where it stopped.
-    pub fn search(&mut self, budget: &mut Budget) -> Result<Option<Vec<Cell>>, Stopped> {
+    pub fn search(&mut self, budget: &mut Budget) -> Result<Option<Vec<Candidate>>, Stopped> {
         loop {
             let restarting = self.rounds < RESTARTS;
             let allowance = if restarting { MOVES_PER_RESTART } else { MOVES_PER_ROUND };

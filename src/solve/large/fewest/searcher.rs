@@ -6,9 +6,9 @@ use std::sync::Arc;
 use fearless_simd::{prelude::*, u16x16};
 
 use super::table::Table;
-use crate::model::graph::Cell;
+use crate::model::graph::Candidate;
 use crate::runtime::watch::Step;
-use crate::simd::{Backend, Block, vectorized};
+use crate::simd::{Backend, Vector, vectorized};
 
 /// How many moves are made between two updates of the lines' scales.
 const MOVES_PER_UPDATE: u64 = 512;
@@ -19,8 +19,8 @@ const FADING_TOTAL: u32 = 500_000;
 struct Frame {
     lane: usize,
     untried: u64,
-    /// The cell being tried.
-    cell: u16,
+    /// The candidate being tried.
+    candidate: u16,
 }
 
 #[derive(Clone)]
@@ -28,12 +28,12 @@ pub(crate) struct Searcher {
     table: Arc<Table>,
     backend: Backend,
     /// The board at each depth.
-    boards: Vec<Block>,
+    boards: Vec<Vector>,
     frames: Vec<Frame>,
     depth: usize,
     dead_ends: Vec<u32>,
     /// For each lane, what its number of open squares is multiplied by.
-    scales: Vec<Block>,
+    scales: Vec<Vector>,
     group_bits: u32,
     pub moves: u64,
 }
@@ -47,7 +47,7 @@ impl Searcher {
             frames: vec![Frame::default(); table.queens + 1],
             depth: 0,
             dead_ends: vec![0; 16 * table.groups.len()],
-            scales: vec![Block::ZERO; table.groups.len()],
+            scales: vec![Vector::ZERO; table.groups.len()],
             group_bits: table.groups.len().next_power_of_two().ilog2(),
             moves: 0,
             table,
@@ -65,7 +65,7 @@ impl Searcher {
                 * u32::from(self.scales[lane / 16].0[lane % 16])
         };
         let lane = (0..2 * table.queens).min_by_key(|&lane| score(lane)).unwrap_or(0);
-        self.frames[0] = Frame { lane, untried: table.open_squares(&table.root, lane), cell: 0 };
+        self.frames[0] = Frame { lane, untried: table.open_squares(&table.root, lane), candidate: 0 };
         self.depth = 0;
     }
 
@@ -104,8 +104,10 @@ impl Searcher {
     }
 
     /// The completion just found.
-    pub fn solution(&self) -> impl Iterator<Item = Cell> {
-        self.frames[..self.table.queens].iter().map(|frame| self.table.cells[usize::from(frame.cell)])
+    pub fn solution(&self) -> impl Iterator<Item = Candidate> {
+        self.frames[..self.table.queens]
+            .iter()
+            .map(|frame| self.table.candidates[usize::from(frame.candidate)])
     }
 
     fn update_scales(&mut self) {
@@ -114,7 +116,8 @@ impl Searcher {
         let total: u32 = self.dead_ends.iter().sum();
         let mean = total as f32 / (2 * self.table.queens) as f32;
         let floor = 1.0 + mean;
-        for (scale, &dead_ends) in self.scales.iter_mut().flat_map(|block| &mut block.0).zip(&self.dead_ends)
+        for (scale, &dead_ends) in
+            self.scales.iter_mut().flat_map(|vector| &mut vector.0).zip(&self.dead_ends)
         {
             *scale = ((largest * floor / (floor + dead_ends as f32)) as u16).max(1) << self.group_bits;
         }
@@ -140,13 +143,13 @@ impl Searcher {
             }
             moves += 1;
             let frame = &mut self.frames[depth];
-            frame.cell = table.cell_at[frame.lane][frame.untried.trailing_zeros() as usize % 64];
+            frame.candidate = table.candidate_at[frame.lane][frame.untried.trailing_zeros() as usize % 64];
             frame.untried &= frame.untried - 1;
             if depth + 1 == table.queens {
                 break Step::Found;
             }
             let (parent, child) = self.boards[depth * width..][..2 * width].split_at_mut(width);
-            let spared = &table.spared[usize::from(frame.cell) * width..][..width];
+            let spared = &table.spared[usize::from(frame.candidate) * width..][..width];
             let scores = play(simd, table, &self.scales, parent, spared, child);
             let best = scores.reduce_min();
             let group = usize::from(best) & ((1 << self.group_bits) - 1);
@@ -156,7 +159,7 @@ impl Searcher {
                 self.dead_ends[lane] += (table.queens - depth) as u32;
             } else {
                 depth += 1;
-                self.frames[depth] = Frame { lane, untried: table.open_squares(child, lane), cell: 0 };
+                self.frames[depth] = Frame { lane, untried: table.open_squares(child, lane), candidate: 0 };
             }
         };
         (self.depth, self.moves) = (depth, moves);
@@ -169,28 +172,28 @@ impl Searcher {
 fn play<S: Simd>(
     simd: S,
     table: &Table,
-    scales: &[Block],
-    parent: &[Block],
-    spared: &[Block],
-    child: &mut [Block],
+    scales: &[Vector],
+    parent: &[Vector],
+    spared: &[Vector],
+    child: &mut [Vector],
 ) -> u16x16<S> {
     let mut best = u16x16::splat(simd, u16::MAX);
     let mut number = u16x16::splat(simd, 0);
     let (long_scales, short_scales) = scales.split_at(table.long_groups);
-    let mut block = 0;
+    let mut vector = 0;
     for (group, scale) in table.groups.iter().zip(long_scales) {
         let mut open = u16x16::splat(simd, u16::MAX);
-        for _ in 0..group.blocks {
-            let bits = parent[block].load(simd) & spared[block].load(simd);
-            child[block].store(bits);
+        for _ in 0..group.vectors {
+            let bits = parent[vector].load(simd) & spared[vector].load(simd);
+            child[vector].store(bits);
             open += bits.count_ones();
-            block += 1;
+            vector += 1;
         }
         best = best.min((open * scale.load(simd)) | number);
         number += 1;
     }
     for (((parent, spared), child), scale) in
-        parent[block..].iter().zip(&spared[block..]).zip(&mut child[block..]).zip(short_scales)
+        parent[vector..].iter().zip(&spared[vector..]).zip(&mut child[vector..]).zip(short_scales)
     {
         let bits = parent.load(simd) & spared.load(simd);
         child.store(bits);

@@ -15,48 +15,48 @@
 
 use std::cmp::Reverse;
 
-use crate::model::graph::Cell;
-use crate::simd::Block;
+use crate::model::graph::Candidate;
+use crate::simd::Vector;
 
 /// A line's squares and its flag must fit in a `u64`.
 const MAX_SQUARES_IN_LINE: usize = 63;
 /// A score holds the number of its group in its low bits.
 const MAX_GROUPS: usize = 32;
 /// 16 MiB.
-const MAX_TABLE_BLOCKS: usize = 1 << 19;
+const MAX_TABLE_VECTORS: usize = 1 << 19;
 
 /// Sixteen lines.
 #[derive(Clone, Copy)]
 pub(super) struct Group {
-    pub first_block: usize,
-    pub blocks: usize,
+    pub first_vector: usize,
+    pub vectors: usize,
 }
 
 pub(crate) struct Table {
     /// How many queens are to be placed.
     pub queens: usize,
-    pub cells: Vec<Cell>,
+    pub candidates: Vec<Candidate>,
     pub(super) groups: Vec<Group>,
     /// The groups of more than one vector. They come first.
     pub(super) long_groups: usize,
     pub(super) longest_line: usize,
     /// The board before any move. Its length is that of every board.
-    pub(super) root: Vec<Block>,
-    /// For each cell, what a queen there spares.
-    pub(super) spared: Vec<Block>,
-    /// For each lane, the cell that each of its bits stands for.
-    pub(super) cell_at: Vec<[u16; 64]>,
+    pub(super) root: Vec<Vector>,
+    /// For each candidate, what a queen there spares.
+    pub(super) spared: Vec<Vector>,
+    /// For each lane, the candidate that each of its bits stands for.
+    pub(super) candidate_at: Vec<[u16; 64]>,
 }
 
 impl Table {
-    /// Lays out `cells`, in which `queens` columns and `queens` rows are to be filled, and whose
+    /// Lays out `candidates`, in which `queens` columns and `queens` rows are to be filled, and whose
     /// lines are numbered below `line_count`. `None` if they do not fit.
-    pub fn new(queens: usize, cells: &[Cell], line_count: usize) -> Option<Self> {
+    pub fn new(queens: usize, candidates: &[Candidate], line_count: usize) -> Option<Self> {
         if 2 * queens > 16 * MAX_GROUPS {
             return None;
         }
         let mut degrees = vec![0; line_count];
-        cells.iter().flat_map(|cell| &cell[..2]).for_each(|&line| degrees[line as usize] += 1);
+        candidates.iter().flat_map(|candidate| &candidate[..2]).for_each(|&line| degrees[line as usize] += 1);
         let mut lines: Vec<usize> = (0..line_count).filter(|&line| degrees[line] > 0).collect();
         lines.sort_by_key(|&line| Reverse(degrees[line]));
         let longest_line = lines.first().map_or(0, |&line| degrees[line]);
@@ -64,58 +64,69 @@ impl Table {
         let mut groups = Vec::new();
         let mut width = 0;
         for group in 0..(2 * queens).div_ceil(16) {
-            let blocks = lines.get(16 * group).map_or(0, |&line| degrees[line]) / 16 + 1;
-            groups.push(Group { first_block: width, blocks });
-            width += blocks;
+            let vectors = lines.get(16 * group).map_or(0, |&line| degrees[line]) / 16 + 1;
+            groups.push(Group { first_vector: width, vectors });
+            width += vectors;
         }
-        if longest_line > MAX_SQUARES_IN_LINE || cells.len() * width > MAX_TABLE_BLOCKS {
+        if longest_line > MAX_SQUARES_IN_LINE || candidates.len() * width > MAX_TABLE_VECTORS {
             return None;
         }
         let position =
-            |lane: usize, bit: usize| (groups[lane / 16].first_block + bit / 16, lane % 16, 1 << (bit % 16));
+            |lane: usize, bit: usize| (groups[lane / 16].first_vector + bit / 16, lane % 16, 1 << (bit % 16));
 
-        // A line without cells gets a lane too, and ends the search at once.
-        let mut root = vec![Block::ZERO; width];
-        for (block, lane, bit) in (0..2 * queens).map(|lane| position(lane, 0)) {
-            root[block].0[lane] |= bit;
+        // A line without candidates gets a lane too, and ends the search at once.
+        let mut root = vec![Vector::ZERO; width];
+        for (vector, lane, bit) in (0..2 * queens).map(|lane| position(lane, 0)) {
+            root[vector].0[lane] |= bit;
         }
         // Only the lines in use get a mask: a small endgame may sit on a board with very many.
         let mut mask_of = vec![usize::MAX; line_count];
-        let mut masks = vec![Block::ZERO; lines.len() * width];
+        let mut masks = vec![Vector::ZERO; lines.len() * width];
         for (lane, &line) in lines.iter().enumerate() {
             mask_of[line] = lane;
-            let (block, within, bit) = position(lane, 0);
-            masks[lane * width + block].0[within] = bit;
+            let (vector, within, bit) = position(lane, 0);
+            masks[lane * width + vector].0[within] = bit;
         }
-        let mut cell_at = vec![[0; 64]; 16 * groups.len()];
+        let mut candidate_at = vec![[0; 64]; 16 * groups.len()];
         let mut bits_used = vec![0; lines.len()];
-        for (cell, number) in cells.iter().zip(0..) {
-            for &diagonal in &cell[2..] {
+        for (candidate, number) in candidates.iter().zip(0..) {
+            for &diagonal in &candidate[2..] {
                 if mask_of[diagonal as usize] == usize::MAX {
                     mask_of[diagonal as usize] = masks.len() / width;
-                    masks.resize(masks.len() + width, Block::ZERO);
+                    masks.resize(masks.len() + width, Vector::ZERO);
                 }
             }
-            for lane in cell[..2].iter().map(|&line| mask_of[line as usize]) {
+            for lane in candidate[..2].iter().map(|&line| mask_of[line as usize]) {
                 bits_used[lane] += 1;
-                cell_at[lane][bits_used[lane]] = number;
-                let (block, within, bit) = position(lane, bits_used[lane]);
-                root[block].0[within] |= bit;
-                cell.iter().for_each(|&line| masks[mask_of[line as usize] * width + block].0[within] |= bit);
+                candidate_at[lane][bits_used[lane]] = number;
+                let (vector, within, bit) = position(lane, bits_used[lane]);
+                root[vector].0[within] |= bit;
+                candidate
+                    .iter()
+                    .for_each(|&line| masks[mask_of[line as usize] * width + vector].0[within] |= bit);
             }
         }
 
-        let mut spared = Vec::with_capacity(cells.len() * width);
-        for cell in cells {
-            let [a, b, c, d] = cell.map(|line| &masks[mask_of[line as usize] * width..][..width]);
+        let mut spared = Vec::with_capacity(candidates.len() * width);
+        for candidate in candidates {
+            let [a, b, c, d] = candidate.map(|line| &masks[mask_of[line as usize] * width..][..width]);
             spared.extend(
                 (0..width).map(|i| {
-                    Block(std::array::from_fn(|l| !(a[i].0[l] | b[i].0[l] | c[i].0[l] | d[i].0[l])))
+                    Vector(std::array::from_fn(|l| !(a[i].0[l] | b[i].0[l] | c[i].0[l] | d[i].0[l])))
                 }),
             );
         }
-        let long_groups = groups.partition_point(|group| group.blocks > 1);
-        Some(Self { queens, cells: cells.to_vec(), groups, long_groups, longest_line, root, spared, cell_at })
+        let long_groups = groups.partition_point(|group| group.vectors > 1);
+        Some(Self {
+            queens,
+            candidates: candidates.to_vec(),
+            groups,
+            long_groups,
+            longest_line,
+            root,
+            spared,
+            candidate_at,
+        })
     }
 
     /// The work of one move.
@@ -125,9 +136,9 @@ impl Table {
 
     /// The bits of a lane's open squares on `board`.
     #[inline(always)]
-    pub(super) fn open_squares(&self, board: &[Block], lane: usize) -> u64 {
+    pub(super) fn open_squares(&self, board: &[Vector], lane: usize) -> u64 {
         let group = self.groups[lane / 16];
-        let words = board[group.first_block..][..group.blocks].iter().rev();
-        words.fold(0, |bits, block| bits << 16 | u64::from(block.0[lane % 16])) & !1
+        let words = board[group.first_vector..][..group.vectors].iter().rev();
+        words.fold(0, |bits, vector| bits << 16 | u64::from(vector.0[lane % 16])) & !1
     }
 }

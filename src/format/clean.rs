@@ -13,7 +13,7 @@ use fearless_simd::{prelude::*, u8x32};
 use crate::board::{Board, Square};
 use crate::simd::{Backend, vectorized};
 
-/// How many bytes are looked at. A plain line is at most 31 long, which is five givens or more.
+/// How many bytes are looked at. A clean line is at most 31 long, which is five givens or more.
 pub(crate) const WINDOW: usize = 33;
 
 pub(crate) struct Numbers {
@@ -25,7 +25,7 @@ pub(crate) struct Numbers {
 }
 
 impl Numbers {
-    /// The numbers of the line at the start of `text`, if it is plain.
+    /// The numbers of the line at the start of `text`, if it is clean.
     #[inline(always)]
     pub fn read<S: Simd>(simd: S, text: &[u8; WINDOW]) -> Option<Self> {
         let bytes = u8x32::from_slice(simd, &text[..32]);
@@ -69,7 +69,7 @@ impl Numbers {
     }
 }
 
-/// Reads the line at the start of `text` if it is plain and valid, and returns its length.
+/// Reads the line at the start of `text` if it is clean and valid, and returns its length.
 #[inline(always)]
 pub(super) fn read(text: &[u8; WINDOW], board: &mut Board) -> Option<usize> {
     let mut numbers = vectorized!(Backend::PORTABLE, simd => Numbers::read(simd, text))?;

@@ -89,12 +89,12 @@ impl<'a> Listed<'a> {
     }
 
     fn decide(mut self, budget: &mut Budget) -> Result<Verdict, Stopped> {
-        let (empty, cells) = (self.graph.empty as u64, self.graph.cells.len() as u64);
-        let first_work = (500 * cells).max(100_000);
+        let (empty, candidates) = (self.graph.empty as u64, self.graph.candidates.len() as u64);
+        let first_work = (500 * candidates).max(100_000);
         let mut work = first_work;
         // Where several squares want each diagonal, a matching says little.
-        let crowded = cells > 2 * self.graph.diagonals.len() as u64;
-        let sparse = cells <= 16 * empty;
+        let crowded = candidates > 2 * self.graph.diagonals.len() as u64;
+        let sparse = candidates <= 16 * empty;
         loop {
             if sparse {
                 settle!(self.exact(work, budget)?);
@@ -116,14 +116,14 @@ impl<'a> Listed<'a> {
     fn exact(&mut self, work: u64, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
         let graph = self.graph;
         let build = || {
-            Table::new(graph.empty, &graph.cells, graph.line_count())
+            Table::new(graph.empty, &graph.candidates, graph.line_count())
                 .map(|table| Fewest::new(table, self.backend))
         };
         let Some(fewest) = self.fewest.get_or_insert_with(build) else {
             return Ok(None);
         };
         Ok(budget.lend(work, |budget| fewest.search(budget))?.map(|found| match found {
-            Some(cells) => Verdict::Solved(graph.rows_of(cells)),
+            Some(candidates) => Verdict::Solved(graph.rows_of(candidates)),
             None => Verdict::Refuted(Proof::Search),
         }))
     }
@@ -138,7 +138,7 @@ impl<'a> Listed<'a> {
             return Ok(Some(Verdict::Refuted(Proof::Weights(weights))));
         }
         // A dive cannot be cut short and resumed, so it waits for a turn that can pay for one.
-        if work < 400 * graph.cells.len() as u64 || !is_promising(scaling, graph.empty) {
+        if work < 400 * graph.candidates.len() as u64 || !is_promising(scaling, graph.empty) {
             return Ok(None);
         }
         let root = Arc::new(scaling.clone());
@@ -146,7 +146,8 @@ impl<'a> Listed<'a> {
         let found = budget.lend(work, |budget| {
             loop {
                 // Each attempt holds a copy of the list, so large boards make one at a time.
-                let team = (1 + self.dives / 2).min(32).min(1 + (1 << 22) / (graph.cells.len() as u64 + 1));
+                let team =
+                    (1 + self.dives / 2).min(32).min(1 + (1 << 22) / (graph.candidates.len() as u64 + 1));
                 let attempts = (self.dives..self.dives + team)
                     .map(|seed| (seed, Budget::unlimited(&budget.watch), None))
                     .collect();
@@ -158,12 +159,12 @@ impl<'a> Listed<'a> {
                 });
                 let affordable =
                     budget.spend(attempts.iter().map(|(_, budget, _)| 1000 + budget.spent()).sum());
-                if let Some((_, _, Some(cells))) = attempts.pop() {
-                    return Ok(cells);
+                if let Some((_, _, Some(candidates))) = attempts.pop() {
+                    return Ok(candidates);
                 }
                 affordable?;
             }
         })?;
-        Ok(found.and_then(|cells| verified(self.remainder, graph.rows_of(cells))))
+        Ok(found.and_then(|candidates| verified(self.remainder, graph.rows_of(candidates))))
     }
 }

@@ -20,7 +20,7 @@ use super::bitboard::spared_rows;
 use crate::board::{Board, Placement};
 use crate::model::remainder::Remainder;
 use crate::runtime::watch::Step;
-use crate::simd::{BIT_POSITIONS, Backend, Block, vectorized};
+use crate::simd::{BIT_POSITIONS, Backend, Vector, vectorized};
 
 pub(crate) const MAX_SIZE: usize = 16;
 
@@ -34,9 +34,9 @@ const FULL_WIDTH: usize = QUEUE - 2 * MAX_SIZE;
 /// By column, then by row.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Views([Block; 2]);
+struct Views([Vector; 2]);
 
-const NOTHING: Views = Views([Block::ZERO; 2]);
+const NOTHING: Views = Views([Vector::ZERO; 2]);
 
 /// What a queen spares, by its column and row.
 type Moves = [[Views; MAX_SIZE]; MAX_SIZE];
@@ -62,7 +62,7 @@ struct Queue {
 }
 
 #[derive(Clone)]
-pub(crate) struct Beam {
+pub(crate) struct VectorSearch {
     backend: Backend,
     size: usize,
     /// Set when the columns and rows are picked out of a larger board, and so are not adjacent.
@@ -75,7 +75,7 @@ pub(crate) struct Beam {
     width: usize,
 }
 
-impl Beam {
+impl VectorSearch {
     pub fn new(backend: Backend) -> Self {
         let queue = Queue { boards: [NOTHING; QUEUE], next: 0, end: 0 };
         let queues = vec![queue; MAX_SIZE];
@@ -94,7 +94,7 @@ impl Beam {
     /// Starts on a board of at most [`MAX_SIZE`].
     pub fn start(&mut self, board: &Board) {
         let size = board.size() as usize;
-        let lines = Block(std::array::from_fn(|lane| if lane < size { u16::MAX >> (16 - size) } else { 0 }));
+        let lines = Vector(std::array::from_fn(|lane| if lane < size { u16::MAX >> (16 - size) } else { 0 }));
         let (mut root, mut filled) = ([lines; 2], 0);
         for given in board.givens() {
             let spared = &ADJACENT_MOVES[given.column as usize - 1][given.row as usize - 1];
@@ -115,14 +115,14 @@ impl Beam {
 
     /// Starts on what is left of a board: these empty columns and rows, at most [`MAX_SIZE`] of each.
     pub fn start_scattered(&mut self, remainder: &Remainder, columns: &[u32], rows: &[u32]) {
-        let mut root = [Block::ZERO; 2];
+        let mut root = [Vector::ZERO; 2];
         let moves = self.scattered_moves.get_or_insert_with(|| Box::new([[NOTHING; MAX_SIZE]; MAX_SIZE]));
         let mut open = Vec::with_capacity(MAX_SIZE * MAX_SIZE);
         for (i, &column) in columns.iter().enumerate() {
             for (j, &row) in rows.iter().enumerate().filter(|&(_, &row)| remainder.is_open(column, row)) {
                 root[0].0[i] |= 1 << j;
                 root[1].0[j] |= 1 << i;
-                let mut spared = [Block([!(1 << j); 16]), Block([!(1 << i); 16])];
+                let mut spared = [Vector([!(1 << j); 16]), Vector([!(1 << i); 16])];
                 (spared[0].0[i], spared[1].0[j]) = (1 << j, 1 << i);
                 moves[i][j] = Views(spared);
                 open.push((remainder.diagonals(column, row), i, j));
@@ -142,7 +142,7 @@ impl Beam {
         self.start_from(root, columns.len(), 0);
     }
 
-    fn start_from(&mut self, root: [Block; 2], size: usize, filled: u32) {
+    fn start_from(&mut self, root: [Vector; 2], size: usize, filled: u32) {
         let mut empty = 0;
         for column in 0..size {
             self.columns[empty] = column as u8;
@@ -184,7 +184,7 @@ impl Beam {
     fn search<S: Simd>(&mut self, simd: S) -> Step {
         let moves = self.scattered_moves.as_deref().unwrap_or(&ADJACENT_MOVES);
         let mut list = MoveList { parents: [0; QUEUE + MAX_SIZE], rows: [0; QUEUE + MAX_SIZE], len: 0 };
-        let unused_lanes = Block(std::array::from_fn(|lane| u16::from(lane >= self.size)));
+        let unused_lanes = Vector(std::array::from_fn(|lane| u16::from(lane >= self.size)));
         for _ in 0..4096 {
             while self.queues[self.level].next == self.queues[self.level].end {
                 if self.level == 0 {
@@ -238,7 +238,7 @@ impl MoveList {
 #[inline(always)]
 fn expand<S: Simd>(
     simd: S,
-    unused_lanes: &Block,
+    unused_lanes: &Vector,
     list: &MoveList,
     spared: &[Views; MAX_SIZE],
     parents: &Queue,
