@@ -1,8 +1,5 @@
 use std::io::Read;
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
-
 use super::{Content, Format, Reader, Style, Writer, answers};
 use crate::board::{Answer, Board, Placement};
 use crate::support::boards::Boards;
@@ -215,17 +212,30 @@ fn numbers_are_written_as_the_standard_library_writes_them() {
     );
 }
 
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
-
-    /// A trickle never fills the fast path's window.
-    #[test]
-    fn the_fast_path_agrees_with_the_slow_one(text in "(([1-9]|1[0-9])( {1,2}([1-6]|1[01]|0|07|100|x)){0,11} ?\n){1,30}") {
-        prop_assert_eq!(read(&text), describe(Reader::new(Trickle(text.as_bytes()))));
+/// A trickle never fills the fast path's window.
+#[test]
+fn the_fast_path_agrees_with_the_slow_one() {
+    let mut random = Boards::seeded(2);
+    let numbers = ["1", "2", "3", "4", "5", "6", "10", "11", "1", "2", "0", "07", "100", "x"];
+    for _ in 0..256 {
+        let mut text = String::new();
+        for _ in 0..random.pick(1..=30) {
+            text += &random.pick(1..=19).to_string();
+            for _ in 0..random.pick(0..=11) {
+                text.extend([random.one_of(&[" ", "  "]), random.one_of(&numbers)]);
+            }
+            text += random.one_of(&["\n", " \n"]);
+        }
+        assert_eq!(read(&text), describe(Reader::new(Trickle(text.as_bytes()))), "{text}");
     }
+}
 
-    #[test]
-    fn splitting_a_batch_keeps_every_line_number(text in "(([1-9] 1 1|#|x 1 1)?\n){1,40}", amount in 0..40usize) {
+#[test]
+fn splitting_a_batch_keeps_every_line_number() {
+    let mut random = Boards::seeded(3);
+    for amount in (0..40).cycle().take(256) {
+        let choices = ["4 1 1\n", "9 1 1\n", "#\n", "x 1 1\n", "\n"];
+        let text: String = (0..random.pick(1..=40)).map(|_| random.one_of(&choices)).collect();
         let (mut reader, mut lines) = (Reader::new(text.as_bytes()), Vec::new());
         while let Some(mut batch) = reader.next_batch().unwrap() {
             while batch.remaining() > 0 {
@@ -234,12 +244,17 @@ proptest! {
             }
         }
         let expected = (1..).zip(text.lines()).filter(|(_, line)| line.len() > 1).map(|(number, _)| number);
-        prop_assert_eq!(lines, expected.collect::<Vec<u64>>());
+        assert_eq!(lines, expected.collect::<Vec<u64>>(), "{text}");
     }
+}
 
-    #[test]
-    fn junk_gives_only_clean_messages(start in "(\\{\"|n = |Q\\.\n|1 1\n|)", junk: Vec<u8>) {
-        let records = describe(Reader::new(&[start.as_bytes(), &junk].concat()[..]).with_answers("none"));
-        prop_assert!(!records.concat().contains(char::is_control));
+#[test]
+fn junk_gives_only_printable_messages() {
+    let mut random = Boards::seeded(4);
+    for start in ["{\"", "n = ", "Q.\n", "1 1\n", ""].into_iter().cycle().take(256) {
+        let junk = (0..random.pick(0..=100)).map(|_| random.pick(0..=255) as u8);
+        let text: Vec<u8> = start.bytes().chain(junk).collect();
+        let records = describe(Reader::new(&text[..]).with_answers("none"));
+        assert!(!records.concat().contains(char::is_control), "{text:?}");
     }
 }

@@ -20,6 +20,10 @@ impl Boards {
         self.0.random_range(range)
     }
 
+    pub fn one_of<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.0.random_range(0..choices.len())]
+    }
+
     /// Up to `givens` queens that leave each other alone.
     pub fn scattered(&mut self, size: u32, givens: u32) -> Case {
         let (mut columns, mut rows): (Vec<u32>, Vec<u32>) = ((1..=size).collect(), (1..=size).collect());

@@ -166,10 +166,11 @@ pub(super) fn fitting<S: Simd, const W: usize>(simd: S, tables: &[&Pairs<W>], co
     fit
 }
 
-/// Evaluates `$body` with the length of `$tables` known to the compiler, for the usual lengths.
+/// Evaluates `$body` with the length of `$tables` known to the compiler, for the usual lengths. The
+/// copies differ in speed alone, so a build with assertions is spared the time to compile them.
 macro_rules! with_known_length {
     ($tables:ident => $body:expr) => {
-        with_known_length!($tables => $body; 1 2 3 4 5)
+        if cfg!(debug_assertions) { $body } else { with_known_length!($tables => $body; 1 2 3 4 5) }
     };
     ($tables:ident => $body:expr; $($length:literal)*) => {
         match $tables.len() {
