@@ -43,7 +43,7 @@ pub use board::{Answer, Board, BoardError, Diagonal, Fault, Placement, Square};
 pub use count::{CountError, Counter, Plan};
 pub use explain::Explanation;
 pub use proof::{Proof, Weights};
-pub use runtime::watch::Stopped;
+pub use runtime::{Effort, Stopped};
 pub use solve::{Completions, Solver};
 
 #[cfg(doctest)]

@@ -3,6 +3,7 @@
 mod support;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use nqueens::format::{Content, Reader, Style, Writer};
@@ -12,7 +13,7 @@ use nqueens::{
 };
 use support::boards::Boards;
 use support::oracle::{Case, is_peaceful, rows};
-use support::published;
+use support::{on_threads, published};
 
 fn solved(solver: &mut Solver, case: &Case) -> Option<Vec<u32>> {
     match solver.solve(&case.board()) {
@@ -28,6 +29,7 @@ fn small_boards_are_solved_listed_and_counted_as_by_the_oracle() {
     for case in Boards::many(1, 1..=8, 3000).into_iter().chain(Boards::many(2, 9..=24, 300)) {
         let (board, expected) = (case.board(), case.solutions());
         assert_eq!(solved(&mut solver, &case).as_ref(), expected.first(), "{case:?}");
+        assert_eq!(case.is_solvable(), !expected.is_empty(), "the oracles differ on {case:?}");
         assert_eq!(
             solver.completions(&board).map(|found| rows(&found.unwrap())).collect::<Vec<_>>(),
             expected,
@@ -94,12 +96,19 @@ fn hard_cases() -> Vec<Case> {
 }
 
 #[test]
-fn hard_boards_get_the_same_answer_on_any_number_of_threads() {
+fn hard_boards_get_the_same_answer_and_effort_on_any_number_of_threads() {
     let answers = [1, 2, 5].map(|threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| hard_cases().iter().map(|case| solved(&mut Solver::new(), case)).collect::<Vec<_>>())
+        let solve = |case: &Case| {
+            let (answer, effort) = Solver::new().solve_with_effort(&case.board());
+            assert!(
+                matches!(&answer, Answer::Solved(found) if case.is_solved_by(&rows(found)))
+                    || answer == Answer::NoSolution
+            );
+            (answer != Answer::NoSolution, answer, effort.engine, effort.nodes, effort.work)
+        };
+        on_threads(threads, || hard_cases().iter().map(solve).collect::<Vec<_>>())
     });
-    assert!(answers[0].contains(&None) && answers[0].iter().any(Option::is_some));
+    assert!([false, true].iter().all(|&solvable| answers[0].iter().any(|answer| answer.0 == solvable)));
     assert!(answers[0] == answers[1] && answers[0] == answers[2]);
 }
 
@@ -115,6 +124,25 @@ fn every_long_job_stops_when_told() {
         assert!(solver.explain(&wide).is_err());
         assert!(solver.completions(&Board::new(16).unwrap()).last().unwrap().is_err());
         assert!(matches!(solver.count(&Board::new(22).unwrap()), Err(CountError::Stopped(_))));
+    }
+}
+
+/// Each of these would run for years.
+#[test]
+fn a_running_job_stops_when_cancelled() {
+    let jobs: [fn(Solver) -> bool; 3] = [
+        |solver| solver.with_first(true).solve(&Board::new(1000).unwrap()) == Answer::Unknown,
+        |solver| solver.completions(&Board::new(40).unwrap()).any(|found| found.is_err()),
+        |mut solver| matches!(solver.count(&Board::new(25).unwrap()), Err(CountError::Stopped(_))),
+    ];
+    for job in jobs {
+        let flag = Arc::new(AtomicBool::new(false));
+        let solver = Solver::new().with_cancel_flag(Arc::clone(&flag));
+        let running = std::thread::spawn(move || on_threads(2, || job(solver)));
+        std::thread::sleep(Duration::from_millis(100));
+        assert!(!running.is_finished());
+        flag.store(true, Ordering::Relaxed);
+        assert!(running.join().unwrap());
     }
 }
 

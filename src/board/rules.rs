@@ -74,6 +74,17 @@ impl Board {
 
     fn first_on_a_used_line(&self, mut queens: impl Iterator<Item = Square>) -> Option<Square> {
         let n = self.size as usize;
+        if n <= 64 {
+            // A listing verifies millions of placements, and cannot afford an allocation for each.
+            let mut used = [0u128; 3];
+            return queens.find(|queen| {
+                let (column, row) = (queen.column - 1, queen.row - 1);
+                let lines = [1 << column | 1 << (64 + row), 1 << (column + row), 1 << (64 + column - row)];
+                let repeats = (0..3).any(|family| used[family] & lines[family] != 0);
+                (0..3).for_each(|family| used[family] |= lines[family]);
+                repeats
+            });
+        }
         let mut used = bitvec![0; 6 * n];
         queens.find(|queen| {
             let (column, row) = (queen.column as usize - 1, queen.row as usize - 1);

@@ -16,10 +16,11 @@ pub use plan::{Counter, Plan};
 
 use crate::board::Board;
 
-use crate::runtime::crew;
-use crate::runtime::watch::Budget;
-use crate::runtime::watch::Stopped;
+use crate::runtime::Budget;
+use crate::runtime::Stopped;
+use crate::runtime::threads;
 use crate::solve::Solver;
+use crate::solve::search::Search;
 use crate::solve::small::vector_search;
 
 /// Keeps every count below 32!, which is under 2^118.
@@ -69,9 +70,8 @@ impl Solver {
         if size <= vector_search::MAX_SIZE
             && (limit <= MOST_TO_LIST || size.saturating_sub(board.queens().len()) < plan::FEWEST_FOR_JOIN)
         {
-            let mut budget = Budget::unlimited(&self.watch());
-            let vector_search = self.vector_search(board);
-            return Ok(search::count_steps(limit, &mut budget, || vector_search.advance())?);
+            let (search, budget) = self.vector_search(board);
+            return Ok(search.count(limit, budget)?);
         }
         if limit > MOST_TO_LIST {
             match self.plan(board) {
@@ -101,13 +101,13 @@ impl Solver {
 fn run(plan: &Plan, limit: u128) -> Result<u128, Stopped> {
     let threads = match usize::try_from(plan.units()) {
         Ok(0 | 1) => 1,
-        _ => rayon::current_num_threads().min(plan.max_counters()),
+        _ => threads::count().min(plan.max_counters()),
     };
     // The units not yet handed out, and the sum of the tallies so far.
     let progress = Arc::new(Mutex::new((0..plan.units(), 0u128)));
     let shared = Arc::clone(&progress);
     let counters = (0..threads).map(|_| (plan.counter(), Ok(0))).collect();
-    let finished = crew::run_until(counters, move |(counter, last)| {
+    let finished = threads::run_until(counters, move |(counter, last)| {
         while let Ok(tally) = *last {
             let mut progress = shared.lock().unwrap_or_else(PoisonError::into_inner);
             progress.1 += tally;

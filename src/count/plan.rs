@@ -9,11 +9,11 @@ use super::lattice::{Join, Worker};
 use super::search::{self, Prefixes};
 use super::{CountError, MAX_EMPTY_COLUMNS};
 use crate::board::Board;
-use crate::model::remainder::{Remainder, Verdict};
-use crate::runtime::watch::{Budget, Stopped, Watch};
+use crate::model::Remainder;
+use crate::runtime::{Budget, Stopped, Watch};
 use crate::simd::Backend;
 use crate::solve::Solver;
-use crate::solve::large::schedule::decide;
+use crate::solve::large::Position;
 use crate::solve::small::vector_search::{self, VectorSearch};
 
 /// One board's count, cut into units that can be counted in any order, on any machine.
@@ -50,11 +50,14 @@ enum Method {
 /// With fewer empty columns, the search is over before the join has been set up.
 pub(super) const FEWEST_FOR_JOIN: usize = 12;
 
+/// The work spent on trying to refute a board before counting it: little beside any count that is not 0.
+const QUICK_LOOK: u64 = 20_000_000;
+
 impl Solver {
     /// Cuts the count of a board's completions into units. The timeout counts from this call.
     pub fn plan(&self, board: &Board) -> Result<Plan, CountError> {
         let (backend, watch) = (self.backend, self.watch());
-        let Ok(remainder) = Remainder::new(board) else {
+        let Ok(position) = Position::new(board, backend) else {
             return Ok(Plan {
                 method: Arc::new(Method::Nothing),
                 refuted: true,
@@ -63,13 +66,13 @@ impl Solver {
                 watch,
             });
         };
+        let remainder = position.remainder();
         if remainder.empty > MAX_EMPTY_COLUMNS {
             return Err(CountError::TooManyEmptyColumns);
         }
-        let quick_look = || decide(&remainder, backend, &mut Budget::new(20_000_000, &watch));
-        let refuted =
-            remainder.empty > vector_search::MAX_SIZE && matches!(quick_look(), Ok(Verdict::Refuted(_)));
-        let method = choose(&remainder);
+        let quick_look = || position.witness(&mut Budget::new(QUICK_LOOK, &watch));
+        let refuted = remainder.empty > vector_search::MAX_SIZE && quick_look() == Ok(None);
+        let method = choose(remainder);
         let needed = match &method {
             Method::Join(join) if !refuted => join.memory(),
             _ => 1,

@@ -2,32 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::model::graph::Graph;
-use crate::model::remainder::Remainder;
-use crate::runtime::watch::{Budget, Step, Stopped};
+use crate::model::{Graph, Remainder};
+use crate::runtime::{Budget, Stopped};
 use crate::simd::Backend;
 use crate::solve::large::fewest::{Searcher, Table};
+use crate::solve::search::Search;
 use crate::solve::small::vector_search::{self, VectorSearch};
-
-/// The number of times that a search finds something, up to `limit`.
-pub(super) fn count_steps(
-    limit: u128,
-    budget: &mut Budget,
-    mut advance: impl FnMut() -> Step,
-) -> Result<u128, Stopped> {
-    let mut count = 0;
-    while count < limit {
-        match advance() {
-            Step::Found => {
-                count += 1;
-                budget.spend(100)?;
-            }
-            Step::Paused => budget.spend(1 << 20)?,
-            Step::Exhausted => break,
-        }
-    }
-    Ok(count)
-}
 
 /// The completions of a remainder of at most 32 columns.
 pub(super) fn count(
@@ -38,13 +18,12 @@ pub(super) fn count(
 ) -> Result<u128, Stopped> {
     if remainder.empty <= vector_search::MAX_SIZE {
         vector_search.start_scattered(remainder, &remainder.empty_columns(), &remainder.empty_rows());
-        return count_steps(u128::MAX, budget, || vector_search.advance());
+        return vector_search.count(u128::MAX, budget);
     }
-    // 32 columns always fit the list and the table.
-    let graph = Graph::new(remainder, budget)?.ok_or(Stopped)?;
-    let table = Table::new(graph.empty, &graph.candidates, graph.line_count()).ok_or(Stopped)?;
-    let mut searcher = Searcher::new(Arc::new(table), backend);
-    count_steps(u128::MAX, budget, || searcher.advance(searcher.moves + (1 << 15)))
+    let graph = Graph::new(remainder, budget)?.expect("32 columns fit the list");
+    let table =
+        Table::new(graph.empty, &graph.candidates, graph.line_count()).expect("32 columns fit a table");
+    Searcher::new(Arc::new(table), backend).count(u128::MAX, budget)
 }
 
 /// Units of work for a search: each is a way to fill the columns with the fewest open squares.

@@ -1,6 +1,6 @@
 //! Counts an empty board's solutions up to rotation and reflection.
 
-use crate::runtime::watch::{Budget, Stopped};
+use crate::runtime::{Budget, Stopped};
 
 /// By Burnside's lemma, the number of classes is the mean number of solutions that a symmetry
 /// fixes. Past size 1, a reflection fixes none.

@@ -1,7 +1,7 @@
 use super::search::{self, Prefixes};
 use super::symmetric::fixed_by_turns;
-use crate::model::remainder::Remainder;
-use crate::runtime::watch::{Budget, Watch};
+use crate::model::Remainder;
+use crate::runtime::{Budget, Watch};
 use crate::simd::Backend;
 use crate::solve::small::vector_search::VectorSearch;
 use crate::support::boards::Boards;

@@ -2,20 +2,24 @@
 //! what is added to it gets a bounded effort, and says when that fell short.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::board::{Board, Fault, Placement, Square};
-use crate::model::graph::Graph;
-use crate::model::remainder::{Remainder, Verdict};
+use crate::model::{Graph, Remainder, Scaling};
 use crate::proof::Proof;
-use crate::runtime::watch::{Budget, Stopped, Watch};
+use crate::runtime::{Budget, Stopped, Watch};
 use crate::solve::large::matching::Matching;
-use crate::solve::large::scaling::Scaling;
-use crate::solve::large::schedule::decide;
+use crate::solve::large::{Position, Verdict};
 use crate::solve::{Completions, Solver, complete};
 
-/// The effort for each addition, and for one question within it.
+/// The effort for each addition: about as long as someone will wait. One hard question may not use it all.
 const EFFORT: u64 = 1_500_000_000;
 const EFFORT_PER_QUESTION: u64 = EFFORT / 16;
+/// The work of setting up one given, and of looking up one square.
+const GIVEN_WORK: u64 = 50;
+const SQUARE_WORK: u64 = 20;
+/// For each queen of a completion. On a wide board, recording one costs more than finding it.
+const RECORDING_WORK: u64 = 1000;
 
 /// What [`Solver::explain`] found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,8 +52,8 @@ impl Solver {
     /// Explains a board. It fails only if stopped before it knows whether there is a completion.
     pub fn explain(&mut self, board: &Board) -> Result<Explanation, Stopped> {
         let watch = self.watch();
-        let remainder = match Remainder::new(board) {
-            Ok(remainder) => remainder,
+        let position = match Position::new(board, self.backend) {
+            Ok(position) => position,
             Err(fault) => {
                 let suspects = match fault {
                     Fault::Attack(a, b) => vec![a, b],
@@ -63,16 +67,13 @@ impl Solver {
                 });
             }
         };
-        Ok(match decide(&remainder, self.backend, &mut Budget::unlimited(&watch))? {
-            Verdict::Solved(rows) => self.freedom(board, remainder, &rows, &watch),
+        Ok(match position.decide(&mut Budget::unlimited(&watch))?.0 {
+            Verdict::Solved(rows) => self.freedom(board, position, &rows, &watch),
             Verdict::Refuted(found) => {
-                let simpler = simplest_proof(&remainder, &found, &mut Budget::new(EFFORT, &watch));
+                let simpler = simplest_proof(position.remainder(), &found, &mut Budget::new(EFFORT, &watch));
+                let simpler = simpler.ok().flatten().inspect(|proof| position.confirm(proof, "explain"));
                 let (core, core_is_minimal) = self.core(board, &watch);
-                Explanation::Unsolvable {
-                    proof: simpler.ok().flatten().unwrap_or(found),
-                    core,
-                    core_is_minimal,
-                }
+                Explanation::Unsolvable { proof: simpler.unwrap_or(found), core, core_is_minimal }
             }
         })
     }
@@ -84,12 +85,12 @@ impl Solver {
         givens: Vec<Square>,
         budget: &mut Budget,
     ) -> Result<Option<bool>, Stopped> {
-        budget.spend(50 * givens.len() as u64)?;
-        let Ok(remainder) = Remainder::new(&board.with_givens(givens)) else {
+        budget.spend(GIVEN_WORK * givens.len() as u64)?;
+        let Ok(position) = Position::new(&board.with_givens(givens), self.backend) else {
             return Ok(Some(true));
         };
-        let verdict = budget.lend(EFFORT_PER_QUESTION, |budget| decide(&remainder, self.backend, budget))?;
-        Ok(verdict.map(|verdict| matches!(verdict, Verdict::Refuted(_))))
+        let witness = budget.lend(EFFORT_PER_QUESTION, |budget| position.witness(budget))?;
+        Ok(witness.map(|rows| rows.is_none()))
     }
 
     fn is_minimal(&self, board: &Board, core: &[Square], watch: &Watch) -> bool {
@@ -124,45 +125,45 @@ impl Solver {
         }
     }
 
-    fn freedom(&self, board: &Board, mut remainder: Remainder, rows: &[u32], watch: &Watch) -> Explanation {
-        let mut viable = squares(&remainder, rows).collect();
+    fn freedom(&self, board: &Board, mut position: Position, rows: &[u32], watch: &Watch) -> Explanation {
+        let example = complete(board, rows.iter().copied());
+        let mut viable = squares(position.remainder(), rows).collect();
         let viable_is_complete =
-            self.find_viable(&mut remainder, &mut viable, &mut Budget::new(EFFORT, watch)) == Ok(true);
+            self.find_viable(&mut position, &mut viable, &mut Budget::new(EFFORT, watch)) == Ok(true);
         let unique = if viable_is_complete || viable.len() > rows.len() {
             Some(viable.len() == rows.len())
         } else {
-            let first_two = Completions::new(self, board, Budget::new(EFFORT, watch)).take(2);
+            let first_two =
+                Completions::new(self, board, self.is_first(), Budget::new(EFFORT, watch)).take(2);
             first_two.collect::<Result<Vec<_>, _>>().ok().map(|found| found.len() == 1)
         };
-        let example = complete(board, rows.iter().copied());
         Explanation::Solvable { example, unique, viable: viable.into_iter().collect(), viable_is_complete }
     }
 
     /// Tries each open square that no completion has used yet. False if some were too hard.
     fn find_viable(
         &self,
-        remainder: &mut Remainder,
+        position: &mut Position,
         viable: &mut BTreeSet<Square>,
         budget: &mut Budget,
     ) -> Result<bool, Stopped> {
         let mut all_decided = true;
-        let rows = remainder.empty_rows();
-        for column in remainder.empty_columns() {
+        let rows = position.remainder().empty_rows();
+        for column in position.remainder().empty_columns() {
             for &row in &rows {
-                budget.spend(20)?;
+                budget.spend(SQUARE_WORK)?;
                 let square = Square::new(column + 1, row + 1);
-                if !remainder.is_open(column, row) || viable.contains(&square) {
+                if !position.remainder().is_open(column, row) || viable.contains(&square) {
                     continue;
                 }
-                // Recording a completion of a wide board costs more than finding it.
-                budget.spend(1000 * remainder.empty as u64)?;
-                remainder.place(column, row);
-                match budget.lend(EFFORT_PER_QUESTION, |budget| decide(remainder, self.backend, budget))? {
-                    Some(Verdict::Solved(found)) => viable.extend(squares(remainder, &found).chain([square])),
-                    Some(Verdict::Refuted(_)) => {}
+                budget.spend(RECORDING_WORK * position.remainder().empty as u64)?;
+                position.place(column, row);
+                match budget.lend(EFFORT_PER_QUESTION, |budget| position.witness(budget))? {
+                    Some(Some(found)) => viable.extend(squares(position.remainder(), &found).chain([square])),
+                    Some(None) => {}
                     None => all_decided = false,
                 }
-                remainder.lift(column, row);
+                position.lift(column, row);
             }
         }
         Ok(all_decided)
@@ -182,7 +183,7 @@ fn simplest_proof(
     if !matches!(found, Proof::Search | Proof::Weights(_)) {
         return Ok(None);
     }
-    let Some(graph) = Graph::new(remainder, budget)? else {
+    let Some(graph) = Graph::new(remainder, budget)?.map(Arc::new) else {
         return Ok(None);
     };
     match Matching::new(&graph, 0).shortage(budget)? {

@@ -1,9 +1,8 @@
 //! A remainder's open squares, listed. Each is the four lines that it would use.
 
-use super::remainder::{Lines, Remainder};
+use super::remainder::{Lines, Remainder, WORD};
 use crate::board::{Diagonal, set_bits};
-use crate::proof::Proof;
-use crate::runtime::watch::{Budget, Stopped};
+use crate::runtime::{Budget, Stopped};
 
 /// The numbers of a square's column, row, sum diagonal and difference diagonal.
 pub(crate) type Candidate = [u32; 4];
@@ -47,10 +46,10 @@ impl Graph {
         let mut first_in_word = Vec::with_capacity(crossed.words().len());
         for (i, &word) in crossed.words().iter().enumerate() {
             first_in_word.push((2 * empty + diagonals.len()) as u32);
-            diagonals.extend(set_bits(word).map(|bit| remainder.diagonal_named(64 * i + bit)));
+            diagonals.extend(set_bits(word as u64).map(|bit| remainder.diagonal_named(WORD * i + bit)));
         }
         for line in candidates.iter_mut().flat_map(|candidate| &mut candidate[2..]) {
-            let (word, bit) = (*line as usize / 64, *line % 64);
+            let (word, bit) = (*line as usize / WORD, *line as usize % WORD);
             *line = first_in_word[word] + (crossed.words()[word] & ((1 << bit) - 1)).count_ones();
         }
         Ok(Some(Self { empty, candidates, columns, rows, diagonals }))
@@ -68,34 +67,4 @@ impl Graph {
         }
         rows
     }
-}
-
-/// The first column or row with no open square, as a proof. Quick where open squares are plentiful.
-pub(crate) fn closed_line(remainder: &Remainder, budget: &mut Budget) -> Result<Option<Proof>, Stopped> {
-    let (columns, rows) = (remainder.empty_columns(), remainder.empty_rows());
-    let by_column = first_closed(&columns, &rows, budget, |column, row| remainder.is_open(column, row))?;
-    if let Some(column) = by_column {
-        return Ok(Some(Proof::ClosedColumn(column + 1)));
-    }
-    let by_row = first_closed(&rows, &columns, budget, |row, column| remainder.is_open(column, row))?;
-    Ok(by_row.map(|row| Proof::ClosedRow(row + 1)))
-}
-
-fn first_closed(
-    lines: &[u32],
-    crossing: &[u32],
-    budget: &mut Budget,
-    is_open: impl Fn(u32, u32) -> bool,
-) -> Result<Option<u32>, Stopped> {
-    // Neighbouring lines tend to be open in the same region, so each scan starts where the last ended.
-    let mut start = 0;
-    for &line in lines {
-        let (before, after) = crossing.split_at(start);
-        let Some(tried) = after.iter().chain(before).position(|&other| is_open(line, other)) else {
-            return Ok(Some(line));
-        };
-        start = (start + tried) % crossing.len();
-        budget.spend(4 * (tried as u64 + 1))?;
-    }
-    Ok(None)
 }

@@ -1,4 +1,9 @@
-//! What is left of a board: its empty lines and open squares.
+//! What is left of a board: its empty lines, its open squares, and fractions of queens on them.
 
-pub(crate) mod graph;
-pub(crate) mod remainder;
+mod graph;
+mod remainder;
+mod scaling;
+
+pub(crate) use graph::{Candidate, Graph};
+pub(crate) use remainder::Remainder;
+pub(crate) use scaling::Scaling;

@@ -6,45 +6,47 @@ use std::sync::Arc;
 use bitvec::prelude::*;
 
 use crate::board::{Blocked, Board, Diagonal, Fault, Square, set_bits};
-use crate::proof::Proof;
+
+/// The machine's word: bitvec has no wider one on 32-bit targets.
+pub(super) const WORD: usize = usize::BITS as usize;
 
 /// A set of lines of one direction.
 #[derive(Clone)]
-pub(crate) struct Lines(BitVec<u64>);
+pub(crate) struct Lines(BitVec);
 
 impl Lines {
     pub fn new(len: usize) -> Self {
-        Self(bitvec![u64, Lsb0; 0; len])
+        Self(bitvec![0; len])
     }
 
     // These three go by whole words: bitvec's own accessors are several times slower.
     #[inline]
     pub fn contains(&self, line: usize) -> bool {
-        self.words()[line / 64] >> (line % 64) & 1 != 0
+        self.words()[line / WORD] >> (line % WORD) & 1 != 0
     }
 
     #[inline]
     pub fn insert(&mut self, line: usize) {
-        self.0.as_raw_mut_slice()[line / 64] |= 1 << (line % 64);
+        self.0.as_raw_mut_slice()[line / WORD] |= 1 << (line % WORD);
     }
 
     #[inline]
     pub fn remove(&mut self, line: usize) {
-        self.0.as_raw_mut_slice()[line / 64] &= !(1 << (line % 64));
+        self.0.as_raw_mut_slice()[line / WORD] &= !(1 << (line % WORD));
     }
 
     #[inline]
-    pub fn words(&self) -> &[u64] {
+    pub fn words(&self) -> &[usize] {
         self.0.as_raw_slice()
     }
 
     fn missing(&self, count: usize) -> Vec<u32> {
-        let mut lines = Vec::with_capacity(count + 64);
+        let mut lines = Vec::with_capacity(count + WORD);
         for (i, &word) in self.words().iter().enumerate() {
-            let first = 64 * i as u32;
+            let first = (WORD * i) as u32;
             match word {
-                0 => lines.extend(first..first + 64),
-                _ => lines.extend(set_bits(!word).map(|bit| first + bit as u32)),
+                0 => lines.extend(first..first + WORD as u32),
+                _ => lines.extend(set_bits(!word as u64).map(|bit| first + bit as u32)),
             }
         }
         lines.truncate(count);
@@ -163,12 +165,4 @@ impl Remainder {
                 fits
             })
     }
-}
-
-/// What an engine makes of a remainder.
-#[derive(Clone, Debug)]
-pub(crate) enum Verdict {
-    /// The row for each empty column, from the left.
-    Solved(Vec<u32>),
-    Refuted(Proof),
 }

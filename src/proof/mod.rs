@@ -1,9 +1,12 @@
 //! Reasons for `No Solution`, and their checker, which shares no code with the engines.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+mod checker;
 
-use crate::board::{Board, Fault, Square};
+use std::collections::BTreeMap;
+
+pub(crate) use checker::Checker;
+
+use crate::board::{Board, Fault};
 
 /// Why a board has no completion.
 ///
@@ -57,7 +60,7 @@ impl Proof {
         match self {
             Self::Fault(Fault::Attack(a, b)) => given(a) && given(b) && a.attacks(*b),
             Self::Fault(Fault::Blocked(queen)) => given(queen) && board.is_blocked(*queen),
-            _ => self.weights().is_some_and(|weights| weights.refute(board)),
+            _ => self.weights().is_some_and(|weights| Checker::new(board).is_refuted_by(&weights)),
         }
     }
 
@@ -72,54 +75,5 @@ impl Proof {
             Self::TooFewRows { columns, rows } => (weigh(columns, 1), weigh(rows, -1)),
         };
         Some(Weights { columns, rows, ..Weights::default() })
-    }
-}
-
-fn weight<K: Ord>(weights: &BTreeMap<K, i64>, line: K) -> i128 {
-    weights.get(&line).map_or(0, |&weight| weight.into())
-}
-
-fn total<K>(weights: &BTreeMap<K, i64>) -> i128 {
-    weights.values().map(|&weight| i128::from(weight)).sum()
-}
-
-/// The empty columns or rows with their weights, or `None` if any other line has a weight.
-fn empty_lines(size: u32, filled: &HashSet<u32>, weights: &BTreeMap<u32, i64>) -> Option<Vec<(u32, i128)>> {
-    let is_empty = |line: &u32| (1..=size).contains(line) && !filled.contains(line);
-    weights
-        .iter()
-        .all(|(line, &weight)| weight == 0 || is_empty(line))
-        .then(|| (1..=size).filter(is_empty).map(|line| (line, weight(weights, line))).collect())
-}
-
-impl Weights {
-    fn refute(&self, board: &Board) -> bool {
-        let givens = || board.givens().iter();
-        let columns = empty_lines(board.size(), &givens().map(|given| given.column).collect(), &self.columns);
-        let rows = empty_lines(board.size(), &givens().map(|given| given.row).collect(), &self.rows);
-        let (Some(columns), Some(mut rows)) = (columns, rows) else {
-            return false;
-        };
-        if self.sums.values().chain(self.differences.values()).any(|&weight| weight < 0)
-            || total(&self.columns) + total(&self.rows) <= total(&self.sums) + total(&self.differences)
-        {
-            return false;
-        }
-        let sums: HashSet<i64> = givens().map(|given| given.sum()).collect();
-        let differences: HashSet<i64> = givens().map(|given| given.difference()).collect();
-        let obeys = |square: Square, load: i128| {
-            sums.contains(&square.sum())
-                || differences.contains(&square.difference())
-                || load <= weight(&self.sums, square.sum()) + weight(&self.differences, square.difference())
-                || board.is_blocked(square)
-        };
-        // No diagonal is negative, so only squares with a positive load can break the inequality.
-        rows.sort_unstable_by_key(|&(_, weight)| Reverse(weight));
-        columns.iter().all(|&(column, column_weight)| {
-            rows.iter()
-                .map(|&(row, row_weight)| (Square::new(column, row), column_weight + row_weight))
-                .take_while(|&(_, load)| load > 0)
-                .all(|(square, load)| obeys(square, load))
-        })
     }
 }

@@ -1,4 +1,12 @@
-//! Budgets, the clock and threads.
+//! Budgets, the clock, threads and settings. Nothing else in the library touches rayon, the system's
+//! clock or the environment, so nothing else can make an answer depend on them.
 
-pub(crate) mod crew;
-pub(crate) mod watch;
+mod budget;
+pub(crate) mod settings;
+pub(crate) mod threads;
+mod watch;
+
+pub(crate) use budget::Budget;
+pub use budget::Effort;
+pub use watch::Stopped;
+pub(crate) use watch::{Stopwatch, Watch};

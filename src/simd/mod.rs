@@ -15,16 +15,15 @@ impl Backend {
     /// What every CPU of the architecture has: SSE2 on x86-64, NEON on Arm.
     pub const PORTABLE: Self = Self(Level::baseline());
 
-    /// The best one, or the portable one if `NQUEENS_SIMD` is `off`.
-    pub fn detect() -> Self {
-        let off = std::env::var_os("NQUEENS_SIMD").is_some_and(|value| value.eq_ignore_ascii_case("off"));
-        if off { Self::PORTABLE } else { Self(Level::new()) }
+    /// The best that this CPU has.
+    pub fn best() -> Self {
+        Self(Level::new())
     }
 
     /// Both the portable back end and this CPU's best.
     #[cfg(test)]
     pub fn all() -> [Self; 2] {
-        [Self::PORTABLE, Self(Level::new())]
+        [Self::PORTABLE, Self::best()]
     }
 }
 

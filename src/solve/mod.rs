@@ -1,7 +1,8 @@
-//! The [`Solver`], which chooses an engine for each board, and the engines, one to a file.
+//! The [`Solver`], which chooses an engine for each board.
 
 pub(crate) mod large;
 mod list;
+pub(crate) mod search;
 pub(crate) mod small;
 #[cfg(test)]
 mod tests;
@@ -9,29 +10,37 @@ mod tests;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub use list::Completions;
 
 use crate::board::{Answer, Board, Placement};
-use crate::model::remainder::{Remainder, Verdict};
-use crate::runtime::watch::{Budget, Step, Stopped, Watch};
+use crate::runtime::settings::{self, is_on};
+use crate::runtime::{Budget, Effort, Stopped, Stopwatch, Watch};
 use crate::simd::Backend;
-use large::{formula, schedule};
-use small::bitboard::{self, Bitboard};
+use large::{Position, Verdict, formula};
+use search::Search;
+use small::bitboard::Bitboard;
 use small::index::{Demand, Index, Indexes};
-use small::vector_search::{self, VectorSearch};
+use small::vector_search::VectorSearch;
+use small::{suits_bitboard, suits_vector_search};
 
 /// Solves, lists, counts and explains boards.
 ///
 /// Keep one solver for a batch, and give each thread a clone: clones share the tables that a solver
 /// builds for the small sizes that it meets often. A hard board borrows idle threads from the
 /// current rayon pool. The answer to a board never depends on the threads, the CPU or earlier boards.
+///
+/// # Panics
+///
+/// Weights are checked before they count as a proof, and placements past size 16 before they are
+/// returned. A failed check is a bug in this crate, and panics on the calling thread.
 #[derive(Clone)]
 pub struct Solver {
     first: bool,
     timeout: Option<Duration>,
-    cancel: Option<Arc<AtomicBool>>,
+    /// Of the board last searched. It holds the cancel flag.
+    budget: Budget,
     pub(crate) memory_limit: u64,
     pub(crate) backend: Backend,
     indexes: Arc<Indexes>,
@@ -46,9 +55,9 @@ impl Solver {
         Self {
             first: false,
             timeout: None,
-            cancel: None,
+            budget: Budget::unlimited(&Watch::default()),
             memory_limit: u64::MAX,
-            backend: Backend::detect(),
+            backend: settings::backend(),
             indexes: Arc::default(),
             demand: Demand::default(),
             vector_search: None,
@@ -56,7 +65,7 @@ impl Solver {
     }
 
     /// Asks for lexicographic order (columns from the left, lowest row first) at every size.
-    /// Up to size 16 that is the order anyway. Past 50 or so empty columns it can take very long.
+    /// Up to size 16 that is the order anyway. Past 35 or so empty columns it can take very long.
     #[must_use]
     pub fn with_first(mut self, first: bool) -> Self {
         self.first = first;
@@ -73,7 +82,7 @@ impl Solver {
     /// Stops all long work promptly once `flag` is set, as if its time had run out.
     #[must_use]
     pub fn with_cancel_flag(mut self, flag: Arc<AtomicBool>) -> Self {
-        self.cancel = Some(flag);
+        self.budget.watch.cancel = Some(flag);
         self
     }
 
@@ -90,89 +99,116 @@ impl Solver {
     pub fn solve(&mut self, board: &Board) -> Answer {
         match self.index(board, 1) {
             Some(index) => index.first(board.givens()).map_or(Answer::NoSolution, Answer::Solved),
-            None => self
-                .search(board)
-                .map_or(Answer::Unknown, |found| found.map_or(Answer::NoSolution, Answer::Solved)),
+            None => self.recall_or_search(board),
         }
+    }
+
+    /// Like [`Self::solve`], and tells what it took. It uses nothing that earlier boards left behind.
+    ///
+    /// ```
+    /// let (_, effort) = nqueens::Solver::new().solve_with_effort(&nqueens::Board::new(4)?);
+    /// assert_eq!((effort.engine, effort.nodes), ("bitboard", 8));
+    /// # Ok::<(), nqueens::BoardError>(())
+    /// ```
+    pub fn solve_with_effort(&mut self, board: &Board) -> (Answer, Effort) {
+        let stopwatch = Stopwatch::start();
+        let (answer, engine) = self.search(board);
+        (answer, self.budget.effort(engine, stopwatch.elapsed()))
     }
 
     /// Every completion, each once. The timeout counts from this call.
     pub fn completions(&self, board: &Board) -> Completions {
-        Completions::new(self, board, Budget::unlimited(&self.watch()))
+        Completions::new(self, board, self.first, Budget::unlimited(&self.watch()))
     }
 
     #[inline]
     pub(crate) fn index(&mut self, board: &Board, worth: u32) -> Option<&Index> {
-        self.indexes.get(board, worth, &mut self.demand, self.backend)
+        self.indexes.get(board, worth, &mut self.demand, self.backend).filter(|_| is_on("index"))
     }
 
     pub(crate) fn built_index(&self, size: usize) -> Option<&Index> {
         self.indexes.built(size)
     }
 
-    pub(crate) fn watch(&self) -> Watch {
-        Watch {
-            deadline: self.timeout.and_then(|timeout| Instant::now().checked_add(timeout)),
-            cancel: self.cancel.clone(),
-        }
+    pub(crate) fn is_first(&self) -> bool {
+        self.first
     }
 
-    /// The vector search, started on a board of a size that it takes.
-    pub(crate) fn vector_search(&mut self, board: &Board) -> &mut VectorSearch {
-        let vector_search = self.vector_search.get_or_insert_with(|| VectorSearch::new(self.backend));
-        vector_search.start(board);
-        vector_search
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.budget.watch.is_cancelled()
+    }
+
+    /// The cancel flag, and the timeout from now.
+    pub(crate) fn watch(&self) -> Watch {
+        let mut watch = self.budget.watch.clone();
+        watch.start(self.timeout);
+        watch
+    }
+
+    /// The vector search, started on a board of a size that it takes, and a budget for it.
+    pub(crate) fn vector_search(&mut self, board: &Board) -> (&mut VectorSearch, &mut Budget) {
+        let search = self.vector_search.get_or_insert_with(|| VectorSearch::new(self.backend));
+        search.start(board);
+        self.budget.renew(self.timeout);
+        (search, &mut self.budget)
     }
 
     #[inline(never)]
-    fn search(&mut self, board: &Board) -> Result<Option<Placement>, Stopped> {
-        if suits_bitboard(board) {
-            let mut search = Bitboard::new(board);
-            return Ok(self.finish(|| search.advance(1 << 17))?.then(|| search.placement()));
+    fn recall_or_search(&mut self, board: &Board) -> Answer {
+        if suits_bitboard(board) || !is_on("lone-queen") {
+            return self.search(board).0;
         }
-        if board.size() as usize <= vector_search::MAX_SIZE {
-            return self.search_by_vector_search(board);
-        }
-        let found = if self.first {
-            self.completions(board).next().transpose()?
-        } else if board.is_empty() {
-            Some(complete(board, formula::empty_board(board.size()).into_iter()))
-        } else {
-            let mut budget = Budget::unlimited(&self.watch());
-            let verdict = Remainder::new(board)
-                .map(|remainder| schedule::decide(&remainder, self.backend, &mut budget));
-            match verdict.ok().transpose()? {
-                Some(Verdict::Solved(rows)) => Some(complete(board, rows.into_iter())),
-                _ => None,
-            }
-        };
-        // The rules of the game have the last word: better no answer than a wrong one.
-        found.map(|placement| board.verify(&placement).map(|()| placement).map_err(|_| Stopped)).transpose()
-    }
-
-    fn search_by_vector_search(&mut self, board: &Board) -> Result<Option<Placement>, Stopped> {
         if let Some(known) = self.indexes.lone_queen(board).and_then(|answer| answer.get()) {
-            return Ok(Some(known.clone()));
+            return Answer::Solved(known.clone());
         }
-        let mut vector_search = self.vector_search.take().unwrap_or_else(|| VectorSearch::new(self.backend));
-        vector_search.start(board);
-        let found = self.finish(|| vector_search.advance())?.then(|| vector_search.placement());
-        self.vector_search = Some(vector_search);
-        if let (Some(answer), Some(found)) = (self.indexes.lone_queen(board), &found) {
-            answer.get_or_init(|| found.clone());
+        let answer = self.search(board).0;
+        if let (Some(slot), Answer::Solved(found)) = (self.indexes.lone_queen(board), &answer) {
+            slot.get_or_init(|| found.clone());
         }
-        Ok(found)
+        answer
     }
 
-    /// Whether a search finds something. Most end before their first pause, and never read the clock.
-    fn finish(&self, mut advance: impl FnMut() -> Step) -> Result<bool, Stopped> {
-        let mut watch = None;
-        loop {
-            match advance() {
-                Step::Paused => watch.get_or_insert_with(|| self.watch()).check()?,
-                step => return Ok(step == Step::Found),
-            }
+    /// The answer, and the name of the engine that gave it.
+    #[inline]
+    fn search(&mut self, board: &Board) -> (Answer, &'static str) {
+        match self.try_search(board) {
+            Ok((found, engine)) => (found.map_or(Answer::NoSolution, Answer::Solved), engine),
+            Err(Stopped) => (Answer::Unknown, "none"),
         }
+    }
+
+    #[inline]
+    fn try_search(&mut self, board: &Board) -> Result<(Option<Placement>, &'static str), Stopped> {
+        if suits_bitboard(board) {
+            self.budget.renew(self.timeout);
+            let mut search = Bitboard::new(board);
+            Ok((search.find(&mut self.budget)?.then(|| verified(board, search.placement())), "bitboard"))
+        } else if suits_vector_search(board) {
+            let (search, budget) = self.vector_search(board);
+            Ok((search.find(budget)?.then(|| search.placement()), "vector"))
+        } else {
+            self.search_large(board)
+        }
+    }
+
+    #[inline(never)]
+    fn search_large(&mut self, board: &Board) -> Result<(Option<Placement>, &'static str), Stopped> {
+        self.budget.renew(self.timeout);
+        if board.is_empty() && !self.first && is_on("formula") {
+            self.budget.visit(board.size().into(), board.size().into());
+            return Ok((Some(complete(board, formula::empty_board(board.size()))), "formula"));
+        }
+        let Ok(position) = Position::new(board, self.backend) else {
+            return Ok((None, "rules"));
+        };
+        if self.first {
+            let mut search = list::Guided::new(position, true, self.backend);
+            return Ok((search.find(&mut self.budget)?.then(|| search.placement(board)), "first"));
+        }
+        Ok(match position.decide(&mut self.budget)? {
+            (Verdict::Solved(rows), engine) => (Some(complete(board, rows)), engine),
+            (Verdict::Refuted(_), engine) => (None, engine),
+        })
     }
 }
 
@@ -191,22 +227,22 @@ impl fmt::Debug for Solver {
     }
 }
 
-/// The core needs no setting up, so it is the quickest where the tree is small: up to size 11, and
-/// up to 64 with as few empty columns.
-fn suits_bitboard(board: &Board) -> bool {
-    const MOST_EMPTY: u32 = 11;
-    let filled =
-        || board.givens().iter().fold(0u64, |columns, given| columns | 1 << (given.column - 1)).count_ones();
-    let size = board.size();
-    size <= MOST_EMPTY
-        || ((vector_search::MAX_SIZE + 1..=bitboard::MAX_SIZE).contains(&(size as usize))
-            && size - filled() <= MOST_EMPTY)
-}
-
-/// The board's givens, with these rows (from 0) in its empty columns.
-pub(crate) fn complete(board: &Board, mut rows: impl Iterator<Item = u32>) -> Placement {
+/// The board's givens, with these rows (from 0) in its empty columns, verified.
+pub(crate) fn complete(board: &Board, rows: impl IntoIterator<Item = u32>) -> Placement {
     let mut all = vec![0; board.size() as usize];
     board.givens().iter().for_each(|given| all[given.column as usize - 1] = given.row);
-    all.iter_mut().filter(|row| **row == 0).zip(&mut rows).for_each(|(slot, row)| *slot = row + 1);
-    Placement::from_rows(all)
+    all.iter_mut().filter(|row| **row == 0).zip(rows).for_each(|(slot, row)| *slot = row + 1);
+    verified(board, Placement::from_rows(all))
+}
+
+/// The rules of the game have the last word, except at the small sizes. There a check would take longer
+/// than the search, and the tests compare each engine with the oracle on the same sizes.
+#[inline]
+fn verified(board: &Board, placement: Placement) -> Placement {
+    if !suits_vector_search(board)
+        && let Err(fault) = board.verify(&placement)
+    {
+        panic!("an engine's placement is wrong: {fault}");
+    }
+    placement
 }

@@ -13,3 +13,8 @@ pub fn published(size: u32, column: usize) -> u128 {
         rows.map(|line| line.split_whitespace().map(|field| field.parse().unwrap()).collect::<Vec<u128>>());
     rows.find(|row| row[0] == u128::from(size)).unwrap()[column]
 }
+
+/// Runs `job` in a rayon pool of its own.
+pub fn on_threads<T: Send>(threads: usize, job: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(job)
+}

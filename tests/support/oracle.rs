@@ -59,6 +59,21 @@ impl Case {
         }
     }
 
+    /// Whether there is a completion, by a second plain search that reaches larger boards: it fills the
+    /// column or row that has the fewest open squares.
+    pub fn is_solvable(&self) -> bool {
+        let queens: HashSet<(u32, u32)> = self.queens.iter().copied().collect();
+        let fits =
+            |a: &(u32, u32)| !self.blocked.contains(a) && queens.iter().all(|b| a == b || apart(*a, *b));
+        let empty = |line: fn(&(u32, u32)) -> u32| -> Vec<u32> {
+            (1..=self.size).filter(|&number| queens.iter().all(|queen| line(queen) != number)).collect()
+        };
+        let (columns, rows) = (empty(|queen| queen.0), empty(|queen| queen.1));
+        let squares = columns.iter().flat_map(|&column| rows.iter().map(move |&row| (column, row)));
+        queens.iter().all(fits)
+            && can_fill(self.size, &squares.filter(fits).collect::<Vec<_>>(), columns.len())
+    }
+
     /// Whether queens on these rows complete the board. Linear, so it serves for any size.
     pub fn is_solved_by(&self, rows: &[u32]) -> bool {
         let queens = || (1..).zip(rows.iter().copied());
@@ -81,6 +96,26 @@ impl Case {
     pub fn first_answer(&self) -> String {
         self.solutions().first().map_or("No Solution\n".into(), |rows| pairs(rows))
     }
+}
+
+fn apart(a: (u32, u32), b: (u32, u32)) -> bool {
+    a.0 != b.0 && a.1 != b.1 && a.0.abs_diff(b.0) != a.1.abs_diff(b.1)
+}
+
+/// Whether so many queens fit on these squares, which lie in no more columns and rows than that.
+fn can_fill(size: u32, open: &[(u32, u32)], queens: usize) -> bool {
+    let lines = |&(column, row): &(u32, u32)| [column as usize, (size + row) as usize];
+    let mut counts = vec![0; 2 * size as usize + 1];
+    open.iter().flat_map(lines).for_each(|line| counts[line] += 1);
+    let alive = || (0..counts.len()).filter(|&line| counts[line] > 0);
+    let Some(line) = alive().min_by_key(|&line| counts[line]).filter(|_| alive().count() == 2 * queens)
+    else {
+        return queens == 0;
+    };
+    open.iter().filter(|square| lines(square).contains(&line)).any(|&queen| {
+        let rest: Vec<_> = open.iter().copied().filter(|&square| apart(square, queen)).collect();
+        can_fill(size, &rest, queens - 1)
+    })
 }
 
 /// Whether no two queens of a grid attack each other.

@@ -19,7 +19,7 @@ use super::placements::{Code, Partial, distribute};
 use super::slices::{
     LANES, MAX_LAYERS, PairTable, Pairs, Slices, VACANT, fitting, pair_count, with_known_length,
 };
-use crate::runtime::watch::{Budget, Stopped};
+use crate::runtime::{Budget, Stopped};
 
 /// A byte gains at most 8 from a probe.
 const PROBES_PER_BYTE: usize = 31;

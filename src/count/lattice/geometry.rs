@@ -12,7 +12,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::model::remainder::Remainder;
+use crate::model::Remainder;
 
 /// The most rows or columns in a lattice: a set of them is a `u16`, and a pair of columns a byte.
 pub(super) const MAX_SIDE: usize = 16;

@@ -23,7 +23,7 @@ mod worker;
 
 pub(crate) use worker::Worker;
 
-use crate::model::remainder::Remainder;
+use crate::model::Remainder;
 use estimate::ClassEstimate;
 use geometry::{Colour, Set, full_set};
 use placements::{Lister, Partial};

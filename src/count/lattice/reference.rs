@@ -7,7 +7,7 @@ use super::Join;
 use super::placements::{Lister, distribute};
 use super::symmetry::{Ranked, admitted};
 use super::units::Class;
-use crate::runtime::watch::{Budget, Stopped};
+use crate::runtime::{Budget, Stopped};
 
 /// The weighted number of completions whose light queens stand on these rows.
 pub(super) fn count(

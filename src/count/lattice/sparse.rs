@@ -10,7 +10,7 @@ use super::cells::Cells;
 use super::geometry::{Colour, Set};
 use super::placements::{Code, Partial, distribute};
 use super::slices::{LANES, PairTable, Pairs, Slices, VACANT, fitting, pair_count, with_known_length};
-use crate::runtime::watch::{Budget, Stopped};
+use crate::runtime::{Budget, Stopped};
 use crate::simd::{BIT_POSITIONS, Vector};
 
 /// How many of the busiest diagonals layers are formed by.

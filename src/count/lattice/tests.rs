@@ -3,8 +3,8 @@ use rayon::prelude::*;
 use super::geometry::Set;
 use super::symmetry::{Axis, Ranked};
 use super::{Join, Worker, reference};
-use crate::model::remainder::Remainder;
-use crate::runtime::watch::{Budget, Watch};
+use crate::model::Remainder;
+use crate::runtime::{Budget, Watch};
 use crate::simd::Backend;
 use crate::support::boards::Boards;
 use crate::support::oracle::{Case, rows};
@@ -78,7 +78,7 @@ fn check_unit_by_unit(board: &Board, solutions: &[Vec<u32>]) {
     }
     // As if every cell were too large, which leaves it all to the reference kernel.
     join.max_cell = 0;
-    assert_eq!(tallies(&join, Backend::detect()), expected, "{board:?}");
+    assert_eq!(tallies(&join, Backend::best()), expected, "{board:?}");
 }
 
 #[test]

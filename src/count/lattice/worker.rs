@@ -10,7 +10,7 @@ use super::sparse::{SparseJob, SparseJoin, SparseLanes, SparseProbes};
 use super::symmetry::{MAX_TIES, Ranked, admitted};
 use super::units::{Class, Unit};
 use super::{Join, reference};
-use crate::runtime::watch::{Budget, Stopped};
+use crate::runtime::{Budget, Stopped};
 use crate::simd::{Backend, Vector, vectorized};
 
 /// The colour with fewer queens is always joined densely. This is the other's form.

@@ -1,14 +1,15 @@
 //! Completes crowded boards by following fractional queens: place the heaviest square, rescale, and
 //! go on until the exact search can finish. It can only ever say yes.
 
+use std::sync::Arc;
+
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::fewest::{Fewest, Table};
-use super::scaling::Scaling;
-use crate::model::graph::Candidate;
-
-use crate::runtime::watch::{Budget, Stopped};
+use super::engine::{Engine, Puzzle, Verdict};
+use super::fewest::{Table, Team};
+use crate::model::{Candidate, Scaling};
+use crate::runtime::{Budget, Stopped, threads};
 use crate::simd::Backend;
 
 /// A position to come back to, and the index of the first square that was placed from it.
@@ -18,26 +19,69 @@ struct Fork {
     tried: usize,
 }
 
-/// Forks are copies, so only small positions are kept.
+/// Forks are copies, so only positions of up to so many candidates are kept.
 const LARGEST_FORK: usize = 1 << 14;
-/// With so many empty columns left, the exact search takes over, for so much work.
-pub(crate) const ENDGAME: usize = 22;
+/// With so many empty columns left, an exact search is quicker than the rescalings that it saves.
+const ENDGAME: usize = 22;
+/// About 2,000 moves. An endgame that needs more seldom has a completion.
 const ENDGAME_WORK: u64 = 50_000;
-/// One queen more is placed between two rescalings for every so many empty columns.
+/// One queen more is placed between two rescalings for every so many empty columns: on a wide board
+/// a queen hardly moves the other shares.
 const COLUMNS_PER_QUEEN: usize = 24;
+/// The shares start from the last position's, so a rescaling needs few sweeps.
 const SWEEPS: u32 = 2;
+/// Backtracking undoes only the last choices. After so many failures the mistake lies higher up.
 const MAX_FAILURES: u32 = 30;
-/// Whole queens need more room than fractions do. With less entropy a column, a position is given up.
-const LEAST_ENTROPY: f64 = 0.5;
+/// Each share is raised by up to this part of itself, which reorders the heaviest squares and no others.
 const NOISE: f64 = 0.3;
+/// The most threads that the attempts can use.
+const MOST_AT_ONCE: u64 = 32;
+/// Each attempt holds a copy of the list. Those made at once hold about so many candidates, or 100 MB.
+const MOST_COPIED: u64 = 1 << 22;
+/// The work of an attempt's copy and seed, if it fails at once.
+const ATTEMPT_WORK: u64 = 1000;
 
-pub(crate) fn is_promising(scaling: &Scaling, queens: usize) -> bool {
-    scaling.alive && scaling.entropy() > LEAST_ENTROPY * queens as f64
+/// The engine: one attempt after another, each from the next seed.
+pub(super) struct Dives {
+    made: u64,
+}
+
+impl Engine for Dives {
+    fn start(_: &Puzzle, _: u64) -> Self {
+        Self { made: 0 }
+    }
+
+    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+        let root = Arc::new(puzzle.scaling().clone());
+        let (queens, backend) = (puzzle.remainder.empty, puzzle.backend);
+        loop {
+            // The first attempt mostly succeeds, so they are made side by side only as failures mount.
+            let count = (1 + self.made / 2).min(MOST_AT_ONCE).min(1 + MOST_COPIED / (puzzle.open() + 1));
+            let attempts = (self.made..self.made + count)
+                .map(|seed| (seed, Budget::unlimited(&budget.watch), Ok(None)))
+                .collect();
+            let root = Arc::clone(&root);
+            let attempts = threads::run_until(attempts, move |(seed, budget, found)| {
+                *found = dive(&root, queens, ENDGAME, *seed, backend, budget);
+                *found != Ok(None)
+            });
+            for (_, spent, found) in attempts {
+                budget.absorb(&spent);
+                budget.charge(ATTEMPT_WORK);
+                // An attempt that was stopped has not failed, so no later one may answer in its place.
+                if let Some(found) = found? {
+                    return Ok(Some(Verdict::Solved(puzzle.graph().rows_of(found))));
+                }
+                self.made += 1;
+            }
+            budget.check()?;
+        }
+    }
 }
 
 /// One attempt to place `queens` queens from `root`, with a little backtracking. The last
 /// `endgame` of them are left to the exact search.
-pub(crate) fn dive(
+pub(super) fn dive(
     root: &Scaling,
     queens: usize,
     endgame: usize,
@@ -53,7 +97,7 @@ pub(crate) fn dive(
 
     loop {
         let left = queens - placed.len();
-        let promising = is_promising(&scaling, left);
+        let promising = scaling.is_promising(left);
         if promising && left > endgame {
             let batch = heaviest(&scaling, 1 + left / COLUMNS_PER_QUEEN, &mut rng);
             if let Some(&tried) = batch.first().filter(|_| scaling.candidates.len() <= LARGEST_FORK) {
@@ -68,7 +112,7 @@ pub(crate) fn dive(
             scaling.prune();
         } else {
             if promising && let Some(table) = Table::new(left, &scaling.candidates, scaling.line_count()) {
-                let mut search = Fewest::new(table, backend);
+                let mut search = Team::new(Arc::new(table), backend);
                 if let Some(Some(rest)) = budget.lend(ENDGAME_WORK, |budget| search.search(budget))? {
                     placed.extend(rest);
                     return Ok(Some(placed));

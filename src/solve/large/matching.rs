@@ -4,15 +4,22 @@
 //! diagonals seldom collide. So the search keeps a perfect matching, and branches only on a square
 //! that collides: first with a queen there, then without. A branch dies when no matching is left.
 
+use std::sync::Arc;
+
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::model::graph::{Candidate, Graph};
-use crate::model::remainder::Verdict;
+use super::engine::{Engine, Puzzle, Verdict};
+use crate::model::{Candidate, Graph};
 use crate::proof::Proof;
-use crate::runtime::watch::{Budget, Stopped};
+use crate::runtime::{Budget, Stopped};
 
 const NONE: u32 = u32::MAX;
+/// The work of a branch for each empty column: two passes over the matching.
+const BRANCH_WORK: u64 = 8;
+/// The work of reaching a column in the search for a path, and of each of its candidates.
+const COLUMN_WORK: u64 = 16;
+const CANDIDATE_WORK: u64 = 4;
 
 /// A branch on a candidate: a queen there, or after that has failed, none.
 #[derive(Clone, Copy)]
@@ -21,8 +28,9 @@ enum Choice {
     Banned(u32),
 }
 
-pub(crate) struct Matching<'a> {
-    graph: &'a Graph,
+pub(crate) struct Matching {
+    graph: Arc<Graph>,
+    choices: Vec<Choice>,
     rng: Xoshiro256PlusPlus,
     /// Where each column's candidates start.
     starts: Vec<u32>,
@@ -41,8 +49,39 @@ pub(crate) struct Matching<'a> {
     reached_by: Vec<u32>,
 }
 
-impl<'a> Matching<'a> {
-    pub fn new(graph: &'a Graph, seed: u64) -> Self {
+impl Engine for Matching {
+    fn start(puzzle: &Puzzle, seed: u64) -> Self {
+        Self::new(puzzle.graph(), seed)
+    }
+
+    fn advance(&mut self, _: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+        if self.choices.is_empty()
+            && let Some(proof) = self.shortage(budget)?
+        {
+            return Ok(Some(Verdict::Refuted(proof)));
+        }
+        loop {
+            while !self.complete(budget)? {
+                if !self.take_back() {
+                    return Ok(Some(Verdict::Refuted(Proof::Search)));
+                }
+                budget.check()?;
+            }
+            let Some(candidate) = self.collision() else {
+                let chosen =
+                    self.matched[..self.graph.empty].iter().map(|&candidate| self.candidate(candidate));
+                return Ok(Some(Verdict::Solved(self.graph.rows_of(chosen))));
+            };
+            self.place(candidate);
+            self.choices.push(Choice::Placed(candidate));
+            budget.visit(1, BRANCH_WORK * self.graph.empty as u64);
+            budget.check()?;
+        }
+    }
+}
+
+impl Matching {
+    pub fn new(graph: &Arc<Graph>, seed: u64) -> Self {
         let empty = graph.empty;
         let mut degrees = vec![0; 2 * empty];
         graph
@@ -56,7 +95,8 @@ impl<'a> Matching<'a> {
         let mut unmatched_columns: Vec<u32> = (0..empty as u32).collect();
         unmatched_columns.sort_by_key(|&column| std::cmp::Reverse(degrees[column as usize]));
         Self {
-            graph,
+            graph: Arc::clone(graph),
+            choices: Vec::new(),
             rng: Xoshiro256PlusPlus::seed_from_u64(seed),
             starts: starts.collect(),
             degrees,
@@ -75,32 +115,13 @@ impl<'a> Matching<'a> {
         if self.complete(budget)? {
             return Ok(None);
         }
-        let graph = self.graph;
+        let graph = &self.graph;
         let mut columns: Vec<u32> =
             self.reached_columns.iter().map(|&i| graph.columns[i as usize] + 1).collect();
         columns.sort_unstable();
         let rows = graph.rows.iter().zip(&self.reached_by[graph.empty..]);
         let rows = rows.filter(|&(_, &candidate)| candidate != NONE).map(|(row, _)| row + 1).collect();
         Ok(Some(Proof::TooFewRows { columns, rows }))
-    }
-
-    pub fn search(mut self, budget: &mut Budget) -> Result<Verdict, Stopped> {
-        if let Some(proof) = self.shortage(budget)? {
-            return Ok(Verdict::Refuted(proof));
-        }
-        let mut choices = Vec::new();
-        while let Some(candidate) = self.collision() {
-            budget.spend(8 * self.graph.empty as u64)?;
-            self.place(candidate);
-            choices.push(Choice::Placed(candidate));
-            while !self.complete(budget)? {
-                if !self.take_back(&mut choices) {
-                    return Ok(Verdict::Refuted(Proof::Search));
-                }
-            }
-        }
-        let chosen = self.matched[..self.graph.empty].iter().map(|&candidate| self.candidate(candidate));
-        Ok(Verdict::Solved(self.graph.rows_of(chosen)))
     }
 
     fn candidate(&self, candidate: u32) -> Candidate {
@@ -136,8 +157,8 @@ impl<'a> Matching<'a> {
     }
 
     /// Turns the latest queen into a ban. False if every choice has been tried both ways.
-    fn take_back(&mut self, choices: &mut Vec<Choice>) -> bool {
-        while let Some(choice) = choices.pop() {
+    fn take_back(&mut self) -> bool {
+        while let Some(choice) = self.choices.pop() {
             match choice {
                 Choice::Banned(candidate) => self.banned[candidate as usize] = false,
                 Choice::Placed(candidate) => {
@@ -145,7 +166,7 @@ impl<'a> Matching<'a> {
                     self.banned[candidate as usize] = true;
                     self.unmatch(candidate);
                     self.unmatched_columns.push(self.candidate(candidate)[0]);
-                    choices.push(Choice::Banned(candidate));
+                    self.choices.push(Choice::Banned(candidate));
                     return true;
                 }
             }
@@ -162,10 +183,7 @@ impl<'a> Matching<'a> {
     /// Matches every unmatched column, avoiding collisions where it can. False if one cannot be.
     fn complete(&mut self, budget: &mut Budget) -> Result<bool, Stopped> {
         while let Some(&column) = self.unmatched_columns.last() {
-            let end = match self.find_path(column, true, budget)? {
-                Some(end) => Some(end),
-                None => self.find_path(column, false, budget)?,
-            };
+            let end = self.find_path(column, true, budget).or_else(|| self.find_path(column, false, budget));
             let Some(mut candidate) = end else {
                 return Ok(false);
             };
@@ -182,18 +200,14 @@ impl<'a> Matching<'a> {
                 candidate = next;
             }
             self.unmatched_columns.pop();
+            budget.check()?;
         }
         Ok(true)
     }
 
     /// Breadth-first search for an alternating path from `start` to a free row; returns its last candidate.
-    fn find_path(
-        &mut self,
-        start: u32,
-        avoid_collisions: bool,
-        budget: &mut Budget,
-    ) -> Result<Option<u32>, Stopped> {
-        budget.spend(self.graph.empty as u64 / 8)?;
+    fn find_path(&mut self, start: u32, avoid_collisions: bool, budget: &mut Budget) -> Option<u32> {
+        budget.charge(self.graph.empty as u64 / 8);
         self.reached_by[self.graph.empty..].fill(NONE);
         self.reached_columns.clear();
         self.reached_columns.push(start);
@@ -213,12 +227,12 @@ impl<'a> Matching<'a> {
                 }
                 self.reached_by[row] = candidate;
                 if self.matched[row] == NONE {
-                    return Ok(Some(candidate));
+                    return Some(candidate);
                 }
                 self.reached_columns.push(self.candidate(self.matched[row])[0]);
             }
-            budget.spend(16 + 4 * u64::from(to - from))?;
+            budget.charge(COLUMN_WORK + CANDIDATE_WORK * u64::from(to - from));
         }
-        Ok(None)
+        None
     }
 }

@@ -1,10 +1,19 @@
-//! The engines for large boards.
+//! The engines for boards past the small sizes. `schedule.rs` says which takes a turn when, and
+//! `docs/source.md` how to add one.
 
-pub(crate) mod backtrack;
-pub(crate) mod dive;
+mod backtrack;
+mod closed_line;
+mod dive;
+mod engine;
 pub(crate) mod fewest;
 pub(crate) mod formula;
 pub(crate) mod matching;
-pub(crate) mod repair;
-pub(crate) mod scaling;
-pub(crate) mod schedule;
+mod position;
+mod repair;
+mod schedule;
+#[cfg(test)]
+mod tests;
+mod weights;
+
+pub(crate) use engine::Verdict;
+pub(crate) use position::Position;

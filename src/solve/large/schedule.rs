@@ -1,170 +1,200 @@
-//! Chooses among the engines for a board past the small sizes.
+//! Which engine takes a turn when, and for how much work.
 //!
-//! Cheap engines go first, and each gets a budget of work. If none settles the board they take turns
-//! with growing budgets. One of them is always complete, so without a limit every board is settled.
+//! The schedule goes in rounds, each with more work than the last. In a round each rule is asked for its
+//! engine's share, and the first verdict ends it. Every list but the opening has a complete engine, so
+//! without a limit every board is settled.
 
-use std::sync::Arc;
-
-use super::backtrack::backtrack;
-use super::dive::{ENDGAME, dive, is_promising};
-use super::fewest::{Fewest, Table};
-use crate::runtime::crew;
-
+use super::backtrack::Backtrack;
+use super::closed_line::ClosedLine;
+use super::dive::Dives;
+use super::engine::{Engine, Puzzle, Verdict};
+use super::fewest::Fewest;
 use super::matching::Matching;
-use super::repair::repair;
-use super::scaling::Scaling;
-use crate::model::graph::{Graph, closed_line};
-use crate::model::remainder::{Remainder, Verdict};
-use crate::proof::Proof;
-use crate::runtime::watch::{Budget, Stopped};
-use crate::simd::Backend;
+use super::repair::Repair;
+use super::weights::FindWeights;
+use crate::runtime::settings::is_on;
+use crate::runtime::{Budget, Stopped};
 
-/// With fewer empty columns than this, exact search is quicker than local search.
-const FEWEST_FOR_REPAIR: usize = 20;
+/// Before the open squares are listed, which takes the square of the empty columns.
+const OPENING: &[Rule] = &[
+    Rule::afresh::<Repair>("repair", unless_few_columns),
+    Rule::resumed::<ClosedLine>("closed-line", in_the_first_round),
+];
 
-/// Ends the enclosing function if an engine has settled the board.
-macro_rules! settle {
-    ($attempt:expr) => {
-        if let Some(verdict) = $attempt {
-            return Ok(verdict);
-        }
-    };
+const LISTED: &[Rule] = &[
+    Rule::resumed::<Fewest>("fewest", if_sparse),
+    Rule::afresh::<Matching>("matching", if_wide),
+    Rule::resumed::<FindWeights>("weights", more_if_dives_are_hopeless),
+    Rule::resumed::<Dives>("dives", if_promising),
+    Rule::resumed::<Fewest>("fewest", late_if_dense),
+];
+
+const TOO_MANY_TO_LIST: &[Rule] = &[
+    Rule::afresh::<Repair>("repair", unless_few_columns),
+    Rule::resumed::<Backtrack>("backtrack", as_a_last_resort),
+];
+
+/// With fewer empty columns, exact search is quicker than local search.
+const FEWEST_FOR_REPAIR: u64 = 20;
+/// With no more empty columns, `fewest` is always quicker than a matching.
+const MOST_WITHOUT_MATCHING: u64 = 32;
+/// Up to so many open squares a column, nearly every line of `fewest` fits one vector.
+const MOST_SQUARES_IF_SPARSE: u64 = 16;
+/// An engine that seldom wins on a kind of board gets one part in so many: it is never shut out, and
+/// costs the likely winner next to nothing.
+const LONG_SHOT: u64 = 64;
+/// The work of one dive for each open square: some fifty rescalings, of a list that shrinks.
+const DIVE_WORK: u64 = 400;
+/// Weights and dives settle most dense boards within so many rounds, which saves building a large table.
+const ROUNDS_BEFORE_A_DENSE_TABLE: u32 = 3;
+
+fn unless_few_columns(puzzle: &Puzzle, round: Round) -> Option<u64> {
+    (puzzle.empty() >= FEWEST_FOR_REPAIR).then_some(round.work)
 }
 
-pub(crate) fn decide(
-    remainder: &Remainder,
-    backend: Backend,
-    budget: &mut Budget,
-) -> Result<Verdict, Stopped> {
-    let empty = remainder.empty as u64;
-    budget.spend(500 + u64::from(remainder.size) / 8)?;
-    if empty == 0 {
-        return Ok(Verdict::Solved(Vec::new()));
-    }
-    // Local search may use about as much work as listing the open squares would.
-    let listing = 4 * empty * empty;
-    let mut work = 1000 * empty;
-    if remainder.empty >= FEWEST_FOR_REPAIR {
-        settle!(try_repair(remainder, work, budget)?);
-    }
-    settle!(closed_line(remainder, budget)?.map(Verdict::Refuted));
-    while 16 * work < listing {
-        work *= 4;
-        settle!(try_repair(remainder, work, budget)?);
-    }
-    if let Some(graph) = Graph::new(remainder, budget)? {
-        return Listed::new(remainder, &graph, backend).decide(budget);
-    }
+/// One scan of each line is quicker than the list that it may save.
+fn in_the_first_round(_: &Puzzle, round: Round) -> Option<u64> {
+    (round.number == 0).then_some(u64::MAX)
+}
+
+fn if_sparse(puzzle: &Puzzle, round: Round) -> Option<u64> {
+    is_sparse(puzzle).then_some(round.work)
+}
+
+fn if_wide(puzzle: &Puzzle, round: Round) -> Option<u64> {
+    // Where more than two squares want each diagonal, a matching that ignores them says little.
+    let is_crowded = puzzle.open() > 2 * puzzle.graph().diagonals.len() as u64;
+    let share = if is_crowded || puzzle.has_table() { round.work / LONG_SHOT } else { round.work };
+    (puzzle.empty() > MOST_WITHOUT_MATCHING).then_some(share)
+}
+
+/// Near the edge, where dives fail, a proof can take thousands of sweeps.
+fn more_if_dives_are_hopeless(puzzle: &Puzzle, round: Round) -> Option<u64> {
+    Some(work_for_fractions(puzzle, round) / if puzzle.is_promising() { 4 } else { 2 })
+}
+
+/// A dive once begun is finished, so it waits for a turn that can pay for one.
+fn if_promising(puzzle: &Puzzle, round: Round) -> Option<u64> {
+    let share = work_for_fractions(puzzle, round);
+    (puzzle.is_promising() && share >= DIVE_WORK * puzzle.open()).then_some(share)
+}
+
+/// Search is the weakest engine on a dense board, but only it can refute what fractions fit.
+fn late_if_dense(puzzle: &Puzzle, round: Round) -> Option<u64> {
+    (!is_sparse(puzzle) && round.number >= ROUNDS_BEFORE_A_DENSE_TABLE).then_some(round.work / 4)
+}
+
+/// It wins only where the first few columns are to blame.
+fn as_a_last_resort(_: &Puzzle, round: Round) -> Option<u64> {
+    Some(round.work / 4)
+}
+
+fn is_sparse(puzzle: &Puzzle) -> bool {
+    puzzle.open() <= MOST_SQUARES_IF_SPARSE * puzzle.empty()
+}
+
+fn work_for_fractions(puzzle: &Puzzle, round: Round) -> u64 {
+    if is_sparse(puzzle) && puzzle.has_table() { round.work / LONG_SHOT } else { round.work }
+}
+
+/// The opening's first work for each empty column: enough for `repair` on a board with few givens.
+const OPENING_WORK: u64 = 1000;
+/// The first work for each open square of a listed board: enough for one dive.
+const LISTED_WORK: u64 = 500;
+/// A shorter round would be spent on setting the engines up.
+const LEAST_LISTED_WORK: u64 = 100_000;
+
+/// The verdict, and the name of the engine that reached it.
+pub(super) fn decide(mut puzzle: Puzzle, budget: &mut Budget) -> Result<(Verdict, &'static str), Stopped> {
+    let mut engines = Engines::default();
+    let mut round = Round::first(OPENING_WORK * puzzle.empty());
     loop {
-        work = work.saturating_mul(2);
-        settle!(try_repair(remainder, work, budget)?);
-        settle!(budget.lend(work / 4, |budget| backtrack(remainder, budget))?);
-    }
-}
-
-/// A heuristic's placement counts only once it has been checked.
-fn verified(remainder: &Remainder, rows: Vec<u32>) -> Option<Verdict> {
-    remainder.accepts(&rows).then_some(Verdict::Solved(rows))
-}
-
-fn try_repair(remainder: &Remainder, work: u64, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
-    let rows = budget.lend(work, |budget| repair(remainder, work, budget))?;
-    Ok(rows.and_then(|rows| verified(remainder, rows)))
-}
-
-/// The engines that work on a list of the open squares, and what they keep between turns.
-struct Listed<'a> {
-    remainder: &'a Remainder,
-    graph: &'a Graph,
-    backend: Backend,
-    /// Set up on first use, and `None` inside if the board does not fit its table.
-    fewest: Option<Option<Fewest>>,
-    scaling: Option<Scaling>,
-    dives: u64,
-}
-
-impl<'a> Listed<'a> {
-    fn new(remainder: &'a Remainder, graph: &'a Graph, backend: Backend) -> Self {
-        Self { remainder, graph, backend, fewest: None, scaling: None, dives: 0 }
-    }
-
-    fn decide(mut self, budget: &mut Budget) -> Result<Verdict, Stopped> {
-        let (empty, candidates) = (self.graph.empty as u64, self.graph.candidates.len() as u64);
-        let first_work = (500 * candidates).max(100_000);
-        let mut work = first_work;
-        // Where several squares want each diagonal, a matching says little.
-        let crowded = candidates > 2 * self.graph.diagonals.len() as u64;
-        let sparse = candidates <= 16 * empty;
-        loop {
-            if sparse {
-                settle!(self.exact(work, budget)?);
-            }
-            let has_table = matches!(self.fewest, Some(Some(_)));
-            if empty > 32 {
-                let share = if crowded || has_table { work / 64 } else { work };
-                settle!(budget.lend(share, |budget| Matching::new(self.graph, work).search(budget))?);
-            }
-            settle!(self.fractional(if sparse && has_table { work / 64 } else { work }, budget)?);
-            // A dense board's table is large, and seldom needed.
-            if !sparse && work >= 8 * first_work {
-                settle!(self.exact(work / 4, budget)?);
-            }
-            work = work.saturating_mul(2);
+        if let Some(settled) = engines.play(OPENING, &mut puzzle, round, budget)? {
+            return Ok(settled);
         }
+        // The opening ends before a round would cost a quarter of the list, at 4 for each square.
+        if 4 * round.work >= puzzle.empty().pow(2) {
+            break;
+        }
+        round = round.next(4);
+    }
+    let (rules, mut round) = if puzzle.list(budget)? {
+        (LISTED, Round::first((LISTED_WORK * puzzle.open()).max(LEAST_LISTED_WORK)))
+    } else {
+        (TOO_MANY_TO_LIST, round.next(2))
+    };
+    loop {
+        if let Some(settled) = engines.play(rules, &mut puzzle, round, budget)? {
+            return Ok(settled);
+        }
+        budget.watch.check()?;
+        round = round.next(2);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Round {
+    number: u32,
+    work: u64,
+}
+
+impl Round {
+    fn first(work: u64) -> Self {
+        Self { number: 0, work }
     }
 
-    fn exact(&mut self, work: u64, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
-        let graph = self.graph;
-        let build = || {
-            Table::new(graph.empty, &graph.candidates, graph.line_count())
-                .map(|table| Fewest::new(table, self.backend))
-        };
-        let Some(fewest) = self.fewest.get_or_insert_with(build) else {
-            return Ok(None);
-        };
-        Ok(budget.lend(work, |budget| fewest.search(budget))?.map(|found| match found {
-            Some(candidates) => Verdict::Solved(graph.rows_of(candidates)),
-            None => Verdict::Refuted(Proof::Search),
-        }))
+    fn next(self, growth: u64) -> Self {
+        Self { number: self.number.saturating_add(1), work: self.work.saturating_mul(growth) }
+    }
+}
+
+/// The work that an engine gets in a round, if it takes a turn.
+type Share = fn(&Puzzle, Round) -> Option<u64>;
+
+struct Rule {
+    /// What `--stats` calls the engine. Rules of one name resume the same run.
+    name: &'static str,
+    start: fn(&Puzzle, u64) -> Box<dyn Engine>,
+    share: Share,
+    resumes: bool,
+}
+
+impl Rule {
+    const fn resumed<E: Engine + 'static>(name: &'static str, share: Share) -> Self {
+        Self { name, start: |puzzle, seed| Box::new(E::start(puzzle, seed)), share, resumes: true }
     }
 
-    /// Looks for weights, and then for a completion that follows the fractional queens.
-    fn fractional(&mut self, work: u64, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
-        let (graph, backend) = (self.graph, self.backend);
-        let scaling = self.scaling.get_or_insert_with(|| Scaling::new(graph));
-        // Near the edge, where dives are hopeless, a proof can take thousands of sweeps.
-        let share = if is_promising(scaling, graph.empty) { work / 4 } else { work / 2 };
-        if let Some(Some(weights)) = budget.lend(share, |budget| scaling.refute(graph, budget))? {
-            return Ok(Some(Verdict::Refuted(Proof::Weights(weights))));
-        }
-        // A dive cannot be cut short and resumed, so it waits for a turn that can pay for one.
-        if work < 400 * graph.candidates.len() as u64 || !is_promising(scaling, graph.empty) {
-            return Ok(None);
-        }
-        let root = Arc::new(scaling.clone());
-        let queens = graph.empty;
-        let found = budget.lend(work, |budget| {
-            loop {
-                // Each attempt holds a copy of the list, so large boards make one at a time.
-                let team =
-                    (1 + self.dives / 2).min(32).min(1 + (1 << 22) / (graph.candidates.len() as u64 + 1));
-                let attempts = (self.dives..self.dives + team)
-                    .map(|seed| (seed, Budget::unlimited(&budget.watch), None))
-                    .collect();
-                self.dives += team;
-                let root = Arc::clone(&root);
-                let mut attempts = crew::run_until(attempts, move |(seed, budget, found)| {
-                    *found = dive(&root, queens, ENDGAME, *seed, backend, budget).ok().flatten();
-                    found.is_some()
-                });
-                let affordable =
-                    budget.spend(attempts.iter().map(|(_, budget, _)| 1000 + budget.spent()).sum());
-                if let Some((_, _, Some(candidates))) = attempts.pop() {
-                    return Ok(candidates);
-                }
-                affordable?;
+    /// Each turn starts again from a new seed: a random search that has gone astray seldom recovers.
+    const fn afresh<E: Engine + 'static>(name: &'static str, share: Share) -> Self {
+        Self { resumes: false, ..Self::resumed::<E>(name, share) }
+    }
+}
+
+/// The engines that wait for their next turn.
+#[derive(Default)]
+struct Engines(Vec<(&'static str, Box<dyn Engine>)>);
+
+impl Engines {
+    fn play(
+        &mut self,
+        rules: &[Rule],
+        puzzle: &mut Puzzle,
+        round: Round,
+        budget: &mut Budget,
+    ) -> Result<Option<(Verdict, &'static str)>, Stopped> {
+        for rule in rules.iter().filter(|rule| is_on(rule.name)) {
+            let Some(share) = (rule.share)(puzzle, round) else {
+                continue;
+            };
+            let mut engine = match self.0.iter().position(|&(name, _)| name == rule.name) {
+                Some(waiting) => self.0.swap_remove(waiting).1,
+                None => (rule.start)(puzzle, round.work),
+            };
+            if let Some(Some(verdict)) = budget.lend(share, |budget| engine.advance(puzzle, budget))? {
+                return Ok(Some((verdict, rule.name)));
             }
-        })?;
-        Ok(found.and_then(|candidates| verified(self.remainder, graph.rows_of(candidates))))
+            self.0.extend(rule.resumes.then_some((rule.name, engine)));
+        }
+        Ok(None)
     }
 }

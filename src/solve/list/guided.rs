@@ -1,6 +1,6 @@
 //! Lists the completions of a board of any size without wandering into dead subtrees.
 //!
-//! It walks the columns from the left, and enters a branch only when the [schedule](crate::solve::large::schedule) has
+//! It walks the columns from the left, and enters a branch only when the schedule has
 //! found a completion there, the *witness*. The last few columns are left to the [`VectorSearch`].
 //!
 //! Where order does not matter, a branch that is hard to settle is put off until the others are done.
@@ -8,10 +8,10 @@
 use std::collections::VecDeque;
 
 use crate::board::{Board, Placement};
-use crate::model::remainder::{Remainder, Verdict};
-use crate::runtime::watch::{Budget, Step, Stopped};
+use crate::runtime::{Budget, Stopped};
 use crate::simd::Backend;
-use crate::solve::large::schedule::decide;
+use crate::solve::large::Position;
+use crate::solve::search::Search;
 use crate::solve::small::vector_search::{self, VectorSearch};
 
 const NONE: u32 = u32::MAX;
@@ -19,6 +19,10 @@ const NONE: u32 = u32::MAX;
 const PATIENCE: u64 = 1_000_000;
 /// Bounds the memory of the branches that are put off, in queens.
 const MOST_PUT_OFF: usize = 1 << 22;
+/// The work of setting up the tail's moves.
+const TAIL_WORK: u64 = 5000;
+/// The work of moving a queen or handing out a completion, besides a pass over the lines.
+const STEP_WORK: u64 = 100;
 
 struct Frame {
     /// The row of this column's queen, if it has one.
@@ -39,9 +43,8 @@ enum State {
 }
 
 pub(crate) struct Guided {
-    backend: Backend,
     in_order: bool,
-    remainder: Remainder,
+    position: Position,
     columns: Vec<u32>,
     /// A row for each of `columns`.
     witness: Vec<u32>,
@@ -56,15 +59,13 @@ pub(crate) struct Guided {
 }
 
 impl Guided {
-    /// `remainder` has at least one empty column.
-    pub fn new(remainder: Remainder, in_order: bool, backend: Backend) -> Self {
-        let columns = remainder.empty_columns();
+    pub fn new(position: Position, in_order: bool, backend: Backend) -> Self {
+        let columns = position.remainder().empty_columns();
         let witness = vec![NONE; columns.len()];
         let tail = VectorSearch::new(backend);
         Self {
-            backend,
             in_order,
-            remainder,
+            position,
             columns,
             witness,
             frames: Vec::new(),
@@ -77,16 +78,16 @@ impl Guided {
     }
 
     /// Goes on to the next completion. False if there is no other.
-    pub fn advance(&mut self, budget: &mut Budget) -> Result<bool, Stopped> {
+    pub fn find(&mut self, budget: &mut Budget) -> Result<bool, Stopped> {
         loop {
             match self.state {
                 State::Start => self.enter(None, budget)?,
                 State::Descend => self.descend(),
-                State::Tail => match self.tail.advance() {
-                    Step::Found => return budget.spend(100 + self.columns.len() as u64).map(|()| true),
-                    Step::Paused => budget.spend(1 << 20)?,
-                    Step::Exhausted => self.state = State::Sidestep,
-                },
+                State::Tail if self.tail.find(budget)? => {
+                    budget.charge(STEP_WORK + self.columns.len() as u64);
+                    return Ok(true);
+                }
+                State::Tail => self.state = State::Sidestep,
                 State::Sidestep if self.frames.is_empty() => match self.put_off.pop_front() {
                     Some((rows, times)) => self.resume(&rows, times, budget)?,
                     None => return Ok(false),
@@ -108,16 +109,16 @@ impl Guided {
     fn enter(&mut self, times: Option<u32>, budget: &mut Budget) -> Result<(), Stopped> {
         self.state = State::Descend;
         // The tail needs no witness.
-        if self.remainder.empty <= vector_search::MAX_SIZE {
-            return budget.spend(5000);
+        if self.position.remainder().empty <= vector_search::MAX_SIZE {
+            return budget.spend(TAIL_WORK);
         }
         let times =
             times.filter(|_| !self.in_order && self.put_off.len() * self.columns.len() < MOST_PUT_OFF);
-        let usual = self.patience + self.patience / 256 * self.remainder.empty as u64;
+        let usual = self.patience + self.patience / 256 * self.position.remainder().empty as u64;
         let work = times.map_or(u64::MAX, |times| usual.saturating_mul(4u64.saturating_pow(times)));
-        match budget.lend(work, |budget| decide(&self.remainder, self.backend, budget))? {
-            Some(Verdict::Solved(rows)) => self.witness[self.frames.len()..].copy_from_slice(&rows),
-            Some(Verdict::Refuted(_)) => self.state = State::Sidestep,
+        match budget.lend(work, |budget| self.position.witness(budget))? {
+            Some(Some(rows)) => self.witness[self.frames.len()..].copy_from_slice(&rows),
+            Some(None) => self.state = State::Sidestep,
             None => {
                 self.put_off
                     .push_back((self.frames.iter().map(|frame| frame.row).collect(), times.unwrap_or(0) + 1));
@@ -130,24 +131,24 @@ impl Guided {
     /// Returns to a branch that was put off. The columns above it have no other row to try.
     fn resume(&mut self, rows: &[u32], times: u32, budget: &mut Budget) -> Result<(), Stopped> {
         for (&column, &row) in self.columns.iter().zip(rows) {
-            self.remainder.place(column, row);
-            self.frames.push(Frame { row, next: self.remainder.size, witness: NONE });
+            self.position.place(column, row);
+            self.frames.push(Frame { row, next: self.position.remainder().size, witness: NONE });
         }
         self.enter(Some(times), budget)
     }
 
     fn descend(&mut self) {
         let depth = self.frames.len();
-        if self.remainder.empty <= vector_search::MAX_SIZE {
-            self.tail_rows = self.remainder.empty_rows();
-            self.tail.start_scattered(&self.remainder, &self.columns[depth..], &self.tail_rows);
+        if self.position.remainder().empty <= vector_search::MAX_SIZE {
+            self.tail_rows = self.position.remainder().empty_rows();
+            self.tail.start_scattered(self.position.remainder(), &self.columns[depth..], &self.tail_rows);
             self.state = State::Tail;
         } else if self.in_order {
             self.frames.push(Frame { row: NONE, next: 0, witness: self.witness[depth] });
             self.state = State::Sidestep;
         } else {
             let row = self.witness[depth];
-            self.remainder.place(self.columns[depth], row);
+            self.position.place(self.columns[depth], row);
             self.frames.push(Frame { row, next: 0, witness: row });
         }
     }
@@ -157,10 +158,10 @@ impl Guided {
         let depth = self.frames.len() - 1;
         let (column, frame) = (self.columns[depth], &mut self.frames[depth]);
         if frame.row != NONE {
-            self.remainder.lift(column, std::mem::replace(&mut frame.row, NONE));
+            self.position.lift(column, std::mem::replace(&mut frame.row, NONE));
         }
-        budget.spend(100 + u64::from(self.remainder.size) / 32)?;
-        let Some(row) = self.remainder.next_open_row(column, frame.next) else {
+        budget.spend(STEP_WORK + u64::from(self.position.remainder().size) / 32)?;
+        let Some(row) = self.position.remainder().next_open_row(column, frame.next) else {
             self.frames.pop();
             return Ok(());
         };
@@ -170,7 +171,7 @@ impl Guided {
             return Ok(());
         }
         frame.row = row;
-        self.remainder.place(column, row);
+        self.position.place(column, row);
         if is_witness {
             self.state = State::Descend;
         } else {

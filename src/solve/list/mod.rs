@@ -1,16 +1,22 @@
-pub(super) mod guided;
+//! A board's completions, one at a time.
+
+mod guided;
 
 use std::fmt;
 use std::iter::FusedIterator;
 
-use super::{Solver, suits_bitboard};
+pub(super) use guided::Guided;
+
+use super::large::Position;
+use super::search::Search;
+use super::small::bitboard::Bitboard;
+use super::small::mirrored::Mirrored;
+use super::small::vector_search::VectorSearch;
+use super::small::{suits_bitboard, suits_vector_search};
+use super::{Solver, verified};
 use crate::board::{Board, Placement};
-use crate::model::remainder::Remainder;
-use crate::runtime::watch::{Budget, Step, Stopped};
-use crate::solve::small::bitboard::Bitboard;
-use crate::solve::small::mirrored::Mirrored;
-use crate::solve::small::vector_search::{self, VectorSearch};
-use guided::Guided;
+use crate::runtime::settings::is_on;
+use crate::runtime::{Budget, Stopped};
 
 /// With so few empty columns, lexicographic order costs next to nothing.
 const ALWAYS_IN_ORDER: usize = 20;
@@ -19,64 +25,48 @@ const ALWAYS_IN_ORDER: usize = 20;
 ///
 /// If the solver's timeout runs out, or it is cancelled, the last item is an error.
 pub struct Completions {
-    engine: Engine,
+    board: Board,
+    source: Source,
     budget: Budget,
 }
 
-enum Engine {
+enum Source {
     Bitboard(Box<Bitboard>),
-    VectorSearch(VectorSearch),
+    Vector(VectorSearch),
     Mirrored(Mirrored),
-    Guided(Box<Guided>, Board),
+    Guided(Box<Guided>),
     Finished,
 }
 
 impl Completions {
-    pub(crate) fn new(solver: &Solver, board: &Board, budget: Budget) -> Self {
-        let engine = if suits_bitboard(board) {
-            Engine::Bitboard(Box::new(Bitboard::new(board)))
-        } else if board.size() as usize <= vector_search::MAX_SIZE && board.is_empty() {
-            Engine::Mirrored(Mirrored::new(board, solver.backend))
-        } else if board.size() as usize <= vector_search::MAX_SIZE {
-            let mut vector_search = VectorSearch::new(solver.backend);
-            vector_search.start(board);
-            Engine::VectorSearch(vector_search)
-        } else if let Ok(remainder) = Remainder::new(board) {
-            let in_order = solver.first || remainder.empty <= ALWAYS_IN_ORDER;
-            Engine::Guided(Box::new(Guided::new(remainder, in_order, solver.backend)), board.clone())
+    pub(crate) fn new(solver: &Solver, board: &Board, in_order: bool, budget: Budget) -> Self {
+        let source = if suits_bitboard(board) {
+            Source::Bitboard(Box::new(Bitboard::new(board)))
+        } else if suits_vector_search(board) && board.is_empty() && is_on("mirror") {
+            Source::Mirrored(Mirrored::new(board, solver.backend))
+        } else if suits_vector_search(board) {
+            let mut search = VectorSearch::new(solver.backend);
+            search.start(board);
+            Source::Vector(search)
+        } else if let Ok(position) = Position::new(board, solver.backend) {
+            let in_order = in_order || position.remainder().empty <= ALWAYS_IN_ORDER;
+            Source::Guided(Box::new(Guided::new(position, in_order, solver.backend)))
         } else {
-            Engine::Finished
+            Source::Finished
         };
-        Self { engine, budget }
+        Self { board: board.clone(), source, budget }
     }
 
     #[inline]
     fn find(&mut self) -> Result<Option<Placement>, Stopped> {
-        loop {
-            let (step, found) = match &mut self.engine {
-                Engine::Bitboard(search) => {
-                    let step = search.advance(1 << 17);
-                    (step, (step == Step::Found).then(|| search.placement()))
-                }
-                Engine::VectorSearch(search) => {
-                    let step = search.advance();
-                    (step, (step == Step::Found).then(|| search.placement()))
-                }
-                Engine::Mirrored(search) => {
-                    let step = search.advance();
-                    (step, (step == Step::Found).then(|| search.placement()))
-                }
-                Engine::Guided(search, board) => {
-                    return Ok(search.advance(&mut self.budget)?.then(|| search.placement(board)));
-                }
-                Engine::Finished => return Ok(None),
-            };
-            match step {
-                Step::Paused => self.budget.spend(1 << 20)?,
-                Step::Found => return self.budget.spend(100).map(|()| found),
-                Step::Exhausted => return Ok(None),
-            }
-        }
+        let Self { board, source, budget } = self;
+        Ok(match source {
+            Source::Bitboard(search) => search.find(budget)?.then(|| verified(board, search.placement())),
+            Source::Vector(search) => search.find(budget)?.then(|| search.placement()),
+            Source::Mirrored(search) => search.find(budget)?.then(|| search.placement()),
+            Source::Guided(search) => search.find(budget)?.then(|| search.placement(board)),
+            Source::Finished => None,
+        })
     }
 }
 
@@ -87,7 +77,7 @@ impl Iterator for Completions {
     fn next(&mut self) -> Option<Self::Item> {
         let next = self.find().transpose();
         if !matches!(next, Some(Ok(_))) {
-            self.engine = Engine::Finished;
+            self.source = Source::Finished;
         }
         next
     }

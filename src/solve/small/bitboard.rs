@@ -11,9 +11,14 @@
 //! ```
 
 use crate::board::{Board, INLINE_SIZE, Placement};
-use crate::runtime::watch::Step;
+use crate::runtime::Budget;
+use crate::solve::search::{Search, Step};
 
 pub(crate) const MAX_SIZE: usize = 64;
+
+/// The work of a move, most of which is a mispredicted branch.
+const MOVE_WORK: u64 = 8;
+const MOVES_BETWEEN_PAUSES: u32 = 1 << 17;
 
 /// What the queens to the left rule out in one column, and the rows still to try there.
 #[derive(Clone, Copy, Default)]
@@ -65,12 +70,13 @@ impl Bitboard {
         Self { size, allowed, frames, queens: [0; MAX_SIZE], column: 0 }
     }
 
-    /// Goes on to the next completion, placing at most `moves` queens.
-    pub fn advance(&mut self, moves: u32) -> Step {
+    /// Goes on to the next completion. It places at most `moves` queens, and takes those off that number.
+    #[inline]
+    pub fn run(&mut self, moves: &mut u32) -> Step {
         let mut column = self.column;
         let mut frame = self.frames[column];
         let mut step = Step::Paused;
-        for _ in 0..moves {
+        while *moves > 0 {
             while frame.untried == 0 {
                 if column == 0 {
                     (self.column, self.frames[0].untried) = (0, 0);
@@ -79,6 +85,7 @@ impl Bitboard {
                 column -= 1;
                 frame = self.frames[column];
             }
+            *moves -= 1;
             let queen = frame.untried & frame.untried.wrapping_neg();
             frame.untried ^= queen;
             self.queens[column] = queen.trailing_zeros() as u8 + 1;
@@ -107,5 +114,15 @@ impl Bitboard {
             Some(&rows) if self.size <= INLINE_SIZE => Placement::inline(self.size, rows),
             _ => Placement::from_rows(self.queens[..self.size].iter().map(|&row| row.into())),
         }
+    }
+}
+
+impl Search for Bitboard {
+    fn advance(&mut self, budget: &mut Budget) -> Step {
+        let mut left = MOVES_BETWEEN_PAUSES;
+        let step = self.run(&mut left);
+        let moves = u64::from(MOVES_BETWEEN_PAUSES - left);
+        budget.visit(moves, MOVE_WORK * moves);
+        step
     }
 }

@@ -15,10 +15,11 @@ use fearless_simd::{prelude::*, u8x32};
 
 use super::mirrored::Mirrored;
 use crate::board::{Board, INLINE_SIZE, Placement, Square};
-use crate::runtime::watch::Step;
+use crate::runtime::{Budget, Watch};
 use crate::simd::{Backend, Vector, vectorized};
+use crate::solve::search::Search;
 
-/// Size 15's index would take 100 MB, and scanning it would be slower than searching.
+/// Size 15's index would take 100 MB.
 pub(crate) const MAX_SIZE: usize = 14;
 
 const VECTOR_BITS: usize = 256;
@@ -41,8 +42,9 @@ impl Index {
         let mut solutions = Vec::new();
         if let Ok(board) = Board::new(size as u32) {
             let mut search = Mirrored::new(&board, backend);
-            while let step @ (Step::Found | Step::Paused) = search.advance() {
-                solutions.extend((step == Step::Found).then_some(search.rows));
+            let mut budget = Budget::unlimited(&Watch::default());
+            while search.find(&mut budget) == Ok(true) {
+                solutions.push(search.rows);
             }
         }
 

@@ -3,8 +3,9 @@
 
 use super::vector_search::{MAX_SIZE, VectorSearch};
 use crate::board::{Board, Placement};
-use crate::runtime::watch::Step;
+use crate::runtime::Budget;
 use crate::simd::Backend;
+use crate::solve::search::{Search, Step};
 
 pub(crate) struct Mirrored {
     size: u8,
@@ -32,12 +33,14 @@ impl Mirrored {
     pub fn placement(&self) -> Placement {
         Placement::inline(self.size.into(), self.rows)
     }
+}
 
+impl Search for Mirrored {
     #[inline]
-    pub fn advance(&mut self) -> Step {
+    fn advance(&mut self, budget: &mut Budget) -> Step {
         const HALF: usize = MAX_SIZE / 2;
         if let Some(vector_search) = &mut self.vector_search {
-            let step = vector_search.advance();
+            let step = vector_search.advance(budget);
             if step == Step::Paused {
                 return step;
             }
@@ -57,6 +60,7 @@ impl Mirrored {
         let Some(packed) = self.earlier.pop() else {
             return Step::Exhausted;
         };
+        budget.charge(MAX_SIZE as u64);
         self.rows = std::array::from_fn(|i| {
             if i < self.size.into() { (packed[i % HALF] >> (i / HALF * 4) & 15) + 1 } else { 0 }
         });

@@ -18,9 +18,10 @@ use fearless_simd::prelude::*;
 
 use super::bitboard::spared_rows;
 use crate::board::{Board, Placement};
-use crate::model::remainder::Remainder;
-use crate::runtime::watch::Step;
+use crate::model::Remainder;
+use crate::runtime::Budget;
 use crate::simd::{BIT_POSITIONS, Backend, Vector, vectorized};
+use crate::solve::search::{Search, Step};
 
 pub(crate) const MAX_SIZE: usize = 16;
 
@@ -30,6 +31,9 @@ const QUEUE: usize = 128;
 /// more work that the first completion makes useless.
 const FIRST_WIDTH: usize = 32;
 const FULL_WIDTH: usize = QUEUE - 2 * MAX_SIZE;
+/// The work of a move: two loads, two ANDs and two stores.
+const MOVE_WORK: u64 = 2;
+const EXPANSIONS_BETWEEN_PAUSES: usize = 4096;
 
 /// By column, then by row.
 #[derive(Clone, Copy)]
@@ -154,17 +158,6 @@ impl VectorSearch {
         (queue.boards[0], queue.next, queue.end) = (Views(root), 0, usize::from(alive));
     }
 
-    /// Goes on to the next completion, or pauses after a millisecond or so.
-    #[inline]
-    pub fn advance(&mut self) -> Step {
-        let queue = &mut self.queues[self.level];
-        if self.level == self.levels && queue.next < queue.end {
-            queue.next += 1;
-            return Step::Found;
-        }
-        vectorized!(self.backend, simd => self.search(simd))
-    }
-
     /// The row of each column in the completion just found, from 1; 0 past the last column.
     #[inline]
     pub fn rows(&self) -> [u8; MAX_SIZE] {
@@ -181,11 +174,11 @@ impl VectorSearch {
     }
 
     #[inline(always)]
-    fn search<S: Simd>(&mut self, simd: S) -> Step {
+    fn search<S: Simd>(&mut self, simd: S, made: &mut u64) -> Step {
         let moves = self.scattered_moves.as_deref().unwrap_or(&ADJACENT_MOVES);
         let mut list = MoveList { parents: [0; QUEUE + MAX_SIZE], rows: [0; QUEUE + MAX_SIZE], len: 0 };
         let unused_lanes = Vector(std::array::from_fn(|lane| u16::from(lane >= self.size)));
-        for _ in 0..4096 {
+        for _ in 0..EXPANSIONS_BETWEEN_PAUSES {
             while self.queues[self.level].next == self.queues[self.level].end {
                 if self.level == 0 {
                     return Step::Exhausted;
@@ -201,11 +194,27 @@ impl VectorSearch {
             let (above, below) = self.queues.split_at_mut(self.level + 1);
             let (parents, children) = (&mut above[self.level], &mut below[0]);
             list.fill(parents, column, self.width);
+            *made += list.len as u64;
             expand(simd, &unused_lanes, &list, &moves[column], parents, children);
             self.level += 1;
         }
         self.width = FULL_WIDTH;
         Step::Paused
+    }
+}
+
+impl Search for VectorSearch {
+    #[inline]
+    fn advance(&mut self, budget: &mut Budget) -> Step {
+        let queue = &mut self.queues[self.level];
+        if self.level == self.levels && queue.next < queue.end {
+            queue.next += 1;
+            return Step::Found;
+        }
+        let mut moves = 0;
+        let step = vectorized!(self.backend, simd => self.search(simd, &mut moves));
+        budget.visit(moves, MOVE_WORK * moves);
+        step
     }
 }
 
@@ -231,6 +240,7 @@ impl MoveList {
             }
             next += 1;
         }
+        debug_assert!(len <= QUEUE, "the masked indices would wrap");
         (self.len, queue.next) = (len, next);
     }
 }

@@ -13,25 +13,47 @@ use std::sync::Arc;
 pub(crate) use searcher::Searcher;
 pub(crate) use table::Table;
 
-use crate::model::graph::Candidate;
-use crate::runtime::crew;
-use crate::runtime::watch::{Budget, Step, Stopped};
+use super::engine::{Engine, Puzzle, Verdict};
+use crate::model::Candidate;
+use crate::proof::Proof;
+use crate::runtime::{Budget, Stopped, threads};
 use crate::simd::Backend;
+use crate::solve::search::Step;
 
+/// Together about a millisecond, which is all that is lost where restarts do not help.
 const RESTARTS: u32 = 24;
 const MOVES_PER_RESTART: u64 = 512;
+/// Long enough to be worth waking a thread for, and short enough that few run dry in a round.
 const MOVES_PER_ROUND: u64 = 8192;
+/// The most threads that one search can use.
 const LARGEST_TEAM: usize = 64;
 
-pub(crate) struct Fewest {
+/// The engine: a [`Team`] on the whole board, if that fits a table.
+pub(super) struct Fewest(Option<Team>);
+
+impl Engine for Fewest {
+    fn start(puzzle: &Puzzle, _: u64) -> Self {
+        Self(puzzle.table().map(|table| Team::new(table, puzzle.backend)))
+    }
+
+    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+        let found = self.0.as_mut().map(|team| team.search(budget)).transpose()?;
+        Ok(found.map(|found| match found {
+            Some(queens) => Verdict::Solved(puzzle.graph().rows_of(queens)),
+            None => Verdict::Refuted(Proof::Search),
+        }))
+    }
+}
+
+pub(super) struct Team {
     move_cost: u64,
-    team: Vec<Searcher>,
+    pub members: Vec<Searcher>,
     rounds: u32,
 }
 
-impl Fewest {
-    pub fn new(table: Table, backend: Backend) -> Self {
-        Self { move_cost: table.move_cost(), team: vec![Searcher::new(Arc::new(table), backend)], rounds: 0 }
+impl Team {
+    pub fn new(table: Arc<Table>, backend: Backend) -> Self {
+        Self { move_cost: table.move_cost(), members: vec![Searcher::new(table, backend)], rounds: 0 }
     }
 
     /// A completion, or `None` if there is none. After an error it can be called again, and goes on
@@ -41,30 +63,30 @@ impl Fewest {
             let restarting = self.rounds < RESTARTS;
             let allowance = if restarting { MOVES_PER_RESTART } else { MOVES_PER_ROUND };
             let tasks =
-                self.team.drain(..).map(|searcher| (searcher.moves, searcher, Step::Paused)).collect();
-            let results = crew::run_until(tasks, move |(start, searcher, step)| {
-                *step = searcher.advance(*start + allowance);
+                self.members.drain(..).map(|searcher| (searcher.moves, searcher, Step::Paused)).collect();
+            let results = threads::run_until(tasks, move |(start, searcher, step)| {
+                *step = searcher.run(*start + allowance);
                 *step == Step::Found
             });
             let moves: u64 = results.iter().map(|(start, searcher, _)| searcher.moves - start).sum();
-            let affordable = budget.spend(moves * self.move_cost);
+            budget.visit(moves, moves * self.move_cost);
             for (_, searcher, step) in results {
                 match step {
                     Step::Found => return Ok(Some(searcher.solution().collect())),
-                    Step::Paused => self.team.push(searcher),
+                    Step::Paused => self.members.push(searcher),
                     Step::Exhausted => {}
                 }
             }
-            if self.team.is_empty() {
+            if self.members.is_empty() {
                 return Ok(None);
             }
             self.rounds = self.rounds.saturating_add(1);
             if restarting {
-                self.team[0].restart();
+                self.members[0].restart();
             } else {
-                grow(&mut self.team, LARGEST_TEAM.min((self.rounds - RESTARTS + 1) as usize));
+                grow(&mut self.members, LARGEST_TEAM.min((self.rounds - RESTARTS + 1) as usize));
             }
-            affordable?;
+            budget.check()?;
         }
     }
 }

@@ -1,19 +1,33 @@
 //! One depth-first search over a [`Table`]. It branches on the column or row with the fewest open
 //! squares, divided by how often that line has been a dead end.
+//!
+//! A move scores every line in its own 16-bit lane, so that one minimum picks the next line:
+//!
+//! ```text
+//!     bit      15 ................ g | g - 1 ....... 0        g is `group_bits`
+//!     score     open squares * scale | the line's group
+//!
+//!     a dead end                   0 | group                  the least, so it is seen at once
+//!     a filled line       -1 * scale | group                  wraps round, above every open line
+//! ```
+//!
+//! The minimum names the group, and the lane that holds it names the line within the group.
 
 use std::sync::Arc;
 
 use fearless_simd::{prelude::*, u16x16};
 
 use super::table::Table;
-use crate::model::graph::Candidate;
-use crate::runtime::watch::Step;
+use crate::model::Candidate;
+use crate::runtime::Budget;
 use crate::simd::{Backend, Vector, vectorized};
+use crate::solve::search::{Search, Step};
 
 /// How many moves are made between two updates of the lines' scales.
 const MOVES_PER_UPDATE: u64 = 512;
 /// Past this total, the lines' dead ends are halved, so that recent ones count for more.
 const FADING_TOTAL: u32 = 500_000;
+const MOVES_BETWEEN_PAUSES: u64 = 1 << 15;
 
 #[derive(Clone, Copy, Default)]
 struct Frame {
@@ -89,7 +103,7 @@ impl Searcher {
     }
 
     /// Goes on to the next completion, unless [`Self::moves`] reaches `limit` first.
-    pub fn advance(&mut self, limit: u64) -> Step {
+    pub fn run(&mut self, limit: u64) -> Step {
         while self.moves < limit {
             let until = limit.min((self.moves + 1).next_multiple_of(MOVES_PER_UPDATE));
             let step = vectorized!(self.backend, simd => self.search(simd, until));
@@ -111,6 +125,7 @@ impl Searcher {
     }
 
     fn update_scales(&mut self) {
+        debug_assert!(self.table.longest_line + 2 <= 1 << 16 >> self.group_bits);
         // A filled line counts -1 squares. With scales this small, its score stays above all others.
         let largest = ((1 << 16 >> self.group_bits) / (self.table.longest_line + 2)) as f32;
         let total: u32 = self.dead_ends.iter().sum();
@@ -163,6 +178,15 @@ impl Searcher {
             }
         };
         (self.depth, self.moves) = (depth, moves);
+        step
+    }
+}
+
+impl Search for Searcher {
+    fn advance(&mut self, budget: &mut Budget) -> Step {
+        let before = self.moves;
+        let step = self.run(before + MOVES_BETWEEN_PAUSES);
+        budget.visit(self.moves - before, (self.moves - before) * self.table.move_cost());
         step
     }
 }

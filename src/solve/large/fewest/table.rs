@@ -15,7 +15,7 @@
 
 use std::cmp::Reverse;
 
-use crate::model::graph::Candidate;
+use crate::model::Candidate;
 use crate::simd::Vector;
 
 /// A line's squares and its flag must fit in a `u64`.

@@ -10,16 +10,23 @@
 
 use std::ops::Range;
 
+use super::{Candidate, Graph};
 use crate::board::Diagonal;
-use crate::model::graph::{Candidate, Graph};
 use crate::proof::Weights;
-use crate::runtime::watch::{Budget, Stopped};
+use crate::runtime::{Budget, Stopped};
 
 /// Keeps products within the range of `f64`, and clear of slow subnormal numbers.
 const TINY: f64 = 1e-100;
+/// A line with almost no share would otherwise multiply it past that range in a few sweeps.
 const LARGEST_STEP: f64 = 1e6;
 /// At most this many sweeps run between two renormalisations.
-pub(crate) const MAX_SWEEPS: u32 = 8;
+const MAX_SWEEPS: u32 = 8;
+/// Shares whose rows are this near to one queen each are a fractional completion, so no proof exists.
+const SETTLED: f64 = 1e-7;
+/// The work of a sweep for each candidate and line: one addition in each of four passes.
+const SWEEP_WORK: u64 = 4;
+/// Whole queens need more room than fractions do. With less entropy a column, dives all but never succeed.
+const LEAST_ENTROPY: f64 = 0.5;
 
 #[derive(Clone)]
 pub(crate) struct Scaling {
@@ -34,9 +41,9 @@ pub(crate) struct Scaling {
     /// For each line, whether a placed queen uses it.
     taken: Vec<bool>,
     /// Whether the last sweep found each empty column and row an open square.
-    pub alive: bool,
+    alive: bool,
     /// How far the last sweep found the worst row from holding one queen.
-    pub error: f64,
+    error: f64,
 }
 
 impl Scaling {
@@ -69,8 +76,10 @@ impl Scaling {
     pub fn relax(&mut self, sweeps: u32, budget: &mut Budget) -> Result<(), Stopped> {
         let lines = self.logs.len();
         let (mut steps, mut sums, mut growth) = (vec![1.0; lines], vec![0.0; lines], vec![1.0; lines]);
-        for _ in 0..sweeps.min(MAX_SWEEPS) {
-            budget.spend(4 * (self.candidates.len() + lines) as u64)?;
+        debug_assert!(sweeps <= MAX_SWEEPS);
+        for _ in 0..sweeps {
+            budget.visit(1, SWEEP_WORK * (self.candidates.len() + lines) as u64);
+            budget.check()?;
             self.pass::<3, 0>(&mut steps, &mut sums, &mut growth);
             self.pass::<0, 1>(&mut steps, &mut sums, &mut growth);
             self.pass::<1, 2>(&mut steps, &mut sums, &mut growth);
@@ -121,8 +130,13 @@ impl Scaling {
     }
 
     /// An upper bound on the entropy of any fractional completion. Below 0 there is none, rounding aside.
-    pub fn entropy(&self) -> f64 {
+    fn entropy(&self) -> f64 {
         -self.logs.iter().sum::<f64>()
+    }
+
+    /// Whether there seems to be room for so many whole queens.
+    pub fn is_promising(&self, queens: usize) -> bool {
+        self.alive && self.entropy() > LEAST_ENTROPY * queens as f64
     }
 
     pub fn is_open(&self, candidate: Candidate) -> bool {
@@ -205,7 +219,7 @@ impl Scaling {
 
     /// Sweeps until it has a proof, or `None` once the shares have settled into a fractional completion.
     pub fn refute(&mut self, graph: &Graph, budget: &mut Budget) -> Result<Option<Weights>, Stopped> {
-        while self.error > 1e-7 {
+        while self.error > SETTLED {
             self.relax(MAX_SWEEPS, budget)?;
             if let Some(proof) = self.proof(graph) {
                 return Ok(Some(proof));

@@ -1,0 +1,89 @@
+//! What every engine for large boards is given, and what it must do.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use super::fewest::Table;
+use crate::model::{Graph, Remainder, Scaling};
+use crate::proof::Proof;
+use crate::runtime::{Budget, Stopped};
+use crate::simd::Backend;
+
+/// What an engine makes of a board.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    /// The row for each empty column, from the left.
+    Solved(Vec<u32>),
+    Refuted(Proof),
+}
+
+pub(super) trait Engine {
+    /// An engine that has done no work yet. `seed` is for its random choices, if it makes any.
+    fn start(puzzle: &Puzzle, seed: u64) -> Self
+    where
+        Self: Sized;
+
+    /// Works until the board is settled, and counts that work on `budget`. Once the budget is spent it
+    /// fails, and the next call goes on from there. `None` means that more work would not help.
+    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped>;
+}
+
+/// A board with at least one empty column, and the views of it that engines share. Each view is built
+/// when first needed.
+pub(super) struct Puzzle<'a> {
+    pub remainder: &'a Remainder,
+    pub backend: Backend,
+    graph: Option<Arc<Graph>>,
+    table: OnceCell<Option<Arc<Table>>>,
+    scaling: Option<Scaling>,
+}
+
+impl<'a> Puzzle<'a> {
+    pub fn new(remainder: &'a Remainder, backend: Backend) -> Self {
+        Self { remainder, backend, graph: None, table: OnceCell::new(), scaling: None }
+    }
+
+    /// The number of empty columns.
+    pub fn empty(&self) -> u64 {
+        self.remainder.empty as u64
+    }
+
+    /// Lists the open squares. False if they are too many.
+    pub fn list(&mut self, budget: &mut Budget) -> Result<bool, Stopped> {
+        self.graph = Graph::new(self.remainder, budget)?.map(Arc::new);
+        Ok(self.graph.is_some())
+    }
+
+    pub fn graph(&self) -> &Arc<Graph> {
+        self.graph.as_ref().expect("only the rules for listed boards ask for the list")
+    }
+
+    /// The number of open squares of a listed board.
+    pub fn open(&self) -> u64 {
+        self.graph().candidates.len() as u64
+    }
+
+    /// `None` if the board does not fit one.
+    pub fn table(&self) -> Option<Arc<Table>> {
+        let graph = self.graph();
+        self.table
+            .get_or_init(|| Table::new(graph.empty, &graph.candidates, graph.line_count()).map(Arc::new))
+            .clone()
+    }
+
+    /// Whether an engine has asked for the table, and got one.
+    pub fn has_table(&self) -> bool {
+        self.table.get().is_some_and(Option::is_some)
+    }
+
+    /// The fractional queens, as far as they have been worked out.
+    pub fn scaling(&mut self) -> &mut Scaling {
+        let graph = Arc::clone(self.graph());
+        self.scaling.get_or_insert_with(|| Scaling::new(&graph))
+    }
+
+    /// Whether the fractional queens so far leave room for whole ones.
+    pub fn is_promising(&self) -> bool {
+        self.scaling.as_ref().is_some_and(|scaling| scaling.is_promising(self.remainder.empty))
+    }
+}

@@ -1,0 +1,239 @@
+//! Each engine alone against the oracle, so that none can hide behind another.
+
+use std::sync::Arc;
+
+use super::backtrack::Backtrack;
+use super::closed_line::ClosedLine;
+use super::dive::{Dives, dive};
+use super::engine::{Engine, Puzzle, Verdict};
+use super::fewest::{Fewest, Searcher, Team};
+use super::matching::Matching;
+use super::repair::Repair;
+use super::weights::FindWeights;
+use super::{Position, formula};
+use crate::model::Remainder;
+use crate::proof::Proof;
+use crate::runtime::{Budget, Stopped, Watch};
+use crate::simd::Backend;
+use crate::solve::complete;
+use crate::solve::search::Step;
+use crate::support::boards::Boards;
+use crate::support::oracle::{Case, rows};
+
+fn unlimited() -> Budget {
+    Budget::unlimited(&Watch::default())
+}
+
+struct Trial {
+    case: Case,
+    remainder: Remainder,
+    /// By an oracle.
+    solvable: bool,
+}
+
+impl Trial {
+    fn new(case: Case, solvable: bool) -> Option<Self> {
+        let remainder = Remainder::new(&case.board()).ok().filter(|remainder| remainder.empty > 0)?;
+        Some(Self { case, remainder, solvable })
+    }
+
+    fn judged(cases: impl IntoIterator<Item = Case>, least_of_each: usize) -> Vec<Self> {
+        let trial = |case: Case| Self::new(case.clone(), case.is_solvable());
+        let trials: Vec<Self> = cases.into_iter().filter_map(trial).collect();
+        let solvable = trials.iter().filter(|trial| trial.solvable).count();
+        assert!(solvable.min(trials.len() - solvable) >= least_of_each, "{solvable} of {}", trials.len());
+        trials
+    }
+
+    /// Small boards with a good share of each verdict.
+    fn small(seed: u64) -> Vec<Self> {
+        Self::judged(Boards::many(seed, 1..=20, 400), 40)
+    }
+
+    /// Boards with enough empty columns for every rule of the schedule, near the edge of being solvable.
+    fn large(seed: u64) -> Vec<Self> {
+        let mut boards = Boards::seeded(seed);
+        let mut cases: Vec<Case> = (0..12).map(|_| boards.sparse(26, 6.3)).collect();
+        cases.extend((0..12).map(|_| boards.sparse(36, 5.5)));
+        cases.extend((0..24).map(|_| boards.threshold(400)));
+        Self::judged(cases, 8)
+    }
+
+    fn puzzle(&self, backend: Backend) -> Puzzle<'_> {
+        let mut puzzle = Puzzle::new(&self.remainder, backend);
+        assert_eq!(puzzle.list(&mut unlimited()), Ok(true));
+        puzzle
+    }
+
+    fn filled(&self, empty_rows: &[u32]) -> Vec<u32> {
+        rows(&complete(&self.case.board(), empty_rows.iter().copied()))
+    }
+
+    fn judge(&self, verdict: &Verdict) {
+        match verdict {
+            Verdict::Solved(found) => {
+                assert!(self.solvable && self.case.is_solved_by(&self.filled(found)), "{:?}", self.case)
+            }
+            Verdict::Refuted(proof) => {
+                assert!(!self.solvable, "{:?}", self.case);
+                assert!(*proof == Proof::Search || proof.holds_for(&self.case.board()), "{:?}", self.case);
+            }
+        }
+    }
+
+    /// The engine's verdict, judged, within so many turns of so much work.
+    fn run<E: Engine>(&self, backend: Backend, turns: u64, work: u64) -> Option<Verdict> {
+        let mut puzzle = self.puzzle(backend);
+        let mut engine = E::start(&puzzle, 1);
+        let mut turn = || engine.advance(&mut puzzle, &mut Budget::new(work, &Watch::default())).ok();
+        (0..turns).find_map(|_| turn())?.inspect(|verdict| self.judge(verdict))
+    }
+}
+
+/// How many trials an engine settles. It must do so at one go, and when it is stopped again and again.
+fn settled<E: Engine>(trials: &[Trial], all_work: u64, short_turn: u64) -> usize {
+    let by_backend = Backend::all().map(|backend| {
+        let settles = |trial: &&Trial| {
+            let whole = trial.run::<E>(backend, 1, all_work);
+            whole.is_some() && trial.run::<E>(backend, all_work / short_turn * 4, short_turn).is_some()
+        };
+        trials.iter().filter(settles).count()
+    });
+    assert_eq!(by_backend[0], by_backend[1]);
+    by_backend[0]
+}
+
+#[test]
+fn complete_engines_settle_every_small_board() {
+    let trials = Trial::small(6);
+    assert_eq!(settled::<Backtrack>(&trials, 1 << 40, 100), trials.len());
+    assert_eq!(settled::<Matching>(&trials, 1 << 40, 100), trials.len());
+    assert_eq!(settled::<Fewest>(&trials, 1 << 40, 100), trials.len());
+}
+
+#[test]
+fn the_schedule_and_the_exact_engines_settle_large_boards() {
+    let (trials, mut engines) = (Trial::large(7), std::collections::BTreeSet::new());
+    for trial in trials.iter().chain(&Trial::small(7)) {
+        for backend in Backend::all() {
+            let position = Position::new(&trial.case.board(), backend).unwrap();
+            let (verdict, engine) = position.decide(&mut unlimited()).unwrap();
+            trial.judge(&verdict);
+            engines.insert(engine);
+        }
+    }
+    assert!(["closed-line", "fewest", "repair"].iter().all(|engine| engines.contains(engine)), "{engines:?}");
+    assert_eq!(settled::<Fewest>(&trials, 1 << 40, 1000), trials.len());
+    assert_eq!(settled::<Matching>(&trials, 1 << 40, 1000), trials.len());
+}
+
+/// Three columns share two rows, on a board with more than 2^24 open squares.
+#[test]
+fn a_board_too_large_to_list_is_still_refuted() {
+    let mut case = Case::new(4200, Vec::new());
+    case.blocked = (1..=3).flat_map(|column| (3..=4200).map(move |row| (column, row))).collect();
+    let position = Position::new(&case.board(), Backend::best()).unwrap();
+    assert_eq!(position.decide(&mut unlimited()), Ok((Verdict::Refuted(Proof::Search), "backtrack")));
+}
+
+#[test]
+fn engines_that_may_give_up_are_right_when_they_answer() {
+    let trials = Trial::small(8);
+    assert!(settled::<Repair>(&trials, 100_000, 100) >= 25);
+    assert!(settled::<ClosedLine>(&trials, 100_000, 10) >= 40);
+    assert!(settled::<FindWeights>(&trials, 1_000_000, 20_000) >= 100);
+}
+
+#[test]
+fn dives_place_all_but_the_last_queens_themselves() {
+    let mut boards = Boards::seeded(11);
+    for case in (20..40).map(|size| boards.scattered(size, 3)) {
+        let trial = Trial::new(case, true).unwrap();
+        let (mut puzzle, mut budget) = (trial.puzzle(Backend::best()), unlimited());
+        puzzle.scaling().relax(8, &mut budget).unwrap();
+        let root = puzzle.scaling().clone();
+        let attempt =
+            |seed| dive(&root, trial.remainder.empty, 12, seed, Backend::best(), &mut budget).unwrap();
+        trial.judge(&Verdict::Solved(puzzle.graph().rows_of((0..50).find_map(attempt).unwrap())));
+    }
+}
+
+#[test]
+fn a_dive_that_was_stopped_has_not_failed() {
+    let trial = Trial::new(Boards::seeded(12).crowded(128, 15, 56), true).unwrap();
+    let mut puzzle = trial.puzzle(Backend::best());
+    puzzle.scaling().relax(8, &mut unlimited()).unwrap();
+    let expected = Dives::start(&puzzle, 0).advance(&mut puzzle, &mut unlimited()).unwrap().unwrap();
+    trial.judge(&expected);
+
+    let (mut dives, mut cancelled) = (Dives::start(&puzzle, 0), Watch::default());
+    cancelled.cancel = Some(Arc::new(true.into()));
+    assert_eq!(dives.advance(&mut puzzle, &mut Budget::unlimited(&cancelled)), Err(Stopped));
+    assert_eq!(dives.advance(&mut puzzle, &mut unlimited()), Ok(Some(expected)));
+}
+
+#[test]
+fn fewest_finds_each_completion_once_however_it_is_split() {
+    for trial in Trial::small(5) {
+        let expected = trial.case.solutions();
+        for backend in Backend::all() {
+            let puzzle = trial.puzzle(backend);
+            let (mut team, mut found) = (vec![Searcher::new(puzzle.table().unwrap(), backend)], Vec::new());
+            while let Some(mut searcher) = team.pop() {
+                match searcher.run(searcher.moves + 3) {
+                    Step::Found => found.push(trial.filled(&puzzle.graph().rows_of(searcher.solution()))),
+                    Step::Paused => team.extend(searcher.spare_depth().map(|depth| searcher.split(depth))),
+                    Step::Exhausted => continue,
+                }
+                team.push(searcher);
+            }
+            found.sort();
+            assert_eq!(found, expected, "{:?}", trial.case);
+        }
+    }
+}
+
+#[test]
+fn fewest_solves_boards_whose_lines_span_several_vectors() {
+    let trials = [16, 17, 31, 32, 48, 63].map(|size| Trial::new(Case::new(size, Vec::new()), true).unwrap());
+    assert_eq!(settled::<Fewest>(&trials, 1 << 40, 1000), trials.len());
+}
+
+#[test]
+fn a_team_that_has_grown_still_finds_the_one_planted_solution() {
+    let (mut boards, mut largest) = (Boards::seeded(7), 0);
+    for _ in 0..6 {
+        let mut case = boards.sparse(50, 6.2);
+        for queen in boards.solution(50) {
+            case.blocked.remove(&queen);
+        }
+        let trial = Trial::new(case, true).unwrap();
+        let puzzle = trial.puzzle(Backend::best());
+        let mut team = Team::new(puzzle.table().unwrap(), Backend::best());
+        let found = loop {
+            match team.search(&mut Budget::new(1, &Watch::default())) {
+                Ok(found) => break found.unwrap(),
+                Err(Stopped) => largest = largest.max(team.members.len()),
+            }
+        };
+        trial.judge(&Verdict::Solved(puzzle.graph().rows_of(found)));
+    }
+    assert!(largest > 3, "{largest}");
+}
+
+#[test]
+fn the_formula_solves_every_size_from_4() {
+    for size in 4..200 {
+        let found: Vec<u32> = formula::empty_board(size).into_iter().map(|row| row + 1).collect();
+        assert!(Case::new(size, Vec::new()).is_solved_by(&found), "{size}");
+    }
+}
+
+#[test]
+fn a_remainder_accepts_only_completions() {
+    let remainder = Remainder::new(&Case::new(4, vec![(1, 2)]).board()).unwrap();
+    assert!(remainder.accepts(&[3, 0, 2]));
+    for wrong in [&[3, 0][..], &[3, 2, 0], &[3, 0, 0], &[3, 0, 9]] {
+        assert!(!remainder.accepts(wrong), "{wrong:?}");
+    }
+}
