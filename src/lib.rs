@@ -40,7 +40,7 @@ mod solve;
 
 pub use batch::express::Express;
 pub use board::{Answer, Board, BoardError, Diagonal, Fault, Placement, Square};
-pub use count::{CountError, Counter, Plan};
+pub use count::{CountError, Counter, LongCount, LongCountError, Plan, Scheme, Shard, merge};
 pub use explain::Explanation;
 pub use proof::{Proof, Weights};
 pub use runtime::{Effort, Stopped};

@@ -1,27 +1,31 @@
 //! Counts completions, by the index, a search or the lattice join, whichever suits the board.
 
+mod checkpoint;
 mod density;
 mod lattice;
+mod long;
 mod plan;
+mod scheduler;
+mod scheme;
 mod search;
+mod shard;
 mod symmetric;
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Arc, Mutex, PoisonError};
-
 use thiserror::Error;
 
+pub use checkpoint::merge;
+pub use long::{LongCount, LongCountError};
 pub use plan::{Counter, Plan};
+pub use scheme::Scheme;
+pub use shard::Shard;
 
 use crate::board::Board;
-
-use crate::runtime::Budget;
-use crate::runtime::Stopped;
-use crate::runtime::threads;
-use crate::solve::Solver;
+use crate::runtime::{Budget, Stopped, Watch};
 use crate::solve::search::Search;
-use crate::solve::small::vector_search;
+use crate::solve::small::suits_vector_search;
+use crate::solve::{Completions, Solver};
 
 /// Keeps every count below 32!, which is under 2^118.
 const MAX_EMPTY_COLUMNS: usize = 32;
@@ -42,6 +46,9 @@ pub enum CountError {
     /// Symmetry classes were asked of a board with givens or blocked squares.
     #[error("only an empty board has fundamental solutions")]
     NotEmpty,
+    /// The board cannot be cut into units in the way that was asked for.
+    #[error("the scheme {0} cannot number the work of this board")]
+    UnsuitableScheme(Scheme),
     /// One thread would need more than the solver's memory limit.
     #[error("this count needs about {} MiB of memory, and only {} MiB is available", needed.div_ceil(1 << 20), limit >> 20)]
     OutOfMemory {
@@ -62,64 +69,56 @@ impl Solver {
     /// The number of completions, or `limit` if there are more. A limit of 2 asks whether the
     /// board's completion is unique. With a limit, a board may have any number of empty columns.
     pub fn count_up_to(&mut self, board: &Board, limit: u128) -> Result<u128, CountError> {
-        let size = board.size() as usize;
-        let worth = if limit <= 2 { 1 } else { 3u32.pow(size.clamp(8, 14) as u32 - 8) };
-        if let Some(index) = self.index(board, worth) {
-            return Ok(limit.min(index.count(board.givens()).into()));
-        }
-        if size <= vector_search::MAX_SIZE
-            && (limit <= MOST_TO_LIST || size.saturating_sub(board.queens().len()) < plan::FEWEST_FOR_JOIN)
-        {
-            let (search, budget) = self.vector_search(board);
-            return Ok(search.count(limit, budget)?);
-        }
-        if limit > MOST_TO_LIST {
-            match self.plan(board) {
-                Ok(plan) => return Ok(run(&plan, limit)?),
-                Err(refusal) if limit == u128::MAX => return Err(refusal),
-                Err(_) => {}
-            }
-        }
-        let first = (0..limit).zip(self.completions(board));
-        Ok(first.map(|(_, found)| found.map(|_| 1)).sum::<Result<u128, Stopped>>()?)
+        self.count_small(board, limit)
+            .map_or_else(|| self.count_large(board, limit, &self.watch()), |count| Ok(count?))
     }
 
     /// The number of solutions of an empty board up to rotation and reflection, given
     /// `all`, the number of its solutions.
     pub fn count_fundamental(&self, board: &Board, all: u128) -> Result<u128, CountError> {
+        symmetric::classes(board, all, &self.watch())
+    }
+
+    /// The number of an empty board's fundamental solutions, or `limit` if there are more. One timeout
+    /// covers both of its steps.
+    pub(crate) fn count_fundamental_up_to(&mut self, board: &Board, limit: u128) -> Result<u128, CountError> {
         if !board.is_empty() {
             return Err(CountError::NotEmpty);
         }
-        if board.size() as usize > MAX_EMPTY_COLUMNS {
-            return Err(CountError::TooManyEmptyColumns);
+        // No class has more than eight solutions.
+        let (enough, watch) = (limit.saturating_mul(8), self.watch());
+        let small = self.count_small(board, enough).transpose()?;
+        match small.map_or_else(|| self.count_large(board, enough, &watch), Ok)? {
+            all if all == enough => Ok(limit),
+            all => Ok(symmetric::classes(board, all, &watch)?.min(limit)),
         }
-        Ok(symmetric::classes(board.size(), all.min(1 << 120), &mut Budget::unlimited(&self.watch()))?)
     }
-}
 
-/// Counts units on all idle threads, until none is left or they add up to `limit`.
-fn run(plan: &Plan, limit: u128) -> Result<u128, Stopped> {
-    let threads = match usize::try_from(plan.units()) {
-        Ok(0 | 1) => 1,
-        _ => threads::count().min(plan.max_counters()),
-    };
-    // The units not yet handed out, and the sum of the tallies so far.
-    let progress = Arc::new(Mutex::new((0..plan.units(), 0u128)));
-    let shared = Arc::clone(&progress);
-    let counters = (0..threads).map(|_| (plan.counter(), Ok(0))).collect();
-    let finished = threads::run_until(counters, move |(counter, last)| {
-        while let Ok(tally) = *last {
-            let mut progress = shared.lock().unwrap_or_else(PoisonError::into_inner);
-            progress.1 += tally;
-            let Some(unit) = progress.0.next().filter(|_| progress.1 / 3 < limit) else {
-                break;
-            };
-            drop(progress);
-            *last = counter.tally(unit);
+    /// The count by the index or the vector search, if one of them is the quickest.
+    #[inline]
+    fn count_small(&mut self, board: &Board, limit: u128) -> Option<Result<u128, Stopped>> {
+        let size = board.size() as usize;
+        // Without an index, a full count takes about three times as long with each size past 8.
+        let worth = if limit <= 2 { 1 } else { 3u32.pow(size.clamp(8, 14) as u32 - 8) };
+        if let Some(index) = self.index(board, worth) {
+            return Some(Ok(limit.min(index.count(board.givens()).into())));
         }
-        false
-    });
-    finished.into_iter().try_for_each(|(_, last)| last.map(drop))?;
-    let tallies = progress.lock().unwrap_or_else(PoisonError::into_inner).1;
-    Ok(limit.min(tallies / 3))
+        let few_columns = || size.saturating_sub(board.queens().len()) < plan::FEWEST_FOR_JOIN;
+        (suits_vector_search(board) && (limit <= MOST_TO_LIST || few_columns())).then(|| {
+            let (search, budget) = self.vector_search(board);
+            search.count(limit, budget)
+        })
+    }
+
+    fn count_large(&self, board: &Board, limit: u128, watch: &Watch) -> Result<u128, CountError> {
+        if limit > MOST_TO_LIST {
+            match self.plan_by(board, None, watch) {
+                Ok(plan) => return Ok(scheduler::count_up_to(&plan, limit)?),
+                Err(refusal) if limit == u128::MAX => return Err(refusal),
+                Err(_) => {}
+            }
+        }
+        let first = (0..limit).zip(Completions::new(self, board, self.is_first(), Budget::unlimited(watch)));
+        Ok(first.map(|(_, found)| found.map(|_| 1)).sum::<Result<u128, Stopped>>()?)
+    }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::density::Density;
 use super::lattice::{Join, Worker};
 use super::search::{self, Prefixes};
-use super::{CountError, MAX_EMPTY_COLUMNS};
+use super::{CountError, MAX_EMPTY_COLUMNS, Scheme};
 use crate::board::Board;
 use crate::model::Remainder;
 use crate::runtime::{Budget, Stopped, Watch};
@@ -16,7 +16,8 @@ use crate::solve::Solver;
 use crate::solve::large::Position;
 use crate::solve::small::vector_search::{self, VectorSearch};
 
-/// One board's count, cut into units that can be counted in any order, on any machine.
+/// One board's count, cut into units that can be counted in any order, on any machine. It is for
+/// schedulers of your own; [`LongCount`](crate::LongCount) has threads, checkpoints and shards.
 ///
 /// Each unit yields a *tally*. Only the sum of all of them is sure to be a whole number of
 /// solutions, so tallies are in thirds, and [`Plan::total`] turns their sum into the count.
@@ -44,7 +45,7 @@ enum Method {
     Join(Box<Join>),
     Search(Prefixes),
     /// The givens break a rule.
-    Nothing,
+    Nothing(Scheme),
 }
 
 /// With fewer empty columns, the search is over before the join has been set up.
@@ -52,14 +53,26 @@ pub(super) const FEWEST_FOR_JOIN: usize = 12;
 
 /// The work spent on trying to refute a board before counting it: little beside any count that is not 0.
 const QUICK_LOOK: u64 = 20_000_000;
+/// The work of setting up the search below one prefix.
+const PREFIX_WORK: u64 = 10_000;
 
 impl Solver {
     /// Cuts the count of a board's completions into units. The timeout counts from this call.
     pub fn plan(&self, board: &Board) -> Result<Plan, CountError> {
-        let (backend, watch) = (self.backend, self.watch());
+        self.plan_by(board, None, &self.watch())
+    }
+
+    /// A plan in this scheme, or else in the one that promises to be quickest.
+    pub(super) fn plan_by(
+        &self,
+        board: &Board,
+        scheme: Option<Scheme>,
+        watch: &Watch,
+    ) -> Result<Plan, CountError> {
+        let (backend, watch) = (self.backend, watch.clone());
         let Ok(position) = Position::new(board, backend) else {
             return Ok(Plan {
-                method: Arc::new(Method::Nothing),
+                method: Arc::new(Method::Nothing(scheme.unwrap_or(Scheme::Prefix1))),
                 refuted: true,
                 max_counters: 1,
                 backend,
@@ -72,7 +85,13 @@ impl Solver {
         }
         let quick_look = || position.witness(&mut Budget::new(QUICK_LOOK, &watch));
         let refuted = remainder.empty > vector_search::MAX_SIZE && quick_look() == Ok(None);
-        let method = choose(remainder);
+        let method = match scheme {
+            None => quickest(remainder),
+            Some(Scheme::Prefix1) => Method::Search(Prefixes::new(remainder)),
+            Some(scheme @ Scheme::Lattice1) => {
+                Method::Join(Box::new(Join::new(remainder).ok_or(CountError::UnsuitableScheme(scheme))?))
+            }
+        };
         let needed = match &method {
             Method::Join(join) if !refuted => join.memory(),
             _ => 1,
@@ -84,8 +103,9 @@ impl Solver {
     }
 }
 
-/// Checkpoints depend on this choice, so it depends on the board alone, and is part of the schemes.
-fn choose(remainder: &Remainder) -> Method {
+/// It depends on the board alone, so that the shards of a count agree. A later release may choose
+/// otherwise: a checkpoint resumes by the scheme that it names.
+fn quickest(remainder: &Remainder) -> Method {
     let join = (remainder.empty >= FEWEST_FOR_JOIN).then(|| Join::new(remainder)).flatten();
     match join.filter(|join| remainder.is_untouched() || join.total_cost() < search_cost(remainder)) {
         Some(join) => Method::Join(Box::new(join)),
@@ -104,7 +124,9 @@ fn search_cost(remainder: &Remainder) -> f64 {
     }
     let density =
         Density::new(empty, empty, on_diagonals.values().sum::<usize>() / 2, on_diagonals.values().copied());
-    0.75 * (0..=empty).map(|queens| density.placements(queens)).fold(0.0, f64::max)
+    // The widest level stands for the whole tree, of which the searches prune the most.
+    const NANOSECONDS_A_NODE: f64 = 0.75;
+    NANOSECONDS_A_NODE * (0..=empty).map(|queens| density.placements(queens)).fold(0.0, f64::max)
 }
 
 impl Plan {
@@ -112,8 +134,9 @@ impl Plan {
     /// schemes are the same. It depends on the board alone.
     pub fn scheme(&self) -> &'static str {
         match *self.method {
-            Method::Join(_) => "lattice-1",
-            Method::Search(_) | Method::Nothing => "prefix-1",
+            Method::Join(_) => Scheme::Lattice1.name(),
+            Method::Search(_) => Scheme::Prefix1.name(),
+            Method::Nothing(scheme) => scheme.name(),
         }
     }
 
@@ -122,7 +145,7 @@ impl Plan {
         match &*self.method {
             Method::Join(join) => join.units(),
             Method::Search(prefixes) => prefixes.units(),
-            Method::Nothing => 0,
+            Method::Nothing(_) => 0,
         }
     }
 
@@ -137,6 +160,10 @@ impl Plan {
     /// How many counters fit in the solver's memory limit at once; at least 1.
     pub fn max_counters(&self) -> usize {
         self.max_counters
+    }
+
+    pub(super) fn watch(&self) -> &Watch {
+        &self.watch
     }
 
     /// The working memory for one thread. It is quickest on units in rising order.
@@ -174,7 +201,7 @@ impl Counter {
                 .count(join, unit, &mut self.budget),
             Method::Search(prefixes) if !self.plan.refuted => {
                 prefixes.remainder(unit).map_or(Ok(0), |remainder| {
-                    self.budget.spend(10_000)?;
+                    self.budget.spend(PREFIX_WORK)?;
                     let vector_search = self.vector_search.get_or_insert_with(|| VectorSearch::new(backend));
                     Ok(3 * search::count(&remainder, vector_search, backend, &mut self.budget)?)
                 })

@@ -1,15 +1,24 @@
 //! Counts an empty board's solutions up to rotation and reflection.
 
-use crate::runtime::{Budget, Stopped};
+use super::{CountError, MAX_EMPTY_COLUMNS};
+use crate::board::Board;
+use crate::runtime::{Budget, Stopped, Watch};
 
-/// By Burnside's lemma, the number of classes is the mean number of solutions that a symmetry
-/// fixes. Past size 1, a reflection fixes none.
-pub(super) fn classes(size: u32, all: u128, budget: &mut Budget) -> Result<u128, Stopped> {
-    if size == 1 {
-        return Ok(all);
+/// The work of placing one pair of queens.
+const MOVE_WORK: u64 = 8;
+
+/// The number of classes among `all` of a board's solutions. By Burnside's lemma, it is the mean number
+/// of solutions that a symmetry fixes. Past size 1, a reflection fixes none.
+pub(super) fn classes(board: &Board, all: u128, watch: &Watch) -> Result<u128, CountError> {
+    match board.size() as usize {
+        _ if !board.is_empty() => Err(CountError::NotEmpty),
+        1 => Ok(all),
+        size @ ..=MAX_EMPTY_COLUMNS => {
+            let (half_turn, quarter_turn) = fixed_by_turns(size, &mut Budget::unlimited(watch))?;
+            Ok(all.saturating_add(u128::from(half_turn) + 2 * u128::from(quarter_turn)) / 8)
+        }
+        _ => Err(CountError::TooManyEmptyColumns),
     }
-    let (half_turn, quarter_turn) = fixed_by_turns(size as usize, budget)?;
-    Ok((all + u128::from(half_turn) + 2 * u128::from(quarter_turn)) / 8)
 }
 
 /// The lines in use: rows, diagonals by column + row, and diagonals by row - column + size - 1.
@@ -44,7 +53,7 @@ pub(super) fn fixed_by_turns(size: usize, budget: &mut Budget) -> Result<(u64, u
             column += 1;
             continue;
         }
-        budget.spend(8)?;
+        budget.spend(MOVE_WORK)?;
         let row = frame.untried.trailing_zeros() as usize;
         frame.untried &= frame.untried - 1;
         (rows[column], rows[last - column]) = (row, last - row);

@@ -1,8 +1,13 @@
 #![no_main]
 
 #[allow(dead_code)]
-#[path = "../../../src/bin/nqueens/checkpoint/log.rs"]
+#[path = "../../../src/count/checkpoint/log.rs"]
 mod log;
+#[allow(dead_code)]
+#[path = "../../../src/count/shard.rs"]
+mod shard;
+
+use shard::Shard;
 
 /// Gives each line a right checksum, which the fuzzer could not find alone.
 fn sealed(data: &[u8]) -> Vec<u8> {

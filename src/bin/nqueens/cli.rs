@@ -5,10 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, value_parser};
-use nqueens::Board;
 use nqueens::format::{Format, Style};
-
-use crate::checkpoint::Shard;
+use nqueens::{Board, Scheme, Shard};
 
 /// Puts the examples before the options.
 const EXAMPLES_FIRST: &str =
@@ -225,6 +223,9 @@ pub struct Count {
     /// Count only part I of K; `merge` adds up the parts
     #[arg(long, value_name = "I/K", requires = "checkpoint", conflicts_with = "output")]
     pub shard: Option<Shard>,
+    /// Number the work as an older checkpoint does: lattice-1 or prefix-1
+    #[arg(long, value_name = "NAME", conflicts_with = "limit")]
+    pub scheme: Option<Scheme>,
     /// How counts are written; all but json give the bare number
     #[arg(long, default_value = "pairs")]
     pub format: OutputFormat,

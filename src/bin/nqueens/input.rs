@@ -137,7 +137,7 @@ impl Input {
     }
 
     pub fn progress(&self, quiet: bool) -> Progress {
-        Progress::start(quiet, 0, self.len, "bytes read")
+        Progress::start(quiet, self.len, "bytes read")
     }
 }
 

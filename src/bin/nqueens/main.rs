@@ -1,6 +1,5 @@
 //! The `nqueens` command line. It uses the library's public API only.
 
-mod checkpoint;
 mod cli;
 mod commands;
 mod draw;

@@ -52,14 +52,7 @@ impl Output {
     pub fn open(path: Option<&Path>, inputs: &[&Option<Handle>]) -> Result<Self> {
         let path = path.filter(|&path| path != Path::new("-"));
         let name = path.map_or("standard output".into(), |path| path.display().to_string());
-        // Only regular files are opened to be compared: opening a named pipe could block.
-        let existing = match path {
-            Some(path) => path.is_file().then(|| Handle::from_path(path).ok()).flatten(),
-            None => Handle::stdout().ok(),
-        };
-        if existing.is_some() && inputs.contains(&&existing) {
-            bail!("{name} is also read by this run; write to another file");
-        }
+        require_apart(path, &name, inputs)?;
         let target =
             path.map_or(Ok(Target::Stdout), target).with_context(|| format!("cannot write {name}"))?;
         // A larger pipe means fewer switches between this process and the reader. It is only a wish.
@@ -68,6 +61,14 @@ impl Output {
             let _ = rustix::pipe::fcntl_setpipe_size(io::stdout(), 1 << 20);
         }
         Ok(Self { name, target, buffer: Vec::new() })
+    }
+
+    /// Fails if the file to be replaced has become one of `inputs`.
+    pub fn require_apart_from(&self, inputs: &[&Option<Handle>]) -> Result<()> {
+        match &self.target {
+            Target::Replace(path) => require_apart(Some(path), &self.name, inputs),
+            _ => Ok(()),
+        }
     }
 
     pub fn is_stdout(&self) -> bool {
@@ -133,6 +134,18 @@ impl Drop for Output {
             staged().take();
         }
     }
+}
+
+fn require_apart(path: Option<&Path>, name: &str, inputs: &[&Option<Handle>]) -> Result<()> {
+    // Only regular files are opened to be compared: opening a named pipe could block.
+    let existing = match path {
+        Some(path) => path.is_file().then(|| Handle::from_path(path).ok()).flatten(),
+        None => Handle::stdout().ok(),
+    };
+    if existing.is_some() && inputs.contains(&&existing) {
+        bail!("{name} is also read by this run; write to another file");
+    }
+    Ok(())
 }
 
 /// Renaming over a file waits while the new one's data is queued for the disk. Queueing it a piece

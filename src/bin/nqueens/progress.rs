@@ -9,6 +9,9 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 
+/// Fine enough to show the pace of a count that takes years.
+const WHOLE: u64 = 1 << 50;
+
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
 fn bar() -> MutexGuard<'static, Option<ProgressBar>> {
@@ -34,15 +37,24 @@ pub fn clear() {
 pub struct Progress(Arc<AtomicU64>);
 
 impl Progress {
-    /// Work that stands at `done` of `total`. With no total, it shows how many `things` are done.
-    pub fn start(quiet: bool, done: u64, total: Option<u64>, things: &'static str) -> Self {
-        let counter = Arc::new(AtomicU64::new(done));
+    /// With no total, it shows how many `things` are done.
+    pub fn start(quiet: bool, total: Option<u64>, things: &'static str) -> Self {
+        let counter = Arc::new(AtomicU64::new(0));
         if !quiet && std::io::stderr().is_terminal() {
             let counter = Arc::downgrade(&counter);
             // Without its thread, the run just has no bar.
-            let _ = thread::Builder::new().spawn(move || draw(&counter, done, total, things));
+            let _ = thread::Builder::new().spawn(move || draw(&counter, total, things));
         }
         Self(counter)
+    }
+
+    /// Work that is reported by [`Self::set_share`], and need not start from nothing.
+    pub fn of_shares(quiet: bool) -> Self {
+        Self::start(quiet, Some(WHOLE), "")
+    }
+
+    pub fn set_share(&self, share: f64) {
+        self.0.store((share * WHOLE as f64) as u64, Ordering::Relaxed);
     }
 
     pub fn add(&self, amount: u64) {
@@ -57,10 +69,12 @@ impl Drop for Progress {
     }
 }
 
-fn draw(counter: &Weak<AtomicU64>, first: u64, total: Option<u64>, things: &str) {
+fn draw(counter: &Weak<AtomicU64>, total: Option<u64>, things: &str) {
     const STEPS: u64 = 10_000;
     let start = Instant::now();
     thread::sleep(Duration::from_secs(1));
+    // The first progress seen, and when. What came before may be the work of an earlier run.
+    let mut first = None;
     loop {
         let mut slot = bar();
         let Some(done) = counter.upgrade().map(|counter| counter.load(Ordering::Relaxed)) else {
@@ -77,9 +91,12 @@ fn draw(counter: &Weak<AtomicU64>, first: u64, total: Option<u64>, things: &str)
         if let Some(total) = total {
             bar.set_position((done as f64 / total as f64 * STEPS as f64) as u64);
             // From the mean pace of this run: units of work are uneven, so the recent pace would swing.
-            let left =
-                start.elapsed().as_secs_f64() * total.saturating_sub(done) as f64 / (done - first) as f64;
-            if done > first {
+            if done > 0
+                && let (from, since) = *first.get_or_insert((done, Instant::now()))
+                && done > from
+            {
+                let left =
+                    since.elapsed().as_secs_f64() * total.saturating_sub(done) as f64 / (done - from) as f64;
                 message +=
                     &format!(", about {} left", HumanDuration(Duration::from_secs(left.min(1e15) as u64)));
             }

@@ -39,7 +39,7 @@ pub fn marks_line(size: u32, position: u32) -> String {
 pub fn progress(files: &[(Board, PathBuf)], quiet: bool) -> Result<Progress> {
     let mut solver = Solver::new();
     let total = files.iter().map(|(board, _)| solver.count(board)).sum::<Result<u128, _>>()?;
-    Ok(Progress::start(quiet, 0, Some(total as u64), ""))
+    Ok(Progress::start(quiet, Some(total as u64), ""))
 }
 
 pub fn run(arguments: &Export, report: &mut Report) -> Result<()> {

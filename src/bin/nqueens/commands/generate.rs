@@ -42,7 +42,7 @@ pub fn run(arguments: &Generate, report: &mut Report) -> Result<()> {
     let mut generator = Generator { arguments, givens, rng: Xoshiro256PlusPlus::seed_from_u64(seed), solver };
     let (writer, mut output) =
         (Writer::new(arguments.format.into()), Output::open(arguments.output.as_deref(), &[])?);
-    let progress = Progress::start(arguments.quiet, 0, Some(arguments.boards), "");
+    let progress = Progress::start(arguments.quiet, Some(arguments.boards), "");
     for _ in 0..arguments.boards {
         let board = generator.board().or_else(|error| output.flush().and(Err(error)))?;
         writer.board(&mut output.buffer, &board);

@@ -27,7 +27,7 @@ pub fn run(arguments: &List, report: &mut Report) -> Result<()> {
     let (mut input, mut output) = super::open("list", &arguments.streams, None, report)?;
     let solver = machine::solver(&arguments.effort)?.with_first(arguments.first);
     let style: Style = arguments.format.into();
-    let progress = Progress::start(report.quiet, 0, None, "listed");
+    let progress = Progress::start(report.quiet, None, "listed");
     let lister = Lister { arguments, solver, writer: Writer::new(style), progress };
     let several = matches!(input.look_ahead()?, Extent::Several);
     super::for_each_record(&mut input, &mut output, report, None, |record, output, findings| {

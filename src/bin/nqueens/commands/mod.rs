@@ -8,9 +8,7 @@ mod export_check;
 mod generate;
 mod grade;
 mod list;
-mod long_count;
 mod manual;
-mod merge;
 mod show;
 mod solve;
 
@@ -29,7 +27,7 @@ pub fn run(mut cli: Cli, report: &mut Report) -> Result<()> {
         Some(Command::Solve(arguments)) => solve::run(arguments, report),
         Some(Command::List(arguments)) => list::run(&arguments, report),
         Some(Command::Count(arguments)) => count::run(&arguments, report),
-        Some(Command::Merge(arguments)) => merge::run(&arguments),
+        Some(Command::Merge(arguments)) => count::merge(&arguments),
         Some(Command::Export(arguments)) if arguments.check => export_check::run(&arguments, report),
         Some(Command::Export(arguments)) => export::run(&arguments, report),
         Some(Command::Check(arguments)) => match &arguments.answers {

@@ -1,21 +1,22 @@
+//! Adds up the checkpoints of a count's shards.
+
 use std::collections::BTreeMap;
+use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use nqueens::format::{Content, Reader};
-use nqueens::{Board, Plan, Solver};
+use super::log::Header;
+use super::{UNKNOWN_SCHEME, board};
+use crate::count::{LongCountError, long};
+use crate::solve::Solver;
 
-use crate::checkpoint::{self, Header};
-use crate::cli::Merge;
-use crate::output::Output;
-use crate::{report, signals};
-
-pub fn run(arguments: &Merge) -> Result<()> {
+/// The count whose shards are in these checkpoints; with `fundamental`, up to rotation and reflection.
+/// Every shard must be there once, finished and sound.
+pub fn merge(solver: &Solver, paths: &[impl AsRef<Path>], fundamental: bool) -> Result<u128, LongCountError> {
     let mut problems = Vec::new();
     let mut logs = Vec::new();
-    for path in &arguments.files {
-        match checkpoint::read(path) {
+    for path in paths.iter().map(AsRef::as_ref) {
+        match super::read(path) {
             Ok(log) => logs.push((path.display(), log)),
-            Err(error) => problems.push(format!("{}: unusable: {error:#}", path.display())),
+            Err(error) => problems.push(format!("{}: unusable: {error}", path.display())),
         }
     }
     // The count is the one that most of the files agree on, so that the odd one out gets the blame.
@@ -33,8 +34,13 @@ pub fn run(arguments: &Merge) -> Result<()> {
     let mut tallies = 0u128;
     for (name, log) in &logs {
         let shard = log.header.shard;
-        if let Some(reason) = count.and_then(|count| log.header.foreign_to(count)) {
-            problems.push(format!("{name}: foreign: {reason}"));
+        if let Some((count, reason)) = count.and_then(|count| Some((count, log.header.foreign_to(count)?))) {
+            let remedy = if log.header.board == count.board && log.header.scheme != count.scheme {
+                format!("; count that shard into a new file with `--scheme {}`", count.scheme)
+            } else {
+                String::new()
+            };
+            problems.push(format!("{name}: foreign: {reason}{remedy}"));
         } else if let Some(earlier) = shards.insert(shard.index, name) {
             problems.push(format!("{name}: repeated: shard {shard} is also in {earlier}"));
         } else if let left @ 1.. = log.missing().iter().map(|range| range.end - range.start).sum::<u64>() {
@@ -47,13 +53,16 @@ pub fn run(arguments: &Merge) -> Result<()> {
     }
     problems.extend(count.and_then(|count| missing(shards.into_keys(), count.shard.count)));
 
-    let Some(count) = count.filter(|_| problems.is_empty()) else {
-        problems.iter().for_each(report::print);
-        bail!("no total: every shard must be there once, finished and sound");
-    };
-    let mut output = Output::open(None, &[])?;
-    output.line(total(count, tallies, arguments.fundamental)?);
-    output.finish()
+    let count = count.filter(|_| problems.is_empty()).ok_or(LongCountError::Shards(problems))?;
+    let refuse = |reason: &str| LongCountError::Checkpoint(format!("cannot use the checkpoints: {reason}"));
+    let board = board::read(&count.board).ok_or_else(|| refuse("they name no valid board"))?;
+    let scheme = count.scheme.parse().map_err(|_| refuse(UNKNOWN_SCHEME))?;
+    // Nothing is counted here, so no memory is needed.
+    let plan = solver.clone().with_memory_limit(u64::MAX).plan_by(&board, Some(scheme), &solver.watch())?;
+    if plan.units() != count.units {
+        return Err(refuse(UNKNOWN_SCHEME));
+    }
+    long::total(&board, tallies, fundamental, plan.watch())
 }
 
 /// Names the shards that are not among `present`, which rise.
@@ -69,30 +78,4 @@ fn missing(present: impl Iterator<Item = u32>, count: u32) -> Option<String> {
         expected = index + 1;
     }
     (!gaps.is_empty()).then(|| format!("missing: shard {} of {count}", gaps.join(", ")))
-}
-
-fn total(header: &Header, tallies: u128, fundamental: bool) -> Result<u128> {
-    let board = board(header).context("the checkpoints name no valid board")?;
-    let solver = Solver::new().with_cancel_flag(signals::cancel_flag());
-    let plan = solver.plan(&board)?;
-    ensure!(
-        (plan.scheme(), plan.units()) == (&header.scheme, header.units),
-        "the checkpoints number their work in a way that this release does not know"
-    );
-    let all = Plan::total(tallies)
-        .filter(|_| tallies < u128::MAX)
-        .context("the tallies do not add up to a whole count")?;
-    if !fundamental {
-        return Ok(all);
-    }
-    let classes = solver.count_fundamental(&board, all);
-    signals::check()?;
-    Ok(classes?)
-}
-
-fn board(header: &Header) -> Option<Board> {
-    match Reader::new(header.board.as_bytes()).next_batch().ok()??.next_record()?.content {
-        Content::Board(board) => Some(board.clone()),
-        _ => None,
-    }
 }

@@ -1,4 +1,5 @@
-use super::{Header, Log, Shard};
+use super::Shard;
+use super::log::{Header, Log};
 
 fn sample() -> (Log, String) {
     let header = Header {
@@ -67,6 +68,6 @@ fn sound_checksums_do_not_excuse_a_unit_counted_twice_or_foreign() {
     for (position, reason) in [(1, "counted twice"), (13, "not of this shard")] {
         let (mut log, text) = sample();
         let error = Log::read((text + &log.record(&[position], 3)).as_bytes()).err().unwrap();
-        assert!(error.to_string().contains(reason), "{error}");
+        assert!(error.contains(reason), "{error}");
     }
 }

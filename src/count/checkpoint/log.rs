@@ -3,62 +3,16 @@
 //! Each line ends in the CRC-32 of the whole file up to that point, so a line cannot be changed,
 //! moved or dropped from the middle unnoticed. This file does no I/O but reading what it is given.
 
-use std::fmt;
 use std::io::{BufRead, Read};
 use std::ops::Range;
-use std::str::FromStr;
 
-use anyhow::{Context, Result, bail, ensure};
 use crc32fast::Hasher;
+
+use super::Shard;
 
 const MAGIC: &str = "nqueens-checkpoint ";
 const VERSION: &str = "1";
 const MAX_LINE: u64 = 256 << 20;
-
-/// Part `index` of `count`, from 1. Units are dealt out to and fro, since their costs drift.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shard {
-    pub index: u32,
-    pub count: u32,
-}
-
-impl Shard {
-    pub const WHOLE: Self = Self { index: 1, count: 1 };
-
-    /// The unit at this position of the shard, both from 0.
-    pub fn unit(self, position: u64) -> u64 {
-        position * u64::from(self.count) + self.seat(position)
-    }
-
-    /// How many of `units` units are this shard's.
-    pub fn len(self, units: u64) -> u64 {
-        let (rounds, rest) = (units / u64::from(self.count), units % u64::from(self.count));
-        rounds + u64::from(self.seat(rounds) < rest)
-    }
-
-    fn seat(self, round: u64) -> u64 {
-        u64::from(if round.is_multiple_of(2) { self.index - 1 } else { self.count - self.index })
-    }
-}
-
-impl FromStr for Shard {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let numbers =
-            text.split_once('/').and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
-        match numbers {
-            Some((index, count)) if (1..=count).contains(&index) => Ok(Self { index, count }),
-            _ => bail!("expected I/K with I from 1 to K, such as 3/16"),
-        }
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.index, self.count)
-    }
-}
 
 /// Which count a checkpoint belongs to.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,6 +22,21 @@ pub struct Header {
     pub scheme: String,
     pub units: u64,
     pub shard: Shard,
+}
+
+impl Header {
+    /// How this differs from the count that `other` is a part of, if it does.
+    pub fn foreign_to(&self, other: &Self) -> Option<String> {
+        if self.board != other.board {
+            Some("it is for another board".into())
+        } else if (&self.scheme, self.units) != (&other.scheme, other.units) {
+            Some(format!("it numbers its work another way ({}, {} units)", self.scheme, self.units))
+        } else if self.shard.count != other.shard.count {
+            Some(format!("it is shard {}, not one of {}", self.shard, other.shard.count))
+        } else {
+            None
+        }
+    }
 }
 
 /// A checkpoint's content.
@@ -123,37 +92,41 @@ impl Log {
         starts.zip(ends).map(|(start, end)| start..end).filter(|range| !range.is_empty()).collect()
     }
 
-    pub fn read(mut source: impl BufRead) -> Result<Self> {
+    pub fn read(mut source: impl BufRead) -> Result<Self, String> {
         let mut magic = Vec::new();
-        (&mut source).take(MAGIC.len() as u64).read_to_end(&mut magic)?;
-        ensure!(magic == MAGIC.as_bytes(), "it is not a checkpoint");
+        (&mut source).take(MAGIC.len() as u64).read_to_end(&mut magic).map_err(|error| error.to_string())?;
+        ensure(magic == MAGIC.as_bytes(), "it is not a checkpoint")?;
         let mut lines = Lines { source: magic.chain(source), checksum: Hasher::new(), len: 0, number: 0 };
-        let mut header_line = |prefix: &str| -> Result<String> {
-            let line = lines.next()?.context("it is damaged: its header is cut short")?;
-            Ok(line.strip_prefix(prefix).context("it is damaged: its header is malformed")?.to_owned())
+        let mut header_line = |prefix: &str| -> Result<String, String> {
+            let line = lines.next()?.ok_or("it is damaged: its header is cut short")?;
+            Ok(line.strip_prefix(prefix).ok_or("it is damaged: its header is malformed")?.to_owned())
         };
-        ensure!(header_line(MAGIC)? == VERSION, "it is in a later format than this release reads");
+        ensure(header_line(MAGIC)? == VERSION, "it is in a later format than this release reads")?;
         let board = header_line("board ")?;
         let header =
-            parse_work(board, &header_line("work ")?).context("it is damaged: its header is malformed")?;
+            parse_work(board, &header_line("work ")?).ok_or("it is damaged: its header is malformed")?;
 
         let (mut done, mut tally) = (Vec::new(), 0u128);
         while let Some(line) = lines.next()? {
             let sum = parse_done(&line, &mut done).and_then(|part| tally.checked_add(part));
-            tally = sum.with_context(|| format!("it is damaged: line {} is malformed", lines.number))?;
+            tally = sum.ok_or_else(|| format!("it is damaged: line {} is malformed", lines.number))?;
         }
         done.sort_by_key(|range| range.start);
-        ensure!(
+        ensure(
             done.windows(2).all(|pair| pair[0].end <= pair[1].start),
-            "it is damaged: a unit is counted twice"
-        );
+            "it is damaged: a unit is counted twice",
+        )?;
         let len = header.shard.len(header.units);
-        ensure!(
+        ensure(
             done.last().is_none_or(|range| range.end <= len),
-            "it is damaged: a unit is not of this shard"
-        );
+            "it is damaged: a unit is not of this shard",
+        )?;
         Ok(Self { header, done: coalesce(done), tally, len: lines.len, checksum: lines.checksum })
     }
+}
+
+fn ensure(holds: bool, otherwise: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(otherwise.to_owned()) }
 }
 
 /// Sorts disjoint ranges, and joins those that touch.
@@ -195,26 +168,25 @@ struct Lines<R> {
 
 impl<R: BufRead> Lines<R> {
     /// The next line, checked and without its checksum. `None` at the end, torn or not.
-    fn next(&mut self) -> Result<Option<String>> {
+    fn next(&mut self) -> Result<Option<String>, String> {
         let mut line = Vec::new();
-        (&mut self.source).take(MAX_LINE).read_until(b'\n', &mut line)?;
+        (&mut self.source).take(MAX_LINE).read_until(b'\n', &mut line).map_err(|error| error.to_string())?;
         self.number += 1;
         if !line.ends_with(b"\n") {
             // A crash leaves the start of a record, or zeros where it was to go.
             let written = &line[..line.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
             let is_torn = self.number <= 3 || could_start_a_record(written);
-            ensure!(
+            ensure(
                 is_torn && (line.len() as u64) < MAX_LINE,
-                "it is damaged: line {} is malformed",
-                self.number
-            );
+                &format!("it is damaged: line {} is malformed", self.number),
+            )?;
             return Ok(None);
         }
         let (body, end) = line.split_at(line.len().saturating_sub(9));
         self.checksum.update(body);
         let sound = end == format!("{:08x}\n", self.checksum.clone().finalize()).as_bytes();
         let text = body.strip_suffix(b" ").filter(|_| sound).and_then(|text| std::str::from_utf8(text).ok());
-        let text = text.with_context(|| format!("it is damaged: line {} fails its checksum", self.number))?;
+        let text = text.ok_or_else(|| format!("it is damaged: line {} fails its checksum", self.number))?;
         self.checksum.update(end);
         self.len += line.len() as u64;
         Ok(Some(text.to_owned()))
