@@ -20,31 +20,52 @@
 //! ```
 //!
 //! A [`Board`] is a size, given queens and blocked squares. A [`Solver`] picks the engine for each
-//! board; [`Answer::NoSolution`] is only ever a proof. The [`format`](mod@format) module reads and
-//! writes the command line's files. With `default-features = false` the crate builds without the
-//! command line and its dependencies.
+//! board; [`Answer::NoSolution`] is only ever a proof. All that the command line does is here too:
+//!
+//! | job | call |
+//! |---|---|
+//! | Solve, list, count, check, grade, explain or draw a file of boards | [`batch::Run`] |
+//! | Count with progress, a checkpoint or shards | [`LongCount`], [`merge`] |
+//! | Make random boards | [`Generator`] |
+//! | Write or grade a file of all solutions | [`export`], [`check_export`] |
+//! | Read and write the formats | [`format`](mod@format) |
+//!
+//! With `default-features = false` the crate builds without the command line and its dependencies.
 //!
 //! Vector instructions are chosen at run time. Setting `NQUEENS_SIMD=off` keeps to those that every
 //! CPU of the architecture has.
 
-mod batch;
+pub mod batch;
 mod board;
 mod count;
+mod draw;
 mod explain;
 pub mod format;
+mod generate;
+mod grade;
 mod model;
 mod proof;
 mod runtime;
 mod simd;
 mod solve;
 
-pub use batch::express::Express;
 pub use board::{Answer, Board, BoardError, Diagonal, Fault, Placement, Square};
-pub use count::{CountError, Counter, LongCount, LongCountError, Plan, Scheme, Shard, merge};
+pub use count::{CountError, LongCount, LongCountError, Scheme, Shard, merge};
+pub use draw::Picture;
 pub use explain::Explanation;
+pub use generate::{GenerateError, Generator, MAX_EXPORT_SIZE, Recipe, export};
+pub use grade::check_export;
+#[doc(no_inline)]
+pub use parts::{Counter, Express, Plan};
 pub use proof::{Proof, Weights};
 pub use runtime::{Effort, Stopped};
 pub use solve::{Completions, Solver};
+
+/// The mechanisms below [`batch::Run`] and [`LongCount`], for loops and schedulers of your own.
+pub mod parts {
+    pub use crate::batch::express::Express;
+    pub use crate::count::{Counter, Plan};
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,6 +1,17 @@
 //! The batch path for the commonest lines, from text to text with next to no branch on the input.
 //!
-//! It is the solution index laid out for speed, with every answer written in advance.
+//! It is the solution index laid out for speed, with every answer written in advance. A square is one
+//! byte, and picks a row of bits; a line with fewer than four givens is filled up with square 0.
+//!
+//! ```text
+//!     line "6 1 2"             solution  0 1 2 3 | end        `end` is set for every square
+//!     square 0x12 = (1, 2)               1 0 0 0 | 1
+//!     square 0, three times              1 1 1 1 | 1
+//!     AND                                1 0 0 0 | 1          the lowest bit picks the text
+//!
+//!     text 0     "1 2 2 4 3 6 4 1 5 3 6 5\n" ... 24           64 bytes, the last of them the length
+//!     text end   "No Solution\n" ............... 12
+//! ```
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -10,6 +21,7 @@ use fearless_simd::{prelude::*, u64x4};
 use crate::board::{Answer, Board, Placement};
 use crate::format::clean::{Numbers, WINDOW};
 use crate::format::{Batch, Writer};
+use crate::runtime::settings::is_on;
 use crate::simd::{Vector, vectorized};
 use crate::solve::Solver;
 use crate::solve::small::index::Index;
@@ -37,7 +49,9 @@ struct Table {
     texts: Vec<Text>,
 }
 
-/// Answers the commonest lines of a [`Batch`] several times faster than taking them one by one:
+/// The fast path of [`Run`](super::Run), for batch loops of your own.
+///
+/// It answers the commonest lines of a [`Batch`] several times faster than taking them one by one:
 /// small boards with few givens, in sizes that the solver has met often. The text is the same.
 ///
 /// ```
@@ -86,7 +100,8 @@ impl Express {
     #[inline]
     pub fn answer(&self, batch: &mut Batch, out: &mut Vec<u8>) -> u64 {
         // A glance at the size spares other boards the cost of a full look.
-        if !matches!(batch.unparsed(), [b'1'..=b'9', b' ', ..] | [b'1', b'0' | b'1', ..]) {
+        if !is_on("express") || !matches!(batch.unparsed(), [b'1'..=b'9', b' ', ..] | [b'1', b'0' | b'1', ..])
+        {
             return 0;
         }
         let mut answered = 0;
@@ -192,6 +207,7 @@ impl Table {
                 empty |= vector.simd_eq(0).to_bitmask() << (12 * i + 4 * j);
             }
         }
+        debug_assert!(12 * self.groups.len() <= 64, "a bit for each word of 64 solutions");
         let word = empty.trailing_ones() as usize;
         let group = &self.groups[word / 12];
         let mut bits = u64::MAX;

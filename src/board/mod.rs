@@ -4,6 +4,7 @@ mod blocked;
 mod placement;
 mod rules;
 mod square;
+mod symmetry;
 
 use std::sync::Arc;
 

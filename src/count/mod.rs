@@ -41,7 +41,9 @@ pub enum CountError {
     #[error(transparent)]
     Stopped(#[from] Stopped),
     /// A full count takes at most 32 empty columns.
-    #[error("a full count is limited to {MAX_EMPTY_COLUMNS} empty columns")]
+    #[error(
+        "a full count is limited to {MAX_EMPTY_COLUMNS} empty columns; `--limit K` counts up to K on any board"
+    )]
     TooManyEmptyColumns,
     /// Symmetry classes were asked of a board with givens or blocked squares.
     #[error("only an empty board has fundamental solutions")]

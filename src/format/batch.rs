@@ -74,6 +74,11 @@ impl Batch {
         }
     }
 
+    /// The line of the next record, or one before it.
+    pub(crate) fn line(&self) -> u64 {
+        self.items.front().map_or(self.line, |&(line, _)| line)
+    }
+
     /// How much is left, in about bytes of input; 0 only if there is nothing.
     #[inline]
     pub fn remaining(&self) -> usize {

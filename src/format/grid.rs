@@ -5,7 +5,7 @@ use super::record::{Flaw, Item, Items, ParseError, quoted};
 use crate::board::{Board, Square};
 
 pub(super) const MAX_SIZE: u32 = 10_000;
-const TOO_LARGE: &str = "a grid is limited to size 10,000";
+pub(super) const TOO_LARGE: &str = "a grid is limited to size 10,000";
 
 /// The characters of a line with their offsets, less separators.
 fn marks(line: &[u8]) -> impl Iterator<Item = (usize, u8)> {

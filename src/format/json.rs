@@ -9,6 +9,7 @@ use super::fields::space_len;
 use super::record::{Flaw, Item, Items, Word};
 use super::text::MAX_LINE;
 use crate::board::{Board, Placement, Square};
+use crate::runtime::Effort;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,6 +37,8 @@ struct Object {
     _viable: IgnoredAny,
     #[serde(default, rename = "complete")]
     _complete: IgnoredAny,
+    #[serde(default, rename = "effort")]
+    _effort: IgnoredAny,
 }
 
 #[derive(Deserialize)]
@@ -221,6 +224,19 @@ fn write_squares(out: &mut Vec<u8>, key: &str, squares: impl Iterator<Item = Squ
 
 pub(super) fn end(out: &mut Vec<u8>) {
     out.extend_from_slice(b"}\n");
+}
+
+/// Reopens the object that `out` ends with.
+pub(super) fn add_effort(out: &mut Vec<u8>, effort: &Effort) {
+    debug_assert!(out.ends_with(b"}\n"));
+    out.truncate(out.len() - 2);
+    let Effort { engine, nodes, work, time } = effort;
+    let seconds = time.as_secs_f64();
+    let _ = write!(
+        out,
+        r#","effort":{{"engine":"{engine}","nodes":{nodes},"work":{work},"seconds":{seconds:.9}}}"#
+    );
+    end(out);
 }
 
 pub(super) fn write_placement(out: &mut Vec<u8>, line: u64, placement: &Placement) {

@@ -21,8 +21,11 @@
 
 mod answers;
 mod batch;
+pub(crate) mod claims;
 pub(crate) mod clean;
 mod csplib;
+pub(crate) mod explanation;
+pub(crate) mod export;
 mod fields;
 mod grid;
 mod json;
@@ -35,6 +38,7 @@ mod text;
 mod writer;
 
 pub use batch::Batch;
+pub(crate) use reader::Extent;
 pub use reader::{Format, Reader};
-pub use record::{Content, ParseError, Record, Word};
+pub use record::{Content, ParseError, Record, Word, printable};
 pub use writer::{Style, Writer};

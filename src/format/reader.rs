@@ -1,5 +1,6 @@
 //! Recognises the format of a stream, and hands its lines to that format's reader.
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::io::{self, Read};
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use super::batch::Batch;
 use super::fields::fields;
 use super::grid::GridReader;
 use super::json::JsonReader;
-use super::record::{Flaw, Item, Items};
+use super::record::{Content, Flaw, Item, Items, Record};
 use super::text::{MAX_LINE, Passage, Text};
 use super::{answers, csplib, grid, lines};
 
@@ -61,12 +62,29 @@ pub struct Reader<'a> {
     line: u64,
     /// The text that means `No Solution`, if answers are taken as well as boards.
     answers: Option<String>,
+    /// Batches that were read to look ahead, and are still to be handed out.
+    ahead: VecDeque<Batch>,
+    only: Option<Item>,
+}
+
+/// How much an input holds, headings aside.
+pub(crate) enum Extent {
+    Empty,
+    One(u64),
+    Several,
 }
 
 impl<'a> Reader<'a> {
     /// A reader of boards. `source` needs no buffer.
     pub fn new(source: impl Read + Send + 'a) -> Self {
-        Self { text: Text::new(source), state: State::Start, line: 1, answers: None }
+        Self {
+            text: Text::new(source),
+            state: State::Start,
+            line: 1,
+            answers: None,
+            ahead: VecDeque::new(),
+            only: None,
+        }
     }
 
     /// Takes the input to be in this format.
@@ -91,6 +109,56 @@ impl<'a> Reader<'a> {
 
     /// The next records, or `None` at the end. It waits only if it has no whole record.
     pub fn next_batch(&mut self) -> io::Result<Option<Batch>> {
+        self.ahead.pop_front().map_or_else(|| self.read_batch(), |batch| Ok(Some(batch)))
+    }
+
+    /// The one record that is left, if there is just one besides headings. This reads as far as a second
+    /// record or the end, and consumes nothing.
+    pub fn only_record(&mut self) -> io::Result<Option<Record<'_>>> {
+        let Extent::One(line) = self.look_ahead()? else {
+            return Ok(None);
+        };
+        Ok(self.only.as_ref().map(|item| Record { line, content: item.content() }))
+    }
+
+    pub(crate) fn look_ahead(&mut self) -> io::Result<Extent> {
+        // Bounds the memory of a file that is all headings.
+        const MOST_BATCHES: usize = 64;
+        let (mut extent, mut seen) = (Extent::Empty, 0);
+        while !matches!(extent, Extent::Several) {
+            if seen == self.ahead.len() {
+                let Some(batch) = self.read_batch()? else {
+                    break;
+                };
+                self.ahead.push_back(batch);
+            }
+            let (mut batch, mut has_records) = (self.ahead[seen].clone(), false);
+            while !matches!(extent, Extent::Several)
+                && let Some(record) = batch.next_record()
+            {
+                has_records = true;
+                extent = match (extent, record.content) {
+                    (extent, Content::Heading) if seen < MOST_BATCHES => extent,
+                    (
+                        Extent::Empty,
+                        content @ (Content::Board(_) | Content::Word(_) | Content::Invalid(_)),
+                    ) => {
+                        self.only = Some(content.to_item());
+                        Extent::One(record.line)
+                    }
+                    _ => Extent::Several,
+                };
+            }
+            if has_records {
+                seen += 1;
+            } else {
+                self.ahead.remove(seen);
+            }
+        }
+        Ok(extent)
+    }
+
+    fn read_batch(&mut self) -> io::Result<Option<Batch>> {
         let mut items = Items::new();
         while items.is_empty() && !matches!(self.state, State::Finished) {
             match self.text.next_passage()? {

@@ -93,6 +93,20 @@ impl Flaw {
     }
 }
 
+/// `text` with its control characters spelled out, for a message that quotes a file or its name.
+pub fn printable(text: impl Display) -> String {
+    let mut printable = String::new();
+    for character in text.to_string().chars() {
+        // The last two ranges reorder the text around them.
+        if character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            printable.extend(character.escape_default());
+        } else {
+            printable.push(character);
+        }
+    }
+    printable
+}
+
 /// The start of a piece of input, quoted for a message.
 pub(super) fn quoted(text: &[u8]) -> String {
     const LONGEST: usize = 32;
@@ -107,6 +121,17 @@ pub(super) enum Item {
     Word(Word),
     Heading,
     Invalid(ParseError),
+}
+
+impl Content<'_> {
+    pub(super) fn to_item(self) -> Item {
+        match self {
+            Self::Board(board) => Item::Board(board.clone()),
+            Self::Word(word) => Item::Word(word),
+            Self::Heading => Item::Heading,
+            Self::Invalid(error) => Item::Invalid(error.clone()),
+        }
+    }
 }
 
 impl Item {

@@ -1,6 +1,7 @@
 use super::record::Word;
 use super::{answers, grid, json};
-use crate::board::{Answer, Board, Placement};
+use crate::board::{Answer, Board, Placement, Square};
+use crate::runtime::Effort;
 
 /// An output format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,11 +24,18 @@ impl Style {
     pub fn max_size(self) -> u32 {
         if self == Self::Grid { grid::MAX_SIZE } else { Board::MAX_SIZE }
     }
+
+    /// Why a board of this size cannot be written in this style, if it cannot.
+    #[inline]
+    pub(crate) fn refusal(self, size: u32) -> Option<&'static str> {
+        (size > self.max_size()).then_some(grid::TOO_LARGE)
+    }
 }
 
 /// Appends answers to a buffer, whole lines at a time.
 ///
-/// `line` is always the board's line in the input, which [`Style::Json`] records.
+/// `line` is always the board's line in the input, which [`Style::Json`] records. A board past
+/// [`Style::max_size`] is written as `Invalid Input`.
 #[derive(Clone, Debug)]
 pub struct Writer {
     style: Style,
@@ -63,7 +71,7 @@ impl Writer {
         match self.style {
             Style::Pairs => answers::write_pairs(out, placement),
             Style::Rows => answers::write_numbers(out, placement.rows()),
-            Style::Grid => grid::write(out, board, placement.queens()),
+            Style::Grid => self.grid(out, board, placement.queens()),
             Style::Json => json::write_placement(out, line, placement),
         }
     }
@@ -97,7 +105,7 @@ impl Writer {
     pub fn board(&self, out: &mut Vec<u8>, board: &Board) {
         let queens = board.queens().into_iter();
         if self.style == Style::Grid {
-            grid::write(out, board, queens);
+            self.grid(out, board, queens);
         } else if self.style == Style::Json || board.has_blocked() {
             json::write_board(out, board);
         } else {
@@ -106,6 +114,21 @@ impl Writer {
                 [board.size()].into_iter().chain(queens.flat_map(|queen| [queen.column, queen.row])),
             );
         }
+    }
+
+    /// Adds the effort to the answer just written, if the style has room for it.
+    pub(crate) fn effort(&self, out: &mut Vec<u8>, effort: &Effort) {
+        if self.style == Style::Json {
+            json::add_effort(out, effort);
+        }
+    }
+
+    pub(crate) fn style(&self) -> Style {
+        self.style
+    }
+
+    pub(crate) fn no_solution(&self) -> &str {
+        &self.no_solution
     }
 
     /// Whether an answer is one line that does not depend on its board or its place in the input.
@@ -120,6 +143,13 @@ impl Writer {
             json::end(out);
         } else {
             self.text(out, text);
+        }
+    }
+
+    fn grid(&self, out: &mut Vec<u8>, board: &Board, queens: impl Iterator<Item = Square>) {
+        match self.style.refusal(board.size()) {
+            None => grid::write(out, board, queens),
+            Some(_) => self.text(out, Word::InvalidInput.as_str()),
         }
     }
 

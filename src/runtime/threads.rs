@@ -5,6 +5,7 @@ use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
+use std::time::Duration;
 
 pub(crate) use rayon::{Scope, in_place_scope as scope};
 
@@ -18,8 +19,20 @@ pub(crate) fn count() -> usize {
 }
 
 /// Whether the caller is itself one of a pool's threads.
-pub(crate) fn is_worker() -> bool {
+fn is_worker() -> bool {
     rayon::current_thread_index().is_some()
+}
+
+/// The next message, if one comes within `patience`. One of the pool's own threads runs tasks meanwhile:
+/// if all of them just waited, none would be left to send anything.
+pub(crate) fn receive<T>(messages: &mpsc::Receiver<T>, patience: Duration) -> Option<T> {
+    if !is_worker() {
+        return messages.recv_timeout(patience).ok();
+    }
+    messages.try_recv().ok().or_else(|| {
+        let was_idle = rayon::yield_now() != Some(rayon::Yield::Executed);
+        was_idle.then(|| messages.recv_timeout(Duration::from_millis(1)).ok())?
+    })
 }
 
 /// The result of `job`, or the message that it panicked with.

@@ -17,6 +17,8 @@ pub struct Stopped;
 pub(crate) struct Watch {
     deadline: Option<Instant>,
     pub cancel: Option<Arc<AtomicBool>>,
+    /// Set by a batch that has failed, which must not touch the caller's flag.
+    pub abandon: Option<Arc<AtomicBool>>,
 }
 
 impl Watch {
@@ -27,7 +29,7 @@ impl Watch {
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.cancel.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
+        self.cancel.iter().chain(&self.abandon).any(|flag| flag.load(Ordering::Relaxed))
     }
 
     pub fn check(&self) -> Result<(), Stopped> {

@@ -123,7 +123,7 @@ impl Solver {
 
     #[inline]
     pub(crate) fn index(&mut self, board: &Board, worth: u32) -> Option<&Index> {
-        self.indexes.get(board, worth, &mut self.demand, self.backend).filter(|_| is_on("index"))
+        is_on("index").then(|| self.indexes.get(board, worth, &mut self.demand, self.backend))?
     }
 
     pub(crate) fn built_index(&self, size: usize) -> Option<&Index> {
@@ -134,8 +134,17 @@ impl Solver {
         self.first
     }
 
+    /// A second flag that stops all long work.
+    pub(crate) fn abandon_on(&mut self, flag: &Arc<AtomicBool>) {
+        self.budget.watch.abandon = Some(Arc::clone(flag));
+    }
+
     pub(crate) fn is_cancelled(&self) -> bool {
         self.budget.watch.is_cancelled()
+    }
+
+    pub(crate) fn check_cancel_flag(&self) -> Result<(), Stopped> {
+        if self.is_cancelled() { Err(Stopped) } else { Ok(()) }
     }
 
     /// The cancel flag, and the timeout from now.

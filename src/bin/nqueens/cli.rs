@@ -135,7 +135,7 @@ pub struct Reading {
 }
 
 #[derive(Args)]
-pub struct Effort {
+pub struct Limits {
     /// How many threads to use [default: all cores]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
     pub threads: Option<u16>,
@@ -173,8 +173,11 @@ pub struct SolveOptions {
     /// Give the lexicographically first completion past size 16 too
     #[arg(long)]
     pub first: bool,
+    /// Report each board's engine and effort: in JSON answers, or else summed up on standard error
+    #[arg(long)]
+    pub stats: bool,
     #[command(flatten)]
-    pub effort: Effort,
+    pub limits: Limits,
     #[command(flatten)]
     pub wording: Wording,
 }
@@ -204,7 +207,7 @@ pub struct List {
     #[arg(long)]
     pub first: bool,
     #[command(flatten)]
-    pub effort: Effort,
+    pub limits: Limits,
 }
 
 #[derive(Args)]
@@ -230,7 +233,7 @@ pub struct Count {
     #[arg(long, default_value = "pairs")]
     pub format: OutputFormat,
     #[command(flatten)]
-    pub effort: Effort,
+    pub limits: Limits,
 }
 
 #[derive(Args)]
@@ -267,7 +270,7 @@ pub struct Check {
     #[arg(long, value_name = "FILE")]
     pub answers: Option<PathBuf>,
     #[command(flatten)]
-    pub effort: Effort,
+    pub limits: Limits,
     #[command(flatten)]
     pub wording: Wording,
 }
@@ -280,7 +283,7 @@ pub struct Explain {
     #[arg(long, default_value = "text")]
     pub format: ExplainFormat,
     #[command(flatten)]
-    pub effort: Effort,
+    pub limits: Limits,
     #[command(flatten)]
     pub colouring: Colouring,
 }

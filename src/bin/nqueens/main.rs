@@ -1,12 +1,11 @@
 //! The `nqueens` command line. It uses the library's public API only.
 
+mod bugs;
 mod cli;
 mod commands;
-mod draw;
 mod input;
 mod machine;
 mod output;
-mod pipeline;
 mod progress;
 mod report;
 mod signals;
@@ -18,9 +17,10 @@ use clap::Parser;
 use report::{FAILED, Report};
 
 fn main() -> ExitCode {
+    bugs::silence_panics();
     let cli = cli::Cli::parse();
     let mut report = Report::default();
-    let result = signals::install().and_then(|()| commands::run(cli, &mut report));
+    let result = signals::install().and_then(|()| bugs::guarded("", || commands::run(cli, &mut report)));
     report.summarise();
     ExitCode::from(match result {
         Ok(()) => report.status(),

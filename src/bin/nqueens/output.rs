@@ -1,6 +1,5 @@
 //! Output that loses nothing: a file is written beside its target and renamed once complete.
 
-use std::fmt;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -39,12 +38,10 @@ enum Target {
     Replace(PathBuf),
 }
 
-/// Only one may be open at a time.
+/// Only one may be open at a time. It has no buffer, and is given whole lines.
 pub struct Output {
-    name: String,
+    pub name: String,
     target: Target,
-    /// Whole lines that have not been written yet.
-    pub buffer: Vec<u8>,
 }
 
 impl Output {
@@ -60,14 +57,15 @@ impl Output {
         if matches!(target, Target::Stdout) {
             let _ = rustix::pipe::fcntl_setpipe_size(io::stdout(), 1 << 20);
         }
-        Ok(Self { name, target, buffer: Vec::new() })
+        Ok(Self { name, target })
     }
 
-    /// Fails if the file to be replaced has become one of `inputs`.
+    /// Fails if the output is one of `inputs`.
     pub fn require_apart_from(&self, inputs: &[&Option<Handle>]) -> Result<()> {
         match &self.target {
             Target::Replace(path) => require_apart(Some(path), &self.name, inputs),
-            _ => Ok(()),
+            Target::Stdout => require_apart(None, &self.name, inputs),
+            Target::Direct(_) => Ok(()),
         }
     }
 
@@ -75,47 +73,23 @@ impl Output {
         matches!(self.target, Target::Stdout)
     }
 
-    /// Adds a line to the buffer.
-    pub fn line(&mut self, text: impl fmt::Display) {
-        // Writing to a `Vec` cannot fail.
-        let _ = writeln!(self.buffer, "{text}");
-    }
-
-    /// Writes the buffer if it is large enough to be worth a system call.
-    #[inline]
-    pub fn spill(&mut self) -> Result<()> {
-        if self.buffer.len() < 60 << 10 { Ok(()) } else { self.flush() }
-    }
-
-    /// Writes the buffer, and then fails if the run has been interrupted.
-    pub fn flush(&mut self) -> Result<()> {
-        let mut buffer = std::mem::take(&mut self.buffer);
-        self.write(&buffer)?;
-        buffer.clear();
-        self.buffer = buffer;
+    /// Writes text of the command's own.
+    pub fn put(&mut self, lines: impl AsRef<[u8]>) -> Result<()> {
+        self.write_all(lines.as_ref()).map_err(|error| self.failure(error))?;
         Ok(signals::check()?)
     }
 
-    /// Writes whole lines at once, ahead of anything in the buffer.
-    pub fn write(&mut self, lines: &[u8]) -> Result<()> {
-        let result = match &mut self.target {
-            _ if lines.is_empty() => Ok(()),
-            Target::Stdout if io::stdout().is_terminal() => {
-                progress::suspend(|| io::stdout().write_all(lines))
-            }
-            Target::Stdout => io::stdout().write_all(lines),
-            Target::Direct(file) => file.write_all(lines),
-            Target::Replace(_) => staged().as_mut().map_or(Ok(()), |file| append(file.as_file_mut(), lines)),
-        };
-        match result {
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(ClosedPipe.into()),
-            result => result.with_context(|| format!("cannot write {}", self.name)),
+    /// The run's error, for one of writing.
+    pub fn failure(&self, error: io::Error) -> anyhow::Error {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => ClosedPipe.into(),
+            _ => anyhow::Error::new(error).context(format!("cannot write {}", self.name)),
         }
     }
 
     /// Puts the file in place.
-    pub fn finish(mut self) -> Result<()> {
-        self.flush()?;
+    pub fn finish(self) -> Result<()> {
+        signals::check()?;
         if let Target::Replace(path) = &self.target
             && let Some(file) = staged().take()
         {
@@ -123,6 +97,24 @@ impl Output {
                 .map_err(|failure| failure.error)
                 .with_context(|| format!("cannot replace {}", self.name))?;
         }
+        Ok(())
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, lines: &[u8]) -> io::Result<usize> {
+        match &mut self.target {
+            Target::Stdout if io::stdout().is_terminal() => {
+                progress::suspend(|| io::stdout().write_all(lines))
+            }
+            Target::Stdout => io::stdout().write_all(lines),
+            Target::Direct(file) => file.write_all(lines),
+            Target::Replace(_) => staged().as_mut().map_or(Ok(()), |file| append(file.as_file_mut(), lines)),
+        }?;
+        Ok(lines.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
 }

@@ -43,7 +43,7 @@ impl Progress {
         if !quiet && std::io::stderr().is_terminal() {
             let counter = Arc::downgrade(&counter);
             // Without its thread, the run just has no bar.
-            let _ = thread::Builder::new().spawn(move || draw(&counter, total, things));
+            let _ = crate::bugs::spawn(move || draw(&counter, total, things));
         }
         Self(counter)
     }
@@ -54,7 +54,11 @@ impl Progress {
     }
 
     pub fn set_share(&self, share: f64) {
-        self.0.store((share * WHOLE as f64) as u64, Ordering::Relaxed);
+        self.set((share * WHOLE as f64) as u64);
+    }
+
+    pub fn set(&self, done: u64) {
+        self.0.store(done, Ordering::Relaxed);
     }
 
     pub fn add(&self, amount: u64) {

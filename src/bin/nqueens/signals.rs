@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use signal_hook::consts::{SIGABRT, SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use crate::{output, progress, report};
+use crate::{bugs, output, progress, report};
 
 static CANCEL: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
@@ -39,18 +39,13 @@ pub fn install() -> Result<()> {
         thread::sleep(GRACE);
         exit()
     };
-    thread::Builder::new().stack_size(128 << 10).spawn(watchdog).context("cannot start a thread")?;
+    bugs::spawn(watchdog).context("cannot start a thread")?;
     Ok(())
 }
 
-/// Set by a signal, and by [`cancel`].
+/// Set by a signal.
 pub fn cancel_flag() -> Arc<AtomicBool> {
     Arc::clone(&CANCEL)
-}
-
-/// Stops the engines, because the run is failing.
-pub fn cancel() {
-    CANCEL.store(true, Ordering::SeqCst);
 }
 
 #[inline]

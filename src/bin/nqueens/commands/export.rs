@@ -1,70 +1,65 @@
 use std::collections::BTreeSet;
-use std::fs;
+use std::fs::{self, File};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use nqueens::{Board, Solver};
+use nqueens::batch::Error;
+use nqueens::format::printable;
+use nqueens::{Board, MAX_EXPORT_SIZE, Solver};
 
+use super::batch::failure;
 use crate::cli::Export;
+use crate::machine;
 use crate::output::Output;
 use crate::progress::Progress;
 use crate::report::Report;
 
-pub const MAX_SIZE: u32 = 16;
-
-/// Each size asked for, once, with its file.
-pub fn files(arguments: &Export) -> Result<Vec<(Board, PathBuf)>> {
+/// Each size asked for, once, with its file; and a bar for work in proportion to their solutions.
+fn files(arguments: &Export) -> Result<(Vec<(u32, PathBuf)>, Progress)> {
     for range in &arguments.sizes {
-        ensure!(*range.end() <= MAX_SIZE, "export is limited to size {MAX_SIZE}, whose file takes 8 GB");
+        ensure!(
+            *range.end() <= MAX_EXPORT_SIZE,
+            "export is limited to size {MAX_EXPORT_SIZE}, whose file takes 8 GB"
+        );
     }
     let sizes: BTreeSet<u32> = arguments.sizes.iter().cloned().flatten().collect();
+    let (mut solver, mut total) = (Solver::new(), 0);
+    for &size in &sizes {
+        total += solver.count(&Board::new(size)?)? as u64;
+    }
     let folder = arguments.dir.strip_prefix(".").unwrap_or(&arguments.dir);
-    sizes.into_iter().map(|size| Ok((Board::new(size)?, folder.join(format!("queens{size}.txt"))))).collect()
+    let files = sizes.into_iter().map(|size| (size, folder.join(format!("queens{size}.txt"))));
+    Ok((files.collect(), Progress::start(arguments.quiet, Some(total), "")))
 }
 
-pub fn title(size: u32) -> String {
-    format!("{size} Queens Solutions")
-}
-
-pub fn rule(size: u32) -> String {
-    "#".repeat(2 * size as usize)
-}
-
-/// A line of a solution, with its queen at `position`, from 1.
-pub fn marks_line(size: u32, position: u32) -> String {
-    (1..=size).map(|square| if square == position { "*," } else { "-," }).collect()
-}
-
-/// A bar for work in proportion to the number of solutions.
-pub fn progress(files: &[(Board, PathBuf)], quiet: bool) -> Result<Progress> {
-    let mut solver = Solver::new();
-    let total = files.iter().map(|(board, _)| solver.count(board)).sum::<Result<u128, _>>()?;
-    Ok(Progress::start(quiet, Some(total as u64), ""))
-}
-
-pub fn run(arguments: &Export, report: &mut Report) -> Result<()> {
-    report.quiet = arguments.quiet;
-    let files = files(arguments)?;
+pub fn write(arguments: &Export) -> Result<()> {
+    let (files, progress) = files(arguments)?;
     fs::create_dir_all(&arguments.dir)
         .with_context(|| format!("cannot create {}", arguments.dir.display()))?;
-    let (solver, progress) = (Solver::new(), progress(&files, arguments.quiet)?);
-    for (board, path) in &files {
-        let size = board.size();
-        let lines: Vec<String> = (1..=size).map(|position| marks_line(size, position) + "\n").collect();
-        let rule = rule(size) + "\n";
-        let mut output = Output::open(Some(path), &[])?;
-        output.line(title(size));
-        // A file is ordered by its top line first. Reading each column as a line, which is a
-        // symmetry of the empty board, turns the solver's order into that.
-        for solution in solver.completions(board) {
-            output.buffer.extend_from_slice(rule.as_bytes());
-            solution?
-                .rows()
-                .for_each(|row| output.buffer.extend_from_slice(lines[row as usize - 1].as_bytes()));
-            output.spill()?;
-            progress.add(1);
-        }
+    for (size, path) in files {
+        let mut output = Output::open(Some(&path), &[])?;
+        let written = nqueens::export(&machine::cancellable(), size, &mut output, || progress.add(1));
+        written.map_err(|error| failure(error, "", &output))?;
         output.finish()?;
     }
     Ok(())
+}
+
+pub fn check(arguments: &Export, report: &mut Report) -> Result<()> {
+    let (files, progress) = files(arguments)?;
+    let mut output = Output::open(None, &[])?;
+    for (size, path) in &files {
+        let name = printable(path.display());
+        let grade =
+            |file| nqueens::check_export(&machine::cancellable(), *size, &name, file, || progress.add(1));
+        let faults = match File::open(path).map_err(Error::Read).and_then(grade) {
+            Ok(faults) => faults,
+            Err(Error::Read(_)) if !path.exists() => vec![format!("{name}: wrong: the file is missing")],
+            Err(Error::Read(error)) => vec![format!("{name}: wrong: the file cannot be read: {error}")],
+            Err(error) => return Err(failure(error, &name, &output)),
+        };
+        report.summary.faults += u64::from(!faults.is_empty());
+        output.put(if faults.is_empty() { format!("{name}: right\n") } else { faults.join("\n") + "\n" })?;
+    }
+    output.put(format!("{} of {} files right\n", files.len() as u64 - report.summary.faults, files.len()))
 }

@@ -9,17 +9,16 @@ use crate::cli::Cli;
 use crate::output::Output;
 
 pub fn completions(shell: clap_complete::Shell) -> Result<()> {
-    let mut output = Output::open(None, &[])?;
-    clap_complete::generate(shell, &mut Cli::command(), "nqueens", &mut output.buffer);
-    output.finish()
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "nqueens", &mut script);
+    Output::open(None, &[])?.put(script)
 }
 
 /// One page for everything, as the commands have no pages of their own to refer to.
 pub fn page() -> Result<()> {
-    let mut output = Output::open(None, &[])?;
     let mut command = Cli::command().disable_help_subcommand(true);
     command.build();
-    let out = &mut output.buffer;
+    let out = &mut Vec::new();
     let man = Man::new(command.clone().before_help(None::<&str>));
     man.render_title(out)?;
     man.render_name_section(out)?;
@@ -41,7 +40,7 @@ pub fn page() -> Result<()> {
         "NQUEENS_NO_SOLUTION  the text for `No Solution`\nNQUEENS_SIMD=off     use no optional vector instructions\nNO_COLOR             draw without colour",
         out,
     )?;
-    output.finish()
+    Output::open(None, &[])?.put(out)
 }
 
 fn verbatim(title: &str, text: &str, out: &mut Vec<u8>) -> Result<()> {

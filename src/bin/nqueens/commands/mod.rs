@@ -1,41 +1,28 @@
-//! One file for each command, and the loop that the unhurried ones share.
+//! Turns each command's arguments into a call of the library.
 
-mod check;
+mod batch;
 mod count;
-mod explain;
 mod export;
-mod export_check;
 mod generate;
-mod grade;
-mod list;
 mod manual;
-mod show;
-mod solve;
 
 use anyhow::{Result, bail};
-use nqueens::format::{Content, Record};
 
 use crate::cli::{Cli, Command, Solve, Streams};
-use crate::input::Input;
-use crate::output::Output;
-use crate::progress::Progress;
-use crate::report::{Findings, Report};
+use crate::report::Report;
 
 pub fn run(mut cli: Cli, report: &mut Report) -> Result<()> {
     match cli.command.take() {
-        None => solve::run(main_job(cli)?, report),
-        Some(Command::Solve(arguments)) => solve::run(arguments, report),
-        Some(Command::List(arguments)) => list::run(&arguments, report),
-        Some(Command::Count(arguments)) => count::run(&arguments, report),
+        None => batch::solve(&main_job(cli)?, report),
+        Some(Command::Solve(arguments)) => batch::solve(&arguments, report),
+        Some(Command::List(arguments)) => batch::list(&arguments, report),
+        Some(Command::Count(arguments)) => count::count(&arguments, report),
         Some(Command::Merge(arguments)) => count::merge(&arguments),
-        Some(Command::Export(arguments)) if arguments.check => export_check::run(&arguments, report),
-        Some(Command::Export(arguments)) => export::run(&arguments, report),
-        Some(Command::Check(arguments)) => match &arguments.answers {
-            Some(answers) => grade::run(&arguments, answers, report),
-            None => check::run(&arguments, report),
-        },
-        Some(Command::Explain(arguments)) => explain::run(&arguments, report),
-        Some(Command::Show(arguments)) => show::run(&arguments, report),
+        Some(Command::Export(arguments)) if arguments.check => export::check(&arguments, report),
+        Some(Command::Export(arguments)) => export::write(&arguments),
+        Some(Command::Check(arguments)) => batch::check(&arguments, report),
+        Some(Command::Explain(arguments)) => batch::explain(&arguments, report),
+        Some(Command::Show(arguments)) => batch::show(&arguments, report),
         Some(Command::Generate(arguments)) => generate::run(&arguments, report),
         Some(Command::Completions { shell }) => manual::completions(shell),
         Some(Command::Man) => manual::page(),
@@ -66,54 +53,4 @@ fn main_job(cli: Cli) -> Result<Solve> {
     }
     let streams = Streams { board: Vec::new(), input: cli.input, output: cli.output, reading: cli.reading };
     Ok(Solve { streams, options: cli.options })
-}
-
-/// Opens a command's input and output. With `no_solution`, the input may be answers.
-fn open(
-    command: &str,
-    streams: &Streams,
-    no_solution: Option<&str>,
-    report: &mut Report,
-) -> Result<(Input, Output)> {
-    report.quiet = streams.reading.quiet;
-    let input = Input::boards(command, streams, no_solution)?;
-    let output = Output::open(streams.output.as_deref(), &[&input.handle])?;
-    Ok((input, output))
-}
-
-/// Shows `visit` each record but the headings, in order, on this thread. An invalid one has been
-/// reported already. `visit` counts the valid ones.
-fn for_each_record(
-    input: &mut Input,
-    output: &mut Output,
-    report: &mut Report,
-    progress: Option<&Progress>,
-    mut visit: impl FnMut(Record, &mut Output, &mut Findings) -> Result<()>,
-) -> Result<()> {
-    while let Some(mut batch) = input.next_batch()? {
-        loop {
-            let before = batch.remaining();
-            let Some(record) = batch.next_record() else {
-                break;
-            };
-            let mut findings = Findings::default();
-            findings.not_a_board(record);
-            let visited = match record.content {
-                Content::Heading => Ok(()),
-                _ => visit(record, output, &mut findings),
-            };
-            report.absorb(&input.name, findings);
-            visited?;
-            output.spill()?;
-            progress.inspect(|progress| progress.add((before - batch.remaining()) as u64));
-        }
-        // The next batch may have to be waited for.
-        output.flush()?;
-    }
-    report.require_a_board(&input.name)
-}
-
-/// Why a board cannot be written in this style, if it cannot.
-fn too_large_for(style: nqueens::format::Style, size: u32) -> Option<String> {
-    (size > style.max_size()).then(|| "a grid is limited to size 10,000".to_owned())
 }

@@ -1,9 +1,12 @@
-//! Explanations for programs.
+//! Explanations in JSON.
 
 use std::collections::BTreeMap;
 
-use nqueens::{Board, Explanation, Fault, Proof, Square};
 use serde::Serialize;
+
+use crate::board::{Board, Fault, Square};
+use crate::explain::Explanation;
+use crate::proof::{Proof, Weights};
 
 type Pair = [u32; 2];
 
@@ -49,14 +52,14 @@ fn reason(proof: &Proof) -> Reason {
     match (proof, proof.weights()) {
         (Proof::Fault(Fault::Attack(a, b)), _) => Reason::Attack { queens: pairs([*a, *b]), blocked: false },
         (Proof::Fault(Fault::Blocked(queen)), _) => Reason::Attack { queens: pairs([*queen]), blocked: true },
-        (_, Some(nqueens::Weights { columns, rows, sums, differences })) => {
+        (_, Some(Weights { columns, rows, sums, differences })) => {
             Reason::Weights { columns, rows, sums, differences }
         }
         (_, None) => Reason::Search,
     }
 }
 
-pub fn object(line: u64, board: &Board, explanation: &Explanation) -> serde_json::Result<String> {
+pub(crate) fn write(out: &mut Vec<u8>, line: u64, board: &Board, explanation: &Explanation) {
     let (findings, complete) = match explanation {
         Explanation::Unsolvable { proof, core, core_is_minimal, .. } => (
             Findings::Unsolvable { proof: reason(proof), core: pairs(core.iter().copied()) },
@@ -71,5 +74,7 @@ pub fn object(line: u64, board: &Board, explanation: &Explanation) -> serde_json
             *viable_is_complete,
         ),
     };
-    serde_json::to_string(&Object { line, n: board.size(), findings, complete })
+    serde_json::to_writer(&mut *out, &Object { line, n: board.size(), findings, complete })
+        .expect("numbers can always be written to memory");
+    out.push(b'\n');
 }

@@ -1,14 +1,13 @@
 //! Draws boards as panels of one SVG picture, three abreast.
 
-use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 
-use anyhow::{Context, Result};
-use nqueens::Square;
 use tempfile::SpooledTempFile;
 
-use super::Scene;
-use crate::output::Output;
-use crate::report::printable;
+use super::scene::Scene;
+use crate::batch::{Draft, Error};
+use crate::board::Square;
+use crate::format::printable;
 
 const ABREAST: u64 = 3;
 const BOARD: f64 = 400.0;
@@ -30,7 +29,7 @@ const DEFINITIONS: &str = r##"<defs>
 <circle id="added-dot" cx=".5" cy=".5" r=".3" fill="#fff" stroke="#174ea6" stroke-width=".2"/>
 </defs>"##;
 
-pub struct Svg {
+pub(super) struct Svg {
     /// The header needs the number of panels, so they wait here, on disk if they are many.
     body: BufWriter<SpooledTempFile>,
     panels: u64,
@@ -41,13 +40,13 @@ impl Svg {
         Self { body: BufWriter::new(tempfile::spooled_tempfile(8 << 20)), panels: 0 }
     }
 
-    pub fn add(&mut self, caption: &str, scene: Option<&Scene>) -> Result<()> {
+    pub fn add(&mut self, caption: &str, scene: Option<&Scene>) -> Result<(), Error> {
         let (x, y) = (self.panels % ABREAST * PANEL.0, self.panels / ABREAST * PANEL.1);
         self.panels += 1;
-        panel(&mut self.body, x, y, caption, scene).context("cannot write a temporary file")
+        panel(&mut self.body, x, y, caption, scene).map_err(spooling)
     }
 
-    pub fn finish(self, output: &mut Output) -> Result<()> {
+    pub fn finish(self, output: &mut Draft) -> Result<(), Error> {
         let (width, height) =
             (self.panels.clamp(1, ABREAST) * PANEL.0, self.panels.div_ceil(ABREAST).max(1) * PANEL.1);
         output.line(format_args!(
@@ -55,19 +54,19 @@ impl Svg {
         ));
         output.line(DEFINITIONS);
         output.line(format_args!(r##"<rect width="{width}" height="{height}" fill="#fff"/>"##));
-        let mut body = self
-            .body
-            .into_inner()
-            .map_err(std::io::IntoInnerError::into_error)
-            .context("cannot write a temporary file")?;
-        body.rewind()?;
+        let mut body = self.body.into_inner().map_err(io::IntoInnerError::into_error).map_err(spooling)?;
+        body.rewind().map_err(spooling)?;
         let mut body = BufReader::new(body);
-        while body.read_until(b'\n', &mut output.buffer)? > 0 {
+        while body.read_until(b'\n', &mut output.answers.text).map_err(spooling)? > 0 {
             output.spill()?;
         }
         output.line("</svg>");
         Ok(())
     }
+}
+
+fn spooling(error: io::Error) -> Error {
+    Error::Refused(format!("cannot use a temporary file: {error}"))
 }
 
 /// Text that cannot be taken for markup.
@@ -79,7 +78,7 @@ fn escaped(text: &str) -> String {
         .replace('>', "&gt;")
 }
 
-fn panel(out: &mut impl Write, x: u64, y: u64, caption: &str, scene: Option<&Scene>) -> std::io::Result<()> {
+fn panel(out: &mut impl Write, x: u64, y: u64, caption: &str, scene: Option<&Scene>) -> io::Result<()> {
     writeln!(out, r#"<g transform="translate({x} {y})">"#)?;
     let font = (760.0 / caption.chars().count() as f64).min(14.0);
     writeln!(out, r#"<text x="{MARGIN}" y="28" font-size="{font:.1}">{}</text>"#, escaped(caption))?;
@@ -90,7 +89,7 @@ fn panel(out: &mut impl Write, x: u64, y: u64, caption: &str, scene: Option<&Sce
     writeln!(out, "</g>")
 }
 
-fn labels(out: &mut impl Write, size: u32) -> std::io::Result<()> {
+fn labels(out: &mut impl Write, size: u32) -> io::Result<()> {
     let step = if size <= 20 { 1 } else { size.div_ceil(5) };
     let font = if size < 10_000 { 12 } else { 8 };
     for line in [1].into_iter().chain((step.max(2)..=size).step_by(step as usize)) {
@@ -112,7 +111,7 @@ fn labels(out: &mut impl Write, size: u32) -> std::io::Result<()> {
 }
 
 /// Draws the board in units of one square, and then a legend of the symbols that it used.
-fn board(out: &mut impl Write, scene: &Scene) -> std::io::Result<()> {
+fn board(out: &mut impl Write, scene: &Scene) -> io::Result<()> {
     let size = scene.board.size();
     let detailed = size <= LARGEST_DETAILED;
     // The chequer starts at the top left, and square (1, 1) must be dark.

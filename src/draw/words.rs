@@ -2,13 +2,15 @@
 
 use std::fmt::Display;
 
-use nqueens::{Board, Explanation, Proof, Square, Weights};
-
-use crate::draw::{Scene, Terminal};
-use crate::output::Output;
+use super::scene::Scene;
+use super::terminal::Terminal;
+use crate::batch::Draft;
+use crate::board::{Board, Square};
+use crate::explain::Explanation;
+use crate::proof::{Proof, Weights};
 
 /// Writes the verdict, to follow `Line L: `, and then the reasons and a picture.
-pub fn write(output: &mut Output, terminal: &Terminal, board: &Board, explanation: &Explanation) {
+pub(super) fn write(output: &mut Draft, terminal: &Terminal, board: &Board, explanation: &Explanation) {
     let mut scene = Scene::new(board, Vec::new());
     let mut sentences = Vec::new();
     match explanation {
@@ -63,7 +65,7 @@ fn reason(proof: &Proof, scene: &mut Scene) -> String {
             format!("Columns {names} need {count} rows, but all their open squares lie in {} {noun}: {}.", rows.len(), listed(rows.iter()))
         }
         Proof::Weights(weights) => weighing(weights),
-        _ => "A complete search tried every way to go on, and each ran into a dead end. No shorter reason was found.".into(),
+        Proof::Search => "A complete search tried every way to go on, and each ran into a dead end. No shorter reason was found.".into(),
     }
 }
 
@@ -114,7 +116,7 @@ fn listed(items: impl ExactSizeIterator<Item = impl Display>) -> String {
 }
 
 /// Writes paragraphs in lines that fit a terminal. A square's two numbers stay together.
-fn wrap(output: &mut Output, text: &str) {
+fn wrap(output: &mut Draft, text: &str) {
     const WIDTH: usize = 78;
     for paragraph in text.lines() {
         let (mut line, mut in_square) = (String::new(), false);

@@ -1,24 +1,18 @@
-//! Pictures of boards. Column 1 is on the left and row 1 at the bottom, and no meaning rests on colour alone.
-
-mod svg;
-mod terminal;
+//! What a picture shows, whatever it is drawn in.
 
 use std::collections::HashMap;
 
-use nqueens::{Board, Square};
+use crate::board::{Board, Square};
 
-pub use svg::Svg;
-pub use terminal::Terminal;
-
-/// What a picture shows. All lists are sorted.
-pub struct Scene<'a> {
-    board: &'a Board,
-    givens: Vec<Square>,
-    added: Vec<Square>,
+/// All lists are sorted.
+pub(super) struct Scene<'a> {
+    pub board: &'a Board,
+    pub givens: Vec<Square>,
+    pub added: Vec<Square>,
     /// Neighbours on a line, which attack each other.
-    attacks: Vec<(Square, Square)>,
+    pub attacks: Vec<(Square, Square)>,
     /// Queens that attack, or stand on a blocked square.
-    offenders: Vec<Square>,
+    pub offenders: Vec<Square>,
     /// Givens that are to blame for there being no solution.
     pub blamed: Vec<Square>,
     /// Squares that lead to a solution.
@@ -60,7 +54,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Which squares are under attack, by column and then row; nothing once every column is filled.
-    fn attacked(&self) -> impl Fn(Square) -> bool {
+    pub fn attacked(&self) -> impl Fn(Square) -> bool {
         let size = self.board.size();
         let queens = self.givens.iter().chain(&self.added);
         let partial = self.givens.len() + self.added.len() < size as usize;
@@ -76,7 +70,7 @@ fn lines(size: u32, Square { column, row }: Square) -> [u32; 4] {
 }
 
 fn attacks(size: u32, mut queens: Vec<Square>) -> Vec<(Square, Square)> {
-    // Most pictures have no attack, and the library tells that far more quickly.
+    // Most pictures have no attack, and the rules tell that far more quickly.
     if Board::with_queens(size, queens.iter().map(|queen| (queen.column, queen.row)))
         .is_ok_and(|board| board.check().is_ok())
     {

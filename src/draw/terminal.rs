@@ -5,11 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::fmt::Write;
 
 use anstyle::{Ansi256Color, Style};
-use clap::ColorChoice;
-use nqueens::Square;
 
-use super::Scene;
-use crate::output::Output;
+use super::scene::Scene;
+use crate::batch::Draft;
+use crate::board::Square;
 
 /// In the order of the legend.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,33 +49,16 @@ impl Mark {
     }
 }
 
-pub struct Terminal {
-    coloured: bool,
-    started: bool,
+#[derive(Clone, Copy)]
+pub(super) struct Terminal {
+    pub coloured: bool,
 }
 
 impl Terminal {
+    /// Three times as many characters are wider than any screen.
     pub const MAX_SIZE: u32 = 200;
 
-    pub fn new(choice: ColorChoice, output: &Output) -> Self {
-        let suits = || {
-            output.is_stdout()
-                && anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never
-        };
-        Self {
-            coloured: choice == ColorChoice::Always || (choice == ColorChoice::Auto && suits()),
-            started: false,
-        }
-    }
-
-    /// Parts one board's text from the last.
-    pub fn start_item(&mut self, output: &mut Output) {
-        if std::mem::replace(&mut self.started, true) {
-            output.line("");
-        }
-    }
-
-    pub fn draw(&self, output: &mut Output, scene: &Scene) {
+    pub fn draw(&self, output: &mut Draft, scene: &Scene) {
         let size = scene.board.size();
         let margin = size.to_string().len();
         let paths: HashSet<Square> = scene.attacks.iter().flat_map(|&(a, b)| between(a, b)).collect();

@@ -1,59 +1,49 @@
 //! Grades `queens<n>.txt` files.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 
-use anyhow::Result;
-use nqueens::{Board, Placement, Solver};
-
-use super::export::{self, marks_line, rule, title};
-use crate::cli::Export;
-use crate::output::Output;
-use crate::progress::Progress;
-use crate::report::{Report, printable};
-use crate::signals;
+use crate::batch::Error;
+use crate::board::{Board, Fault, Placement};
+use crate::format::export::{marks_line, rule, title};
+use crate::format::printable;
+use crate::generate::exported_board;
+use crate::solve::Solver;
 
 /// How many faults of each kind are spelled out for one file.
 const SHOWN: u64 = 3;
 /// The rest of a longer line is passed over: it is wrong anyway.
 const LONGEST_LINE: u64 = 1024;
 
-pub fn run(arguments: &Export, report: &mut Report) -> Result<()> {
-    report.quiet = arguments.quiet;
-    let files = export::files(arguments)?;
-    let progress = export::progress(&files, arguments.quiet)?;
-    let mut output = Output::open(None, &[])?;
-    for (board, path) in &files {
-        let name = printable(path.display());
-        let grader =
-            File::open(path).map_err(Into::into).and_then(|file| Grader::grade(board, file, &progress));
-        signals::check()?;
-        match grader {
-            Ok(grader) if grader.faults.is_empty() => output.line(format_args!("{name}: right")),
-            Ok(grader) => {
-                report.findings.faults += 1;
-                grader.messages.iter().for_each(|message| output.line(format_args!("{name}{message}")));
-                let totals: Vec<String> =
-                    grader.faults.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
-                output.line(format_args!("{name}: wrong: {}", totals.join(", ")));
-            }
-            Err(error) => {
-                report.findings.faults += 1;
-                let reason =
-                    if path.exists() { format!("cannot be read: {error}") } else { "is missing".into() };
-                output.line(format_args!("{name}: wrong: the file {reason}"));
-            }
-        }
-        output.flush()?;
-    }
-    output.line(format_args!(
-        "{} of {} files right",
-        files.len() as u64 - report.findings.faults,
-        files.len()
-    ));
-    output.finish()
+/// Grades a file that should be what [`export`](crate::export) writes for this size. It returns nothing for
+/// a right one. Otherwise it gives a few faults of each kind and then their totals, in lines that start with
+/// `name`. `progress` is called for each solution read.
+///
+/// ```
+/// let solver = nqueens::Solver::new();
+/// let faults = nqueens::check_export(&solver, 1, "mine", &b"1 Queens Solutions\n"[..], || {})?;
+/// assert_eq!(faults.last().unwrap(), "mine: wrong: 1 missing");
+/// # Ok::<(), nqueens::batch::Error>(())
+/// ```
+pub fn check_export(
+    solver: &Solver,
+    size: u32,
+    name: &str,
+    file: impl Read,
+    mut progress: impl FnMut(),
+) -> Result<Vec<String>, Error> {
+    let (board, name) = (exported_board(size)?, printable(name));
+    let mut on_grid = || {
+        progress();
+        if solver.is_cancelled() { Err(Error::Cancelled) } else { Ok(()) }
+    };
+    let Grader { faults, messages, .. } = Grader::grade(solver, &board, file, &mut on_grid)?;
+    let totals: Vec<String> = faults.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+    let verdict = (!totals.is_empty()).then(|| format!(": wrong: {}", totals.join(", ")));
+    Ok(messages.into_iter().chain(verdict).map(|message| name.clone() + &message).collect())
 }
+
+type OnGrid<'a> = &'a mut dyn FnMut() -> Result<(), Error>;
 
 /// A solution in four bits a line, first line highest, so that the order of numbers is the file's.
 fn pack(positions: impl Iterator<Item = u32>) -> u64 {
@@ -73,11 +63,12 @@ struct Grader<'a> {
 }
 
 impl<'a> Grader<'a> {
-    fn grade(board: &'a Board, file: File, progress: &Progress) -> Result<Self> {
-        let solutions: Vec<u64> = Solver::new()
+    fn grade(solver: &Solver, board: &'a Board, file: impl Read, on_grid: OnGrid) -> Result<Self, Error> {
+        let solutions: Vec<u64> = solver
             .completions(board)
             .map(|found| found.map(|found| pack(found.rows())))
-            .collect::<Result<_, _>>()?;
+            .collect::<Result<_, _>>()
+            .map_err(|_| Error::Cancelled)?;
         let seen = vec![false; solutions.len()];
         let mut grader = Self {
             board,
@@ -88,7 +79,7 @@ impl<'a> Grader<'a> {
             faults: BTreeMap::new(),
             messages: Vec::new(),
         };
-        grader.read(BufReader::new(file), progress)?;
+        grader.read(BufReader::new(file), on_grid)?;
         let size = board.size();
         for index in 0..grader.solutions.len() {
             if !grader.seen[index] {
@@ -110,18 +101,18 @@ impl<'a> Grader<'a> {
 
     /// Holds each line to its exact form, but reads it loosely, so that a slip in the layout does
     /// not hide whether the solutions are right.
-    fn read(&mut self, mut file: impl BufRead, progress: &Progress) -> Result<()> {
+    fn read(&mut self, mut file: impl BufRead, on_grid: OnGrid) -> Result<(), Error> {
         let size = self.board.size();
         let exact_lines: Vec<String> = (1..=size).map(|position| marks_line(size, position)).collect();
         let (title, rule) = (title(size), rule(size));
         let (mut line, mut number, mut after_rule) = (Vec::new(), 0, false);
         loop {
             line.clear();
-            if (&mut file).take(LONGEST_LINE).read_until(b'\n', &mut line)? == 0 {
+            if (&mut file).take(LONGEST_LINE).read_until(b'\n', &mut line).map_err(Error::Read)? == 0 {
                 break;
             }
             if !line.ends_with(b"\n") {
-                file.skip_until(b'\n')?;
+                file.skip_until(b'\n').map_err(Error::Read)?;
             }
             number += 1;
             let marks = || line.iter().filter(|byte| b"*-Q._".contains(byte));
@@ -130,8 +121,8 @@ impl<'a> Grader<'a> {
                 && marks().count() > 0
                 && !line.iter().any(|byte| byte.is_ascii_alphanumeric() && *byte != b'Q');
             if is_rule || (is_row && self.grid.1.len() == size as usize) {
-                signals::check()?;
-                self.end_grid(progress);
+                on_grid()?;
+                self.end_grid();
             }
             let mut expected = if is_rule { Some(&rule) } else { None };
             if is_row {
@@ -168,7 +159,7 @@ impl<'a> Grader<'a> {
             }
             after_rule = is_rule;
         }
-        self.end_grid(progress);
+        self.end_grid();
         if number == 0 || after_rule {
             let lacking = if number == 0 { format!("`{title}`") } else { "a solution".into() };
             self.fault("misformatted", Some(number + 1), || {
@@ -178,13 +169,12 @@ impl<'a> Grader<'a> {
         Ok(())
     }
 
-    fn end_grid(&mut self, progress: &Progress) {
+    fn end_grid(&mut self) {
         let (line, positions) = (Some(self.grid.0), std::mem::take(&mut self.grid.1));
         let size = self.board.size();
         if positions.is_empty() {
             return;
         }
-        progress.add(1);
         let Some(positions) = positions
             .into_iter()
             .collect::<Option<Vec<u32>>>()
@@ -196,7 +186,7 @@ impl<'a> Grader<'a> {
         };
         let Ok(index) = self.solutions.binary_search(&pack(positions.iter().copied())) else {
             let lines = match self.board.verify(&Placement::from_rows(positions)) {
-                Err(nqueens::Fault::Attack(a, b)) => {
+                Err(Fault::Attack(a, b)) => {
                     format!(" in lines {} and {} of this grid", a.column, b.column)
                 }
                 _ => String::new(),

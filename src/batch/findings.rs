@@ -1,0 +1,83 @@
+//! What a run tells its caller.
+
+use std::io;
+
+use thiserror::Error;
+
+use crate::format::ParseError;
+use crate::runtime::Effort;
+
+/// How many records came to what.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Records that were answered, be it with `Unknown` or a fault.
+    pub valid: u64,
+    /// Boards on which the time ran out.
+    pub unknown: u64,
+    /// Placements or answers that a check found wrong.
+    pub faults: u64,
+    /// Records that were malformed, or that the call cannot take.
+    pub invalid: u64,
+    /// Lines that were skipped as headings.
+    pub headings: u64,
+    /// Completions that were listed.
+    pub listed: u64,
+    /// About how much of the input has been answered.
+    pub bytes: u64,
+}
+
+impl Summary {
+    pub(super) fn add(&mut self, part: Self) {
+        self.valid += part.valid;
+        self.unknown += part.unknown;
+        self.faults += part.faults;
+        self.invalid += part.invalid;
+        self.headings += part.headings;
+        self.listed += part.listed;
+        self.bytes += part.bytes;
+    }
+}
+
+/// Something that happened in a run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A record was answered with `Invalid Input`.
+    Invalid(ParseError),
+    /// This line was skipped as a heading.
+    Heading(u64),
+    /// A remark for the user, which changes no answer.
+    Note(String),
+    /// What one board took.
+    Effort(Effort),
+    /// The totals so far.
+    Progress(Summary),
+}
+
+/// Why a run ended early. The answers before that point have been written.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input cannot be read.
+    #[error("cannot read the input")]
+    Read(#[source] io::Error),
+    /// The answers that were to be graded or drawn cannot be read.
+    #[error("cannot read the answers")]
+    ReadAnswers(#[source] io::Error),
+    /// The output cannot be written.
+    #[error("cannot write the output")]
+    Write(#[source] io::Error),
+    /// The input had content, but nothing that could be answered.
+    #[error("the input has no valid board")]
+    NoValidBoard,
+    /// The call cannot be made, for this reason.
+    #[error("{0}")]
+    Refused(String),
+    /// The solver's cancel flag was set.
+    #[error("cancelled")]
+    Cancelled,
+    /// A check of the crate's own work failed, or a thread panicked. The text names the board.
+    #[error("internal error {0}")]
+    Internal(String),
+}

@@ -1,0 +1,88 @@
+use std::collections::HashSet;
+
+use super::task::TIME_SLICE;
+use super::{Draft, Error, Job, Run, Selection, Summary};
+use crate::board::Board;
+use crate::count::CountError;
+use crate::format::{Extent, Record, Style, Writer};
+use crate::runtime::Stopwatch;
+use crate::solve::Solver;
+use crate::solve::small::suits_vector_search;
+
+/// Up to this size, symmetry classes are listed in order, which needs no memory of those seen.
+const LARGEST_ORDERED: u32 = 32;
+/// A screenful. So many of a large board's completions are each written at once.
+const EAGER: u128 = 64;
+
+impl Run<'_> {
+    /// Writes each board's completions. With several boards, `# line L` heads each one's, except in JSON.
+    pub fn list(mut self, selection: Selection) -> Result<Summary, Error> {
+        let several = matches!(self.reader.look_ahead().map_err(Error::Read)?, Extent::Several);
+        // JSON says the line in each object, and has no comments.
+        let headed = several && self.writer.style() != Style::Json;
+        let job = Listing { solver: self.solver.clone(), writer: self.writer.clone(), selection, headed };
+        self.drive(job)
+    }
+}
+
+struct Listing {
+    solver: Solver,
+    writer: Writer,
+    selection: Selection,
+    headed: bool,
+}
+
+impl Job for Listing {
+    const IS_QUICK: bool = false;
+
+    fn answer(&mut self, record: Record, draft: &mut Draft) -> Result<(), Error> {
+        if self.headed {
+            draft.line(format_args!("# line {}", record.line));
+        }
+        let Some(board) = draft.board(&self.writer, record) else {
+            return Ok(());
+        };
+        if self.selection.fundamental && !board.is_empty() {
+            draft.write_refusal(&self.writer, record.line, &CountError::NotEmpty.to_string());
+        } else if let Some(cause) = self.writer.style().refusal(board.size()) {
+            draft.write_refusal(&self.writer, record.line, cause);
+        } else {
+            draft.answers.summary.valid += 1;
+            self.list(record.line, board, draft)?;
+        }
+        Ok(())
+    }
+}
+
+impl Listing {
+    fn list(&self, line: u64, board: &Board, draft: &mut Draft) -> Result<(), Error> {
+        let Selection { limit, fundamental } = self.selection;
+        let ordered = fundamental && board.size() <= LARGEST_ORDERED;
+        let mut completions =
+            self.solver.clone().with_first(self.solver.is_first() || ordered).completions(board);
+        let (mut seen, mut listed, mut since_flush) = (HashSet::new(), 0, Stopwatch::start());
+        while listed < limit.unwrap_or(u128::MAX)
+            && let Some(found) = completions.next()
+        {
+            let Ok(placement) = found else {
+                return draft.write_unknown(&self.solver, &self.writer, line, board);
+            };
+            if fundamental {
+                let least = placement.least_image();
+                if !if ordered { least == placement } else { seen.insert(least) } {
+                    continue;
+                }
+            }
+            self.writer.placement(&mut draft.answers.text, line, board, &placement);
+            listed += 1;
+            draft.answers.summary.listed += 1;
+            // Past the small sizes the next completion may be long in coming.
+            if !suits_vector_search(board) && (listed <= EAGER || since_flush.elapsed() > TIME_SLICE) {
+                draft.flush()?;
+                since_flush = Stopwatch::start();
+            }
+            draft.spill()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,210 @@
+//! Spreads a stream of batches over the threads, and puts their answers back in order.
+//!
+//! ```text
+//!     reader thread --batches--> this thread --tasks--> rayon: parse, solve, format
+//!                                     |   ^------------------answers, and what is left--'
+//!                                     '--> output, in order
+//! ```
+//!
+//! A task hands back the rest of its input once it has run for a time slice or filled its buffer, and
+//! later tasks are cut to match. So fifty slow lines reach every core, while a million quick ones go
+//! in large pieces. No worker ever waits, and memory is bounded by the size of the answers.
+
+use std::collections::VecDeque;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
+
+use super::Error;
+use super::task::{Answers, FULL_BUFFER, Job, Sink, TIME_SLICE, answer_some};
+use crate::format::{Batch, Reader};
+use crate::runtime::{Stopwatch, threads};
+
+/// While this much waits for an earlier answer, only the task that it waits for is started.
+const MAX_UNWRITTEN: usize = 24 << 20;
+/// So many tasks may be waiting to be written, however short their answers.
+const MAX_PIECES: usize = 4096;
+/// How soon the cancel flag is seen while nothing else happens.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+/// Answers all of the input with copies of `job`. On a failure, `abandon` must end their boards.
+pub(super) fn run(
+    job: &impl Job,
+    mut reader: Reader<'static>,
+    sink: &mut Sink,
+    abandon: impl Fn(),
+) -> Result<(), Error> {
+    let (sender, messages) = mpsc::channel();
+    let (wanted, requests) = mpsc::channel();
+    let reads = sender.clone();
+    let read =
+        move || requests.iter().try_for_each(|()| reads.send(Message::Read(super::read(&mut reader))).ok());
+    // Never joined: it may be blocked on input that nobody will type.
+    let reading = std::thread::Builder::new().spawn(read);
+    reading.map_err(|error| Error::Refused(format!("cannot start a thread: {error}")))?;
+    let mut scheduler = Scheduler::new(job, sender, wanted);
+    threads::scope(|scope| {
+        let ended = threads::guarded(|| scheduler.run(scope, &messages, sink));
+        ended
+            .unwrap_or_else(|cause| Err(Error::Internal(format!("while writing: {cause}"))))
+            .inspect_err(|_| abandon())
+    })
+}
+
+enum Message<J> {
+    Read(Result<Option<Batch>, Error>),
+    Done(Box<Task<J>>, Answers, Duration),
+}
+
+struct Task<J> {
+    number: u64,
+    job: J,
+    batch: Batch,
+}
+
+/// A stretch of the input.
+enum Piece {
+    Waiting(Batch),
+    Running(u64),
+    Done(Answers),
+}
+
+struct Scheduler<J> {
+    /// In input order.
+    pieces: VecDeque<Piece>,
+    /// How much input the next task gets.
+    grain: usize,
+    tasks_started: u64,
+    running: usize,
+    unwritten: usize,
+    /// One for each task that may be under way: more than the threads, so that none waits for this one.
+    idle_jobs: Vec<J>,
+    spare_buffers: Vec<Vec<u8>>,
+    sender: Sender<Message<J>>,
+    /// Asks the reader for a batch; `None` once the input has ended.
+    wanted: Option<Sender<()>>,
+    reading: bool,
+}
+
+impl<J: Job> Scheduler<J> {
+    fn new(job: &J, sender: Sender<Message<J>>, wanted: Sender<()>) -> Self {
+        Self {
+            pieces: VecDeque::new(),
+            grain: 1,
+            tasks_started: 0,
+            running: 0,
+            unwritten: 0,
+            idle_jobs: (0..2 * threads::count()).filter_map(|_| job.fork()).collect(),
+            spare_buffers: Vec::new(),
+            sender,
+            wanted: Some(wanted),
+            reading: false,
+        }
+    }
+
+    fn run(
+        &mut self,
+        scope: &threads::Scope,
+        messages: &Receiver<Message<J>>,
+        sink: &mut Sink,
+    ) -> Result<(), Error> {
+        loop {
+            let interrupted = sink.check();
+            if interrupted.is_ok() {
+                self.start_tasks(scope);
+                self.request_input();
+            }
+            if matches!(self.pieces.front(), Some(Piece::Done(_)))
+                && let Some(Piece::Done(mut answers)) = self.pieces.pop_front()
+            {
+                self.unwritten -= answers.text.capacity();
+                sink.put(&mut answers)?;
+                if self.spare_buffers.len() < threads::count() {
+                    self.spare_buffers.push(answers.text);
+                }
+                continue;
+            }
+            if self.running == 0 {
+                interrupted?;
+                if self.wanted.is_none() {
+                    return Ok(());
+                }
+            }
+            match threads::receive(messages, PATIENCE) {
+                Some(Message::Read(batch)) => {
+                    self.reading = false;
+                    match batch? {
+                        Some(batch) => self.pieces.push_back(Piece::Waiting(batch)),
+                        None => self.wanted = None,
+                    }
+                }
+                Some(Message::Done(task, answers, took)) => self.finish_task(*task, answers, took)?,
+                None => {}
+            }
+        }
+    }
+
+    fn request_input(&mut self) {
+        let waiting = self.pieces.iter().filter(|piece| matches!(piece, Piece::Waiting(_))).count();
+        if let Some(wanted) = self.wanted.as_ref().filter(|_| !self.reading && waiting < 2) {
+            self.reading = wanted.send(()).is_ok();
+        }
+    }
+
+    fn start_tasks(&mut self, scope: &threads::Scope) {
+        while let Some(at) = self.pieces.iter().position(|piece| matches!(piece, Piece::Waiting(_)))
+            && (at == 0 || (self.unwritten < MAX_UNWRITTEN && self.pieces.len() < MAX_PIECES))
+            && let Piece::Waiting(waiting) = &mut self.pieces[at]
+            && let Some(job) = self.idle_jobs.pop()
+        {
+            let task = Task { number: self.tasks_started, job, batch: waiting.split_front(self.grain) };
+            if waiting.remaining() == 0 {
+                self.pieces.remove(at);
+            }
+            self.pieces.insert(at, Piece::Running(task.number));
+            self.tasks_started += 1;
+            self.running += 1;
+            let (buffer, sender) = (self.spare_buffers.pop().unwrap_or_default(), self.sender.clone());
+            scope.spawn(move |_| {
+                // Onto this thread's stack: on the heap they would share cache lines with another task's.
+                let mut task = task;
+                let timed = threads::guarded(|| {
+                    let stopwatch = Stopwatch::start();
+                    (answer_some(&mut task.job, &mut task.batch, buffer, None), stopwatch.elapsed())
+                });
+                let (answers, took) =
+                    timed.unwrap_or_else(|cause| (Answers::failed(&task.batch, &cause), TIME_SLICE));
+                // Nobody listens once the run has failed.
+                let _ = sender.send(Message::Done(Box::new(task), answers, took));
+            });
+        }
+    }
+
+    fn finish_task(&mut self, task: Task<J>, mut answers: Answers, took: Duration) -> Result<(), Error> {
+        // An earlier board may take years, and a bug must not wait for it to be told.
+        if let Some(bug) = answers.failure.take_if(|failure| matches!(failure, Error::Internal(_))) {
+            return Err(bug);
+        }
+        let (rest, consumed) = (task.batch, answers.summary.bytes as usize);
+        self.idle_jobs.push(task.job);
+        self.running -= 1;
+        self.unwritten += answers.text.capacity();
+        let had_room = took < TIME_SLICE / 2 && answers.text.len() < FULL_BUFFER * 3 / 4;
+        // The grain grows quickly while tasks have room, and backs off by as much as they overran.
+        self.grain = match rest.remaining() {
+            0 if had_room => self.grain.max(2 * consumed),
+            0 => consumed * 7 / 8,
+            _ => consumed / 2,
+        };
+        if let Some(at) = self
+            .pieces
+            .iter()
+            .position(|piece| matches!(piece, Piece::Running(running) if *running == task.number))
+        {
+            self.pieces[at] = Piece::Done(answers);
+            if rest.remaining() > 0 {
+                self.pieces.insert(at + 1, Piece::Waiting(rest));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,69 @@
+use std::sync::Arc;
+
+use super::express::Express;
+use super::{Draft, Error, Event, Job, Run, Summary};
+use crate::board::Answer;
+use crate::format::{Batch, Record, Writer};
+use crate::solve::Solver;
+
+impl Run<'_> {
+    /// Writes a completion, `No Solution` or `Unknown` for each board.
+    pub fn solve(self) -> Result<Summary, Error> {
+        let express = Some(Arc::new(Express::solving(&self.solver, &self.writer)));
+        let job = Solving { solver: self.solver.clone(), writer: self.writer.clone(), express };
+        self.drive(job)
+    }
+
+    /// Like [`Self::solve`], by [`Solver::solve_with_effort`]. Each board's effort is an [`Event`], and in
+    /// JSON a part of its answer.
+    pub fn solve_with_effort(self) -> Result<Summary, Error> {
+        let job = Solving { solver: self.solver.clone(), writer: self.writer.clone(), express: None };
+        self.drive(job)
+    }
+}
+
+#[derive(Clone)]
+struct Solving {
+    solver: Solver,
+    writer: Writer,
+    /// `None` if each board's effort is wanted.
+    express: Option<Arc<Express>>,
+}
+
+impl Job for Solving {
+    fn fork(&self) -> Option<Self> {
+        Some(self.clone())
+    }
+
+    #[inline]
+    fn express(&self, batch: &mut Batch, text: &mut Vec<u8>) -> u64 {
+        self.express.as_ref().map_or(0, |express| express.answer(batch, text))
+    }
+
+    #[inline(always)]
+    fn answer(&mut self, record: Record, draft: &mut Draft) -> Result<(), Error> {
+        let Some(board) = draft.board(&self.writer, record) else {
+            return Ok(());
+        };
+        if let Some(cause) = self.writer.style().refusal(board.size()) {
+            draft.write_refusal(&self.writer, record.line, cause);
+            return Ok(());
+        }
+        let (answer, effort) = if self.express.is_some() {
+            (self.solver.solve(board), None)
+        } else {
+            let (answer, effort) = self.solver.solve_with_effort(board);
+            (answer, Some(effort))
+        };
+        if matches!(answer, Answer::Unknown) {
+            draft.stopped(&self.solver)?;
+        }
+        draft.answers.summary.valid += 1;
+        self.writer.answer(&mut draft.answers.text, record.line, board, &answer);
+        if let Some(effort) = effort {
+            self.writer.effort(&mut draft.answers.text, &effort);
+            draft.answers.events.push(Event::Effort(effort));
+        }
+        Ok(())
+    }
+}

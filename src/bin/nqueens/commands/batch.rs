@@ -1,0 +1,153 @@
+//! The commands that answer each board of an input.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use clap::ColorChoice;
+use nqueens::batch::{Error, Event, Run, Selection, Summary};
+use nqueens::format::{Reader, Style, Writer};
+use nqueens::{Picture, Solver};
+
+use crate::cli::{Check, Explain, List, Show, Solve, Streams};
+use crate::input::Input;
+use crate::output::Output;
+use crate::progress::Progress;
+use crate::report::Report;
+use crate::{machine, signals};
+
+/// A command's open files.
+pub struct Files {
+    pub input: Input,
+    answers: Option<Input>,
+    pub output: Output,
+    /// Whether progress is told in completions, and not in bytes of input.
+    lists: bool,
+}
+
+impl Files {
+    /// Without a file of `answers`, `check` and `show` take answers as their input too.
+    pub fn open(
+        command: &str,
+        streams: &Streams,
+        answers: Option<&Path>,
+        report: &mut Report,
+    ) -> Result<Self> {
+        report.quiet = streams.reading.quiet;
+        let takes_answers = matches!(command, "check" | "show") && answers.is_none();
+        let input = Input::boards(command, streams, takes_answers)?;
+        let answers = answers.map(|path| input.answers(path)).transpose()?;
+        let read = [&input.handle, answers.as_ref().map_or(&None, |answers| &answers.handle)];
+        let output = Output::open(streams.output.as_deref(), &read)?;
+        Ok(Self { input, answers, output, lists: command == "list" })
+    }
+
+    /// Makes a call on a run over these files, and puts the output in place.
+    pub fn run(
+        self,
+        solver: Solver,
+        writer: Writer,
+        report: &mut Report,
+        call: impl FnOnce(Run, Option<(&str, Reader<'static>)>) -> Result<Summary, Error>,
+    ) -> Result<()> {
+        let Self { input, answers, mut output, lists } = self;
+        let (total, things) = if lists { (None, "listed") } else { (input.len, "bytes read") };
+        let progress = Progress::start(report.quiet, total, things);
+        let listener = |event| {
+            if let Event::Progress(summary) = &event {
+                progress.set(if lists { summary.listed } else { summary.bytes });
+            }
+            report.hear(&input.name, event);
+        };
+        let (answers_name, answers) = answers.map(|answers| (answers.name, answers.reader)).unzip();
+        let run = Run::new(input.reader, &mut output)
+            .with_solver(solver)
+            .with_writer(writer)
+            .with_listener(listener);
+        let ended = call(run, answers_name.as_deref().zip(answers));
+        drop(progress);
+        match ended {
+            Ok(_) => output.finish(),
+            Err(Error::ReadAnswers(error)) => {
+                Err(failure(Error::Read(error), &answers_name.unwrap_or_default(), &output))
+            }
+            Err(error) => Err(failure(error, &input.name, &output)),
+        }
+    }
+}
+
+/// The library's error, with the names of the files.
+pub fn failure(error: Error, input: &str, output: &Output) -> anyhow::Error {
+    match error {
+        Error::Read(error) => anyhow!(error).context(format!("cannot read {input}")),
+        Error::Write(error) => output.failure(error),
+        Error::NoValidBoard => anyhow!("{input} has no valid board"),
+        Error::Cancelled => signals::Interrupted.into(),
+        error @ Error::Internal(_) => anyhow!("{input}: {error}"),
+        error => error.into(),
+    }
+}
+
+pub fn selection(limit: Option<u128>, fundamental: bool) -> Selection {
+    let mut selection = Selection::default();
+    (selection.limit, selection.fundamental) = (limit, fundamental);
+    selection
+}
+
+fn is_coloured(choice: ColorChoice, output: &Output) -> bool {
+    let suits = || anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
+    choice == ColorChoice::Always || (choice == ColorChoice::Auto && output.is_stdout() && suits())
+}
+
+pub fn solve(Solve { streams, options }: &Solve, report: &mut Report) -> Result<()> {
+    let files = Files::open("solve", streams, None, report)?;
+    let solver = machine::solver(&options.limits, report)?.with_first(options.first);
+    let style: Style = options.format.into();
+    report.sums_efforts = style != Style::Json;
+    let writer = Writer::new(style).with_no_solution(options.wording.no_solution());
+    files.run(
+        solver,
+        writer,
+        report,
+        |run, _| if options.stats { run.solve_with_effort() } else { run.solve() },
+    )
+}
+
+pub fn list(arguments: &List, report: &mut Report) -> Result<()> {
+    let files = Files::open("list", &arguments.streams, None, report)?;
+    let solver = machine::solver(&arguments.limits, report)?.with_first(arguments.first);
+    let selection = selection(arguments.limit, arguments.fundamental);
+    files.run(solver, Writer::new(arguments.format.into()), report, |run, _| run.list(selection))
+}
+
+pub fn check(arguments: &Check, report: &mut Report) -> Result<()> {
+    let files = Files::open("check", &arguments.streams, arguments.answers.as_deref(), report)?;
+    let solver = machine::solver(&arguments.limits, report)?;
+    let writer = Writer::new(Style::Pairs).with_no_solution(arguments.wording.no_solution());
+    files.run(solver, writer, report, |run, answers| match answers {
+        Some((name, answers)) => run.check_answers(name, answers),
+        None => run.check(),
+    })
+}
+
+pub fn explain(arguments: &Explain, report: &mut Report) -> Result<()> {
+    let files = Files::open("explain", &arguments.streams, None, report)?;
+    let solver = machine::solver(&arguments.limits, report)?;
+    let coloured = is_coloured(arguments.colouring.color, &files.output);
+    files.run(solver, Writer::new(arguments.format.into()), report, |run, _| run.explain(coloured))
+}
+
+pub fn show(arguments: &Show, report: &mut Report) -> Result<()> {
+    let files = Files::open("show", &arguments.streams, arguments.answers.as_deref(), report)?;
+    let extension = arguments.streams.output.as_deref().and_then(Path::extension);
+    let picture = if extension.is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
+        Picture::Svg
+    } else if is_coloured(arguments.colouring.color, &files.output) {
+        Picture::ColouredText
+    } else {
+        Picture::Text
+    };
+    let writer = Writer::new(Style::Pairs).with_no_solution(arguments.wording.no_solution());
+    files.run(machine::cancellable(), writer, report, |run, answers| {
+        run.show(picture, answers.map(|(_, answers)| answers))
+    })
+}
