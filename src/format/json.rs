@@ -23,8 +23,9 @@ struct Object {
     // The other keys of this program's own output.
     #[serde(default, rename = "line")]
     _line: IgnoredAny,
-    #[serde(default, rename = "count")]
-    _count: IgnoredAny,
+    count: Option<IgnoredAny>,
+    /// Every explanation has it.
+    complete: Option<IgnoredAny>,
     #[serde(default, rename = "error")]
     _error: IgnoredAny,
     #[serde(default, rename = "proof")]
@@ -35,8 +36,6 @@ struct Object {
     _unique: IgnoredAny,
     #[serde(default, rename = "viable")]
     _viable: IgnoredAny,
-    #[serde(default, rename = "complete")]
-    _complete: IgnoredAny,
     #[serde(default, rename = "effort")]
     _effort: IgnoredAny,
 }
@@ -94,7 +93,11 @@ fn read(text: &[u8], takes_answers: bool) -> Result<Item, Flaw> {
     };
     match word {
         Some(word) if takes_answers => return Ok(Item::Word(word)),
-        // Such an answer leaves out its givens, and must not pass for an empty board.
+        // None of these has its board's givens, and it must not pass for another board.
+        _ if object.count.is_some() => return Err(Flaw::new(0, "this is a count without its board")),
+        _ if object.complete.is_some() && !takes_answers => {
+            return Err(Flaw::new(0, "this is an explanation without its board"));
+        }
         Some(_) if object.queens.is_empty() && object.blocked.is_empty() => {
             return Err(Flaw::new(0, "this is an answer without its board"));
         }

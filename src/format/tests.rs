@@ -194,6 +194,14 @@ fn each_style_writes_each_kind_of_answer() {
 }
 
 #[test]
+fn a_grid_past_its_limit_is_refused() {
+    let (writer, board, mut text) = (Writer::new(Style::Grid), Board::new(10_001).unwrap(), Vec::new());
+    writer.board(&mut text, &board);
+    writer.placement(&mut text, 1, &board, &Placement::from_rows(1..=10_001));
+    assert_eq!(text, b"Invalid Input\n\nInvalid Input\n\n");
+}
+
+#[test]
 fn numbers_are_written_as_the_standard_library_writes_them() {
     let numbers = || {
         (0..20_000).chain((20_000..10_000_000).step_by(997)).chain([
