@@ -65,7 +65,7 @@ fn every_spelling_of_a_line_is_the_same_board() {
         .map(Vec::from),
     );
     forms.push(b"8\xa04\xa04 6 3\n11 4 4\n".into());
-    for mark in ["\u{feff}", ""] {
+    for mark in ["\u{feff}", "", "\n", "\r\n\n"] {
         forms.extend(
             [u16::to_le_bytes, u16::to_be_bytes]
                 .map(|order| utf16(&(mark.to_owned() + &clean.replace('\n', "\r\n")), order)),

@@ -87,7 +87,9 @@ impl<'a> Text<'a> {
     fn sniff_encoding(&mut self) -> io::Result<()> {
         let mut head = Vec::new();
         let mut byte = [0];
-        while head.len() < 3 && !head.contains(&b'\n') && read_some(&mut self.source, &mut byte)? == 1 {
+        // An empty first line is owed no answer, and in UTF-16 only the next byte tells its encoding.
+        let has_a_line = |head: &[u8]| head.len() > 1 && head.contains(&b'\n');
+        while head.len() < 3 && !has_a_line(&head) && read_some(&mut self.source, &mut byte)? == 1 {
             head.push(byte[0]);
         }
         self.ended = head.is_empty();
