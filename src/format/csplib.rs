@@ -66,18 +66,48 @@ impl<'a> Tokens<'a> {
     fn pairs(&mut self) -> Result<Vec<Pair>, Flaw> {
         let mut pairs = Vec::new();
         self.expect("[")?;
-        while !self.skip("]") {
+        while !self.end_of_list()? {
             let offset = self.peek().offset as u32;
             self.expect("[")?;
             let first = self.number()?;
             self.expect(",")?;
             pairs.push(Pair { offset, first, second: self.number()? });
-            self.expect("]")?;
-            if self.peek().text != b"]" {
+            if !self.end_of_list()? {
+                return Err(unexpected(self.peek(), "`]`"));
+            }
+            if !matches!(self.peek().text, b"]" | b";") {
                 self.expect(",")?;
             }
         }
         Ok(pairs)
+    }
+
+    /// Takes the end of a list, if it is next. An index domain before it, as in `[0, 0; int(1..2)]`, only
+    /// names the places, and leaves their order alone.
+    fn end_of_list(&mut self) -> Result<bool, Flaw> {
+        if !self.skip(";") {
+            return Ok(self.skip("]"));
+        }
+        self.expect("int")?;
+        if self.skip("(") {
+            self.skip_until(&[")"])?;
+            self.next();
+        }
+        self.expect("]").map(|()| true)
+    }
+
+    /// Passes over a domain, which ends before one of these.
+    fn skip_until(&mut self, ends: &[&str]) -> Result<(), Flaw> {
+        loop {
+            let token = self.peek();
+            if ends.iter().any(|end| end.as_bytes() == token.text) {
+                return Ok(());
+            }
+            if matches!(token.text, b"" | b"letting" | b"=" | b"be") {
+                return Err(unexpected(token, &format!("`{}`", ends[0])));
+            }
+            self.next();
+        }
     }
 }
 
@@ -109,6 +139,10 @@ pub(super) fn read(text: &[u8]) -> Result<Board, Flaw> {
         if !matches!(name.text, b"n" | b"numdiags" | b"init" | b"blocks" | b"diags") {
             return Err(unexpected(name, "n, init, blocks, numdiags or diags"));
         }
+        // The type in `letting n : int(1..99) = 8` adds nothing to the value.
+        if tokens.skip(":") {
+            tokens.skip_until(&["=", "be"])?;
+        }
         if !tokens.skip("be") {
             tokens.expect("=")?;
         }
@@ -131,10 +165,12 @@ pub(super) fn read(text: &[u8]) -> Result<Board, Flaw> {
 
     let (offset, size) = size.ok_or_else(|| Flaw::new(0, "the size `n` is missing"))?;
     let mut board = Board::new(size).map_err(|error| Flaw::new(offset, error))?;
-    let diags = diags.unwrap_or_default();
-    if let Some((offset, count)) = diagonal_count.filter(|&(_, count)| count as usize != diags.len()) {
+    let mut diags = diags.unwrap_or_default();
+    if let Some((offset, count)) = diagonal_count.filter(|&(_, count)| count as usize > diags.len()) {
         return Err(Flaw::new(offset, format_args!("numdiags is {count}, but diags lists {}", diags.len())));
     }
+    // CSPLib makes many instances of one list, each from its first so many diagonals.
+    diags.truncate(diagonal_count.map_or(usize::MAX, |(_, count)| count as usize));
     apply(&init.unwrap_or_default(), |row, column| {
         board.place(Square::new(column.saturating_add(1), row.saturating_add(1)))
     })?;

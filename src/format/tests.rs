@@ -141,6 +141,19 @@ fn csplib_pairs_are_row_then_column() {
 }
 
 #[test]
+fn csplib_takes_domains_types_and_a_part_of_its_diagonals() {
+    for text in [
+        "letting n = 4\nletting init = [[0,1];int(1..1)]",
+        "letting n be 4\nletting init be [[0, 1; int(1..2)], ; int(0..0)]\nletting blocks be [; int(1..0)]",
+        "letting n : int(1..99) = 4\nletting init : matrix indexed by [int(1..1), int] of int(0..n-1) be [[0,1]]",
+    ] {
+        assert_eq!(read(text), ["4 Q(2, 1)"], "{text}");
+    }
+    assert_eq!(read("n = 3\nnumdiags = 1\ndiags = [[0, 1], [1, 0]]"), ["3 x(1, 1)"]);
+    assert_eq!(read("letting n : int\nletting init = []"), ["2:1: expected `=`, found `letting`"]);
+}
+
+#[test]
 fn answers_are_recognised_only_when_asked_for() {
     let text = "NO SOLUTION\n1 2 2 1\nnone\n1 1 3 1\n";
     let expected = ["No Solution", "2 Q(1, 2) Q(2, 1)", "No Solution", "4:5: expected column 2, found `3`"];
