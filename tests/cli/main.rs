@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod counting;
+mod failing;
 mod grading;
 mod manual;
 mod outputs;

@@ -32,6 +32,28 @@ fn a_link_stays_a_link_and_permissions_are_kept() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn an_access_list_is_kept() {
+    use rustix::fs::{XattrFlags, getxattr, setxattr};
+    const ACL: &str = "system.posix_acl_access";
+    // Tag, rights and id: the owner and user 1234 may write, and the group may do nothing.
+    let entries =
+        [(1u16, 6u16, u32::MAX), (2, 6, 1234), (4, 0, u32::MAX), (16, 6, u32::MAX), (32, 0, u32::MAX)];
+    let bytes = entries
+        .map(|(tag, rights, id)| [&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat());
+    let list = [vec![2, 0, 0, 0], bytes.concat()].concat();
+    let sandbox = Sandbox::new();
+    match setxattr(sandbox.write("out", "old").path("out"), ACL, &list, XattrFlags::empty()) {
+        Err(rustix::io::Errno::NOTSUP) => return eprintln!("skipped: this file system has no access lists"),
+        set => set.unwrap(),
+    }
+    sandbox.out("nqueens solve 1 -o out");
+    let mut kept = [0; 100];
+    let len = getxattr(sandbox.path("out"), ACL, &mut kept[..]).unwrap();
+    assert_eq!((&kept[..len], sandbox.read("out").as_str()), (&list[..], "1 1\n"));
+}
+
+#[test]
 fn pipes_and_open_descriptors_are_written_directly() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.out("mkfifo pipe; cat pipe & nqueens solve 1 -o pipe; wait"), "1 1\n");

@@ -9,6 +9,7 @@ mod output;
 mod progress;
 mod report;
 mod signals;
+mod staging;
 
 use std::process::ExitCode;
 

@@ -1,29 +1,13 @@
-//! Output that loses nothing: a file is written beside its target and renamed once complete.
+//! Where a command writes: a standard stream, a device, or a file that is replaced once complete.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail};
 use same_file::Handle;
-use tempfile::NamedTempFile;
 
-use crate::{progress, signals};
-
-/// The file being written. It is global so that an interrupt can keep it, between two whole lines,
-/// whatever the rest of the run is blocked on.
-static STAGED: Mutex<Option<NamedTempFile>> = Mutex::new(None);
-
-fn staged() -> MutexGuard<'static, Option<NamedTempFile>> {
-    STAGED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Keeps the unfinished file, if any, and returns its name, and a guard that holds off all writers.
-pub fn keep_partial() -> (Option<PathBuf>, impl Sized) {
-    let mut staged = staged();
-    (staged.take().and_then(|file| file.keep().ok()).map(|(_, path)| path), staged)
-}
+use crate::{progress, signals, staging};
 
 /// Whoever was reading the output has gone, which is no failure.
 #[derive(Debug, thiserror::Error)]
@@ -34,7 +18,7 @@ enum Target {
     Stdout,
     /// A device, a pipe, or a file that is open already.
     Direct(File),
-    /// A regular file, which [`STAGED`] will replace.
+    /// A regular file, which a [staged](staging) one will replace.
     Replace(PathBuf),
 }
 
@@ -90,14 +74,10 @@ impl Output {
     /// Puts the file in place.
     pub fn finish(self) -> Result<()> {
         signals::check()?;
-        if let Target::Replace(path) = &self.target
-            && let Some(file) = staged().take()
-        {
-            file.persist(path)
-                .map_err(|failure| failure.error)
-                .with_context(|| format!("cannot replace {}", self.name))?;
+        match &self.target {
+            Target::Replace(path) => staging::commit(path, &self.name),
+            _ => Ok(()),
         }
-        Ok(())
     }
 }
 
@@ -109,7 +89,7 @@ impl Write for Output {
             }
             Target::Stdout => io::stdout().write_all(lines),
             Target::Direct(file) => file.write_all(lines),
-            Target::Replace(_) => staged().as_mut().map_or(Ok(()), |file| append(file.as_file_mut(), lines)),
+            Target::Replace(_) => staging::append(lines),
         }?;
         Ok(lines.len())
     }
@@ -123,7 +103,7 @@ impl Drop for Output {
     /// A failed run leaves nothing behind. An interrupted one keeps what it finished.
     fn drop(&mut self) {
         if signals::check().is_ok() {
-            staged().take();
+            staging::discard();
         }
     }
 }
@@ -140,22 +120,6 @@ fn require_apart(path: Option<&Path>, name: &str, inputs: &[&Option<Handle>]) ->
     Ok(())
 }
 
-/// Renaming over a file waits while the new one's data is queued for the disk. Queueing it a piece
-/// at a time, while the workers are still busy, takes that off the end of the run.
-fn append(file: &mut File, lines: &[u8]) -> io::Result<()> {
-    file.write_all(lines)?;
-    #[cfg(target_os = "linux")]
-    {
-        const PIECE: u64 = 2 << 20;
-        let end = io::Seek::stream_position(file)?;
-        let (first, last) = (end.saturating_sub(lines.len() as u64) / PIECE, end / PIECE);
-        if let Some(len) = std::num::NonZero::new((last - first) * PIECE) {
-            let _ = rustix::fs::fadvise(&*file, first * PIECE, Some(len), rustix::fs::Advice::DontNeed);
-        }
-    }
-    Ok(())
-}
-
 fn target(path: &Path) -> io::Result<Target> {
     const MAX_LINKS: usize = 40;
     let existing = match fs::metadata(path) {
@@ -165,7 +129,7 @@ fn target(path: &Path) -> io::Result<Target> {
     // Links are followed one at a time, as the file at the end need not exist yet.
     let mut file = path.to_owned();
     for _ in 0..MAX_LINKS {
-        let folder = fs::canonicalize(folder_of(&file))?;
+        let folder = fs::canonicalize(staging::folder_of(&file))?;
         let is_descriptor =
             folder == Path::new("/dev/fd") || (folder.starts_with("/proc") && folder.ends_with("fd"));
         if is_descriptor && file.ends_with("1") && folder == fs::canonicalize("/dev/fd")? {
@@ -186,32 +150,6 @@ fn target(path: &Path) -> io::Result<Target> {
             return Ok(Target::Direct(opened));
         }
     }
-    stage(&file, existing.as_ref())?;
+    staging::begin(&file, existing.as_ref())?;
     Ok(Target::Replace(file))
-}
-
-fn folder_of(file: &Path) -> &Path {
-    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-fn stage(file: &Path, existing: Option<&fs::Metadata>) -> io::Result<()> {
-    // Short enough that the suffixes fit within any file system's limit on names.
-    let name: String =
-        file.file_name().unwrap_or_default().to_string_lossy().chars().take(48).chain(['.']).collect();
-    let mut staged = staged();
-    let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
-    let temporary =
-        tempfile::Builder::new().prefix(&name).suffix(".partial").make_in(folder_of(file), create)?;
-    if let Some(metadata) = existing {
-        // Only root may give a file away, and for others the owner is usually right already.
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            let _ = fchown(temporary.as_file(), None, Some(metadata.gid()));
-            let _ = fchown(temporary.as_file(), Some(metadata.uid()), None);
-        }
-        temporary.as_file().set_permissions(metadata.permissions())?;
-    }
-    *staged = Some(temporary);
-    Ok(())
 }

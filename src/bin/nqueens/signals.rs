@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use signal_hook::consts::{SIGABRT, SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use crate::{bugs, output, progress, report};
+use crate::{bugs, progress, report, staging};
 
 static CANCEL: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
@@ -58,7 +58,7 @@ pub fn exit() -> ! {
     static ONLY_ONE: Mutex<()> = Mutex::new(());
     let _held_to_the_end = ONLY_ONE.lock();
     progress::clear();
-    let (partial, _no_more_writes) = output::keep_partial();
+    let (partial, _no_more_writes) = staging::keep_partial();
     if let Some(path) = partial {
         report::print(format_args!("nqueens: interrupted; the finished lines are in {}", path.display()));
     }

@@ -1,0 +1,137 @@
+//! A file that is written beside its target, and takes its place once complete.
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result, anyhow};
+use tempfile::NamedTempFile;
+
+use crate::report;
+
+/// The file being written. It is global so that an interrupt can keep it, between two whole lines,
+/// whatever the rest of the run is blocked on.
+static STAGED: Mutex<Option<NamedTempFile>> = Mutex::new(None);
+
+fn staged() -> MutexGuard<'static, Option<NamedTempFile>> {
+    STAGED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Starts the file that is to replace `target`, with the rights of the one that is there.
+pub fn begin(target: &Path, existing: Option<&Metadata>) -> io::Result<()> {
+    // Short enough that the suffixes fit within any file system's limit on names.
+    let name: String =
+        target.file_name().unwrap_or_default().to_string_lossy().chars().take(48).chain(['.']).collect();
+    let mut options = OpenOptions::new();
+    // Private until it has the old file's rights, and for good if it cannot be given them.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, if existing.is_some() { 0o600 } else { 0o666 });
+    let create = |path: &Path| options.write(true).create_new(true).open(path);
+    let mut staged = staged();
+    let file =
+        tempfile::Builder::new().prefix(&name).suffix(".partial").make_in(folder_of(target), create)?;
+    if let Some(metadata) = existing
+        && let Err(error) = copy_rights(target, metadata, file.as_file())
+    {
+        report::print(format_args!("nqueens: {} will not keep its permissions: {error}", target.display()));
+    }
+    *staged = Some(file);
+    Ok(())
+}
+
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn copy_rights(old: &Path, metadata: &Metadata, new: &File) -> io::Result<()> {
+    // Only root may give a file away, and for others the owner is usually right already.
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _ = fchown(new, None, Some(metadata.gid()));
+        let _ = fchown(new, Some(metadata.uid()), None);
+    }
+    // With an access list, the mode's group bits are its mask. Without the list they would be the group's.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{XattrFlags, fremovexattr, fsetxattr, getxattr};
+        const ACL: &str = "system.posix_acl_access";
+        let mut list = vec![0; 1 << 16];
+        match getxattr(old, ACL, &mut list[..]) {
+            Ok(len) => fsetxattr(new, ACL, &list[..len], XattrFlags::empty())?,
+            // The new file may have inherited one from its folder.
+            Err(_) => drop(fremovexattr(new, ACL)),
+        }
+    }
+    new.set_permissions(metadata.permissions())
+}
+
+/// Renaming over a file waits while the new one's data is queued for the disk. Queueing it a piece
+/// at a time, while the workers are still busy, takes that off the end of the run.
+pub fn append(lines: &[u8]) -> io::Result<()> {
+    let mut staged = staged();
+    let Some(file) = staged.as_mut().map(NamedTempFile::as_file_mut) else {
+        return Ok(());
+    };
+    file.write_all(lines)?;
+    #[cfg(target_os = "linux")]
+    {
+        const PIECE: u64 = 2 << 20;
+        let end = io::Seek::stream_position(file)?;
+        let (first, last) = (end.saturating_sub(lines.len() as u64) / PIECE, end / PIECE);
+        if let Some(len) = std::num::NonZero::new((last - first) * PIECE) {
+            let _ = rustix::fs::fadvise(&*file, first * PIECE, Some(len), rustix::fs::Advice::DontNeed);
+        }
+    }
+    Ok(())
+}
+
+/// Puts the file in place. If that fails once the file is whole, it is kept.
+pub fn commit(target: &Path, name: &str) -> Result<()> {
+    let mut staged = staged();
+    let Some((file, mut path)) = staged.take().map(NamedTempFile::into_parts) else {
+        return Ok(());
+    };
+    close(file).with_context(|| format!("cannot write {name}"))?;
+    let replaced = match fs::rename(&path, target) {
+        // A mount point, such as a file given to a container, can be written but not replaced.
+        Err(error) if matches!(error.kind(), io::ErrorKind::ResourceBusy | io::ErrorKind::CrossesDevices) => {
+            overwrite(&path, target)
+        }
+        renamed => {
+            path.disable_cleanup(true);
+            renamed
+        }
+    };
+    replaced.map_err(|error| {
+        path.disable_cleanup(true);
+        anyhow!("cannot replace {name}: {error}; the finished answers are in {}", path.display())
+    })
+}
+
+fn overwrite(source: &Path, target: &Path) -> io::Result<()> {
+    let (mut source, mut target) = (File::open(source)?, File::create(target)?);
+    io::copy(&mut source, &mut target)?;
+    close(target)
+}
+
+/// NFS may report a full quota only now, and dropping the file would hide that.
+fn close(file: File) -> io::Result<()> {
+    #[cfg(unix)]
+    nix::unistd::close(file)?;
+    #[cfg(not(unix))]
+    file.sync_all()?;
+    Ok(())
+}
+
+pub fn discard() {
+    staged().take();
+}
+
+/// Keeps the unfinished file, if any, and returns its name, and a guard that holds off all writers.
+pub fn keep_partial() -> (Option<PathBuf>, impl Sized) {
+    let mut staged = staged();
+    (staged.take().and_then(|file| file.keep().ok()).map(|(_, path)| path), staged)
+}
