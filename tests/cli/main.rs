@@ -30,6 +30,12 @@ struct Ran {
 
 impl Sandbox {
     fn new() -> Self {
+        // Tests run in the background have SIGINT ignored, which children inherit. A handler they do not.
+        static HEED_SIGINT: std::sync::Once = std::sync::Once::new();
+        HEED_SIGINT.call_once(|| {
+            let always = std::sync::Arc::new(true.into());
+            signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, always).unwrap();
+        });
         Self(tempfile::tempdir().unwrap())
     }
 

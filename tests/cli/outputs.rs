@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::Write;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
 
 use crate::{Sandbox, signal, wait_until};
@@ -73,7 +74,7 @@ fn a_closed_pipe_ends_the_run_quietly() {
 #[test]
 fn a_signal_keeps_the_old_file_and_the_finished_lines() {
     // Once while it waits for input, and once in a search that would take years.
-    for (name, status, threads, slow) in [("INT", 130, 1, ""), ("TERM", 143, 2, "200\n")] {
+    for (name, number, threads, slow) in [("INT", 2, 1, ""), ("TERM", 15, 2, "1000\n")] {
         let sandbox = Sandbox::new();
         let mut command = sandbox
             .write("out.txt", "old")
@@ -86,10 +87,22 @@ fn a_signal_keeps_the_old_file_and_the_finished_lines() {
         signal(&child, name);
         let output = child.wait_with_output().unwrap();
         let partial = sandbox.files(".partial").remove(0);
-        assert_eq!(output.status.code(), Some(status));
+        assert_eq!(output.status.signal(), Some(number));
         assert!(String::from_utf8(output.stderr).unwrap().contains(&partial));
         assert_eq!(sandbox.read("out.txt") + &sandbox.read(&partial), "old1 1\n");
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_signal_that_was_ignored_stays_ignored() {
+    let sandbox = Sandbox::new();
+    let mut child =
+        sandbox.shell("trap '' INT; exec nqueens - out.txt").stdin(Stdio::piped()).spawn().unwrap();
+    wait_until(|| !sandbox.files(".partial").is_empty());
+    signal(&child, "INT");
+    child.stdin.take().unwrap().write_all(b"1\n").unwrap();
+    assert!(child.wait().unwrap().success() && sandbox.read("out.txt") == "1 1\n");
 }
 
 #[test]

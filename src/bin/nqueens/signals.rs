@@ -23,7 +23,8 @@ const GRACE: Duration = Duration::from_millis(400);
 pub struct Interrupted;
 
 pub fn install() -> Result<()> {
-    for signal in [SIGINT, SIGTERM] {
+    let ignored = ignored_from_the_start();
+    for signal in [SIGINT, SIGTERM].into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0) {
         flag::register_usize(signal, Arc::clone(&RECEIVED), signal as usize)?;
         flag::register(signal, cancel_flag())?;
     }
@@ -41,6 +42,14 @@ pub fn install() -> Result<()> {
     };
     bugs::spawn(watchdog).context("cannot start a thread")?;
     Ok(())
+}
+
+/// A bit for each signal that the parent had ignored, as a shell does SIGINT for a job in the background.
+/// Only Linux tells that without unsafe code.
+fn ignored_from_the_start() -> u64 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok()).map_or(0, |mask| mask as u64)
 }
 
 /// Set by a signal.
@@ -62,5 +71,8 @@ pub fn exit() -> ! {
     if let Some(path) = partial {
         report::print(format_args!("nqueens: interrupted; the finished lines are in {}", path.display()));
     }
-    std::process::exit(128 + RECEIVED.load(Ordering::SeqCst) as i32)
+    // A shell stops its loop only if the command died of the signal, and not if it merely exited.
+    let signal = RECEIVED.load(Ordering::SeqCst) as i32;
+    let _ = signal_hook::low_level::emulate_default_handler(signal);
+    std::process::exit(128 + signal)
 }
