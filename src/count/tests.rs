@@ -16,6 +16,15 @@ fn turned_solutions_match_the_published_counts() {
     }
 }
 
+/// The second step of a fundamental count must run on the first one's clock.
+#[test]
+fn symmetry_classes_keep_to_a_timeout_that_has_begun() {
+    let mut watch = Watch::default();
+    watch.start(Some(std::time::Duration::ZERO));
+    let board = crate::Board::new(32).unwrap();
+    assert!(matches!(super::symmetric::classes(&board, 0, &watch), Err(crate::CountError::Stopped(_))));
+}
+
 #[test]
 fn search_counts_the_same_whole_and_by_prefixes() {
     let mut boards = Boards::seeded(1);

@@ -6,14 +6,17 @@ fn marks_differ_without_colour() {
     sandbox
         .write("in.json", r#"{"n": 4, "queens": [[1, 2]], "blocked": [[4, 4]]}"#)
         .write("a.txt", "1 2 2 4 3 1 4 2\n");
-    let expected = "Line 1: size 4, the queens at (3, 1) and (4, 2) attack each other";
+    let expected = "Line 1: size 4, the queens at (1, 2) and (4, 2) attack each other\n";
     let picture = sandbox.out("nqueens show -i in.json --answers a.txt");
-    assert!(picture.starts_with(&expected[..20]), "{picture}");
+    assert!(picture.starts_with(expected), "{picture}");
     assert!(
         picture.contains("4  . !q! .  x\n3  .  .  *  .\n2 !Q! *  * !q!\n1  .  . !q! .\n   1  2  3  4\n"),
         "{picture}"
     );
-    assert!(sandbox.out("nqueens show 4 1 2 --color always").contains('\x1b'));
+    let coloured = ["4 --color always", "--color always 4", "--color 4", "4 --color"];
+    let coloured = coloured.map(|arguments| sandbox.out(&format!("nqueens show {arguments}")));
+    assert!(coloured.iter().all(|picture| picture.contains('\x1b') && *picture == coloured[0]));
+    assert!(!sandbox.out("nqueens show --color never 4").contains('\x1b'));
 }
 
 #[test]

@@ -125,3 +125,30 @@ fn generated_boards_are_as_asked() {
         "1\n".repeat(20)
     );
 }
+
+#[test]
+fn stats_give_the_engine_and_an_effort_that_no_other_board_changes() {
+    let sandbox = Sandbox::new();
+    let answers =
+        sandbox.write("in.txt", "4\n".repeat(500)).out("nqueens in.txt --stats --format json | tee out");
+    for answer in answers.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap()) {
+        assert_eq!(
+            (&answer["effort"]["engine"], &answer["effort"]["nodes"]),
+            (&"bitboard".into(), &8.into())
+        );
+    }
+    assert_eq!(sandbox.out("nqueens check -i in.txt --answers out"), "500 of 500 answers right\n");
+    let ran = sandbox.run("printf '4\\n4\\n100\\n' | nqueens solve --stats", 0);
+    let summary: Vec<Vec<&str>> =
+        ran.err.lines().map(|line| line.split_whitespace().take(3).collect()).collect();
+    assert_eq!(summary, [["engine", "boards", "nodes"], ["bitboard", "2", "16"], ["formula", "1", "100"]]);
+}
+
+#[test]
+fn far_too_many_threads_are_cut_down() {
+    let ran = Sandbox::new().run("nqueens solve 1 --threads 4096", 0);
+    let cores = std::thread::available_parallelism().unwrap().get();
+    assert!(
+        ran.out == "1 1\n" && (cores >= 512 || ran.err.contains(&format!("using {} threads", 8 * cores)))
+    );
+}

@@ -48,6 +48,22 @@ pub struct Cli {
     pub options: SolveOptions,
 }
 
+impl Cli {
+    /// `--color` takes its value from the next word only if that is a word: `show --color 4` draws size 4.
+    pub fn from_arguments() -> Self {
+        let mut arguments: Vec<_> = std::env::args_os().collect();
+        for i in 1..arguments.len() {
+            let next = arguments[i].to_string_lossy();
+            if arguments[i - 1] == "--" {
+                break;
+            } else if arguments[i - 1] == "--color" && !next.starts_with(char::is_alphabetic) {
+                arguments[i - 1] = "--color=always".into();
+            }
+        }
+        Self::parse_from(arguments)
+    }
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Write a completion, or `No Solution`, for each board

@@ -13,13 +13,11 @@ mod staging;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 use report::{FAILED, Report};
 
 fn main() -> ExitCode {
     bugs::silence_panics();
-    let cli = cli::Cli::parse();
+    let cli = cli::Cli::from_arguments();
     let mut report = Report::default();
     let result = signals::install().and_then(|()| bugs::guarded("", || commands::run(cli, &mut report)));
     report.summarise();

@@ -114,7 +114,16 @@ fn complete_engines_settle_every_small_board() {
 #[test]
 fn the_schedule_and_the_exact_engines_settle_large_boards() {
     let (trials, mut engines) = (Trial::large(7), std::collections::BTreeSet::new());
-    for trial in trials.iter().chain(&Trial::small(7)) {
+    // These are beyond the oracle, but a placement or weights can be checked all the same.
+    let mut boards = Boards::seeded(8);
+    let checkable = [
+        (boards.scattered(100, 3), true),
+        (boards.planted(100_001, 500), true),
+        (boards.crowded(128, 15, 56), true),
+        (boards.crowded(32, 13, 10), false),
+    ];
+    let checkable = checkable.map(|(case, solvable)| Trial::new(case, solvable).unwrap());
+    for trial in trials.iter().chain(&Trial::small(7)).chain(&checkable) {
         for backend in Backend::all() {
             let position = Position::new(&trial.case.board(), backend).unwrap();
             let (verdict, engine) = position.decide(&mut unlimited()).unwrap();
@@ -122,7 +131,10 @@ fn the_schedule_and_the_exact_engines_settle_large_boards() {
             engines.insert(engine);
         }
     }
-    assert!(["closed-line", "fewest", "repair"].iter().all(|engine| engines.contains(engine)), "{engines:?}");
+    assert!(
+        ["closed-line", "fewest", "matching"].iter().all(|engine| engines.contains(engine)),
+        "{engines:?}"
+    );
     assert_eq!(settled::<Fewest>(&trials, 1 << 40, 1000), trials.len());
     assert_eq!(settled::<Matching>(&trials, 1 << 40, 1000), trials.len());
 }

@@ -2,16 +2,36 @@
 
 use anyhow::Result;
 use clap::CommandFactory;
+use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
 use crate::cli::Cli;
 use crate::output::Output;
 
-pub fn completions(shell: clap_complete::Shell) -> Result<()> {
+pub fn completions(shell: Shell) -> Result<()> {
+    if shell == Shell::Zsh {
+        return Output::open(None, &[])?.put(zsh_script());
+    }
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "nqueens", &mut script);
     Output::open(None, &[])?.put(script)
+}
+
+/// zsh would look for the command after the main job's INPUT and OUTPUT. So those are left out of the
+/// grammar, and files are offered beside the commands.
+fn zsh_script() -> String {
+    let whole = Cli::command();
+    let options = whole.get_arguments().filter(|argument| !argument.is_positional());
+    let mut grammar = clap::Command::new("nqueens")
+        .version(env!("CARGO_PKG_VERSION"))
+        .args(options)
+        .subcommands(whole.get_subcommands().cloned());
+    let mut script = Vec::new();
+    clap_complete::generate(Shell::Zsh, &mut grammar, "nqueens", &mut script);
+    String::from_utf8_lossy(&script)
+        .replacen(":_nqueens_commands\"", ":{_nqueens_commands; _files}\"", 1)
+        .replacen("case $line[1] in", "case $line[1] in\n            (*[./]*) _files ;;", 1)
 }
 
 /// One page for everything, as the commands have no pages of their own to refer to.
