@@ -25,9 +25,11 @@ await() {
 
 seq 8 | parallel --will-cite nqueens count 17 --quiet --threads 1 --shard {}/8 --checkpoint q17-{}.part
 [ "$(nqueens merge q17-*.part)" = "$(published 17)" ]
-nqueens generate --boards 300000 --seed 1 -o boards.txt
-parallel --will-cite --pipepart -a boards.txt --block 500k --keep-order nqueens solve --threads 1 > answers.txt
-nqueens boards.txt | cmp - answers.txt
+# So many stray lines that pieces begin with them.
+nqueens generate --boards 300000 --seed 1 | sed '2,$s/^/---\nTotal\n/' > boards.txt
+parallel --will-cite --pipepart -a boards.txt --block 500k --keep-order \
+    '(echo 1; cat) | nqueens solve --threads 1 | tail -n +2' > answers.txt 2> /dev/null
+cmp answers.txt <(nqueens boards.txt 2> /dev/null)
 echo "GNU parallel: the shards add up, and the split batch keeps its order"
 
 host=$(hostname -s)
@@ -48,6 +50,7 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
+MaxArraySize=11
 SchedulerParameters=sched_interval=2
 SlurmdParameters=config_overrides
 NodeName=$host NodeAddr=127.0.0.1 CPUs=2
@@ -74,3 +77,15 @@ await test -s q/total.txt
 grep 'REQUEUE' q/shard-1.log
 [ "$(cat q/total.txt)" = "$(published 20)" ]
 echo "Slurm: $(cat q/total.txt), with one task killed and requeued"
+
+refused() { { "$root/scripts/slurm_count.sh" "${@:2}" 2>&1 || true; } | grep -q -- "$1"; }
+refused "another count" q 2 12
+refused "allows 10 shards" other 11 12
+refused "the array is the shards" other 2 12 --array=1
+# The merge must wait for the shards, though the user's dependency is met long before they are done.
+first=$(sbatch --parsable --output=/dev/null --wrap=true)
+"$root/scripts/slurm_count.sh" whole 1 19 --exclusive --dependency="afterany:$first" > /dev/null
+await pgrep -f -- "$root/nqueens count 19 --threads 2 " > /dev/null
+await test -s whole/total.txt
+[ "$(cat whole/total.txt)" = "$(published 19)" ]
+echo "Slurm: a whole node's cores are used, and options that would break the count are not"
