@@ -20,8 +20,10 @@ seed() {
     esac
 }
 
+mkdir -p target/fuzz
+cp scripts/fuzz/manifest.toml target/fuzz/Cargo.toml
 for target in "${targets[@]}"; do
-    mkdir -p "scripts/fuzz/corpus/$target"
-    seed "$target" > "scripts/fuzz/corpus/$target/seed"
-    cargo fuzz run --fuzz-dir scripts/fuzz --sanitizer none "$target" -- -max_total_time="$seconds" -max_len=1024
+    mkdir -p "target/fuzz/corpus/$target"
+    seed "$target" > "target/fuzz/corpus/$target/seed"
+    cargo fuzz run --fuzz-dir target/fuzz --sanitizer none "$target" -- -max_total_time="$seconds" -max_len=1024
 done

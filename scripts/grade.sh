@@ -26,14 +26,32 @@ timeout=$(command -v timeout || command -v gtimeout) || give_up "it needs timeou
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+# In memory, where no submission can change them.
+boards=$(< "$root/testdata/grading.txt")
+
+# timeout gives the program a process group of its own, which Ctrl-C does not reach.
+running=
+stop() {
+    [ -z "$running" ] || kill -KILL -- "-$running" "$running" 2> /dev/null || true
+    rm -rf "$scratch"
+    trap - "$1"
+    kill -"$1" $$
+}
+trap 'stop INT' INT
+trap 'stop TERM' TERM
 
 # attempt TITLE FILTER: runs the program on the boards that pass an awk filter, and sets `verdict`.
 attempt() {
     local folder status=0 seconds TIMEFORMAT=%R
     folder=$(mktemp -d "$scratch/run.XXXXXX")
-    awk "$2" "$root/testdata/grading.txt" > "$folder/input.txt"
-    { time "$timeout" --kill-after=2 "$limit" "${program[@]}" "$folder/input.txt" "$folder/output.txt" \
-        < /dev/null > /dev/null 2>&1 || status=$?; } 2> "$folder/time"
+    awk "$2" <<< "$boards" > "$folder/input.txt"
+    { time {
+        "$timeout" --kill-after=2 "$limit" "${program[@]}" "$folder/input.txt" "$folder/output.txt" \
+            < /dev/null > /dev/null 2>&1 &
+        running=$!
+        wait "$running" || status=$?
+    }; } 2> "$folder/time"
+    running=
     seconds=$(tail -n 1 "$folder/time" | tr , .)
     : > "$folder/report"
     if awk -v took="$seconds" -v limit="$limit" 'BEGIN { exit !(took + 0 >= limit + 0) }'; then
@@ -43,7 +61,7 @@ attempt() {
     elif [ ! -f "$folder/output.txt" ]; then
         verdict="wrote no output"
     # The boards are cut afresh, in case the program changed its input.
-    elif awk "$2" "$root/testdata/grading.txt" |
+    elif awk "$2" <<< "$boards" |
         "$checker" check -i - --answers "$folder/output.txt" > "$folder/report" 2>&1; then
         verdict=right
     else

@@ -1,6 +1,8 @@
 //! `scripts/grade.sh`, on programs that deserve each score.
 
-use crate::Sandbox;
+use std::os::unix::process::ExitStatusExt;
+
+use crate::{Sandbox, signal, wait_until};
 
 /// Grades a program that runs `before` and then answers the boards that pass `filter`.
 fn grade(before: &str, filter: &str, seconds: u32, status: i32) -> String {
@@ -28,4 +30,38 @@ fn each_score_is_given_when_earned() {
             "{report}"
         );
     }
+}
+
+#[test]
+fn a_submission_cannot_change_the_boards() {
+    let sandbox = Sandbox::new();
+    sandbox.write("student", "#!/bin/sh\necho '1 1 1' > testdata/grading.txt; echo '1 1' > \"$2\"\n");
+    sandbox.out(
+        "chmod +x student; mkdir scripts; cp \"$ROOT\"/scripts/grade.sh scripts; cp -r \"$ROOT\"/testdata .",
+    );
+    assert!(sandbox.run("chmod -R u+w testdata; scripts/grade.sh ./student", 1).out.ends_with("score: 0\n"));
+}
+
+#[test]
+fn an_interrupt_ends_the_grading_and_the_submission() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("student", "#!/bin/sh\nexec 3> alive; touch started; sleep 1000\n")
+        .out("chmod +x student; mkfifo alive");
+    let mut reader = sandbox.shell("cat alive").spawn().unwrap();
+    let mut grader =
+        sandbox.shell("GRADE_SECONDS=1000 exec \"$ROOT\"/scripts/grade.sh ./student").spawn().unwrap();
+    wait_until(|| sandbox.path("started").exists());
+    signal(&grader, "INT");
+    assert_eq!(grader.wait().unwrap().signal(), Some(2));
+    assert!(reader.wait().unwrap().success());
+}
+
+/// `cargo install --git URL` gives up if it finds a second package with a binary.
+#[test]
+fn the_fuzz_crate_has_no_manifest_for_cargo_to_find() {
+    assert_eq!(
+        Sandbox::new().out("cd \"$ROOT\"; find benches examples scripts src tests -name Cargo.toml"),
+        ""
+    );
 }
