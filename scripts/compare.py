@@ -5,19 +5,18 @@ Run it on a quiet Linux machine after `make`. It needs a C compiler and GNU time
 or named by CADICAL) and OR-Tools (the Python package) are used if installed.
 """
 
-import json
 import math
 import os
 import platform
-import random
 import re
 import subprocess
 import tempfile
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import peers
+from families import as_json, blocked, crowded, generate
 from peers import Board
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -74,7 +73,7 @@ def against_baseline(name: str, ours: str, theirs: str, rounds: int = 2) -> Job:
 
 def against_peers(name: str, boards: list[Board]) -> Job:
     """Solve boards with every program, and require the same verdicts and valid placements."""
-    Path("set.json").write_text("".join(json.dumps(asdict(board)) + "\n" for board in boards))
+    Path("set.json").write_text(as_json(boards))
     job = Job(name, race({"nqueens": "exec nqueens set.json nqueens.out --threads 1"}, 2))
     shell("nqueens check -i set.json --answers nqueens.out")
     ours = [line != "No Solution" for line in Path("nqueens.out").read_text().splitlines()]
@@ -85,24 +84,6 @@ def against_peers(name: str, boards: list[Board]) -> Job:
             raise SystemExit(message)
         job.seconds[peer], job.unanswered[peer] = sum(seconds), verdicts.count(None)
     return job
-
-
-def generate(size: int, givens: int, count: int) -> list[Board]:
-    """Return boards with random givens."""
-    lines = shell(f"nqueens generate --size {size} --givens {givens} --boards {count} --seed 1 --format json")
-    return [Board(size, [(c, r) for c, r in json.loads(line)["queens"]]) for line in lines.splitlines()]
-
-
-def crowded(size: int, block: int, offset: int) -> Board:
-    """Return a board whose givens are a whole smaller solution."""
-    return Board(size, [(c + offset, r + offset) for c, r in generate(block, block, 1)[0].queens])
-
-
-def blocked(size: int, seed: int) -> Board:
-    """Return a board with so few open squares that it is about as likely as not to be solvable."""
-    dice = random.Random(seed)  # noqa: S311
-    squares = [(c, r) for c in range(1, size + 1) for r in range(1, size + 1)]
-    return Board(size, blocked=[square for square in squares if dice.random() > 7.3 / size])
 
 
 def compare() -> list[Job]:
@@ -128,7 +109,7 @@ def scale() -> list[str]:
     """Return a table row for each job, at its usual size and at about ten times that."""
     shell("for f in small middle; do for i in 0 1 2 3 4 5 6 7 8 9; do cat $f; done > ${f}10; done")
     for name, board in ("crowded", crowded(128, 23, 52)), ("crowded10", crowded(1280, 230, 520)):
-        Path(name).write_text(json.dumps(asdict(board)))
+        Path(name).write_text(as_json([board]))
     jobs = {
         "sizes 8 to 11: 2 and 20 million boards": ("small out", "small10 out10"),
         "grade those answers": ("check -i small --answers out", "check -i small10 --answers out10"),

@@ -1,5 +1,5 @@
-//! The textbook solver: recursive, row by row on a grid of booleans, checking the grid after each
-//! move. It uses nothing of the library but to convert a case.
+//! The textbook solver: recursive, row by row, checking each new queen against all the others. It uses
+//! nothing of the library but to convert a case.
 
 use std::collections::HashSet;
 
@@ -32,31 +32,16 @@ impl Case {
 
     /// Every completion, as the row of each column, in lexicographic order.
     pub fn solutions(&self) -> Vec<Vec<u32>> {
-        let mut grid = vec![vec![false; self.size as usize]; self.size as usize];
-        self.queens.iter().for_each(|&(column, row)| grid[row as usize - 1][column as usize - 1] = true);
-        let mut found = Vec::new();
-        if is_peaceful(&grid) && !self.queens.iter().any(|queen| self.blocked.contains(queen)) {
-            self.fill(&mut grid, 0, &mut found);
+        let (mut queens, mut found) = (self.queens.clone(), Vec::new());
+        queens.sort_unstable();
+        queens.dedup();
+        let open = |row| (1..=self.size).filter(|&column| !self.blocked.contains(&(column, row))).collect();
+        if queens.iter().all(|a| !self.blocked.contains(a) && queens.iter().all(|b| a == b || apart(*a, *b)))
+        {
+            fill(&(1..=self.size).map(open).collect::<Vec<_>>(), &mut queens, 1, &mut found);
         }
         found.sort();
         found
-    }
-
-    fn fill(&self, grid: &mut Vec<Vec<bool>>, row: usize, found: &mut Vec<Vec<u32>>) {
-        if row == grid.len() {
-            let row_of = |column: usize| grid.iter().position(|line| line[column]).unwrap() as u32 + 1;
-            return found.push((0..grid.len()).map(row_of).collect());
-        }
-        if grid[row].contains(&true) {
-            return self.fill(grid, row + 1, found);
-        }
-        for column in 0..grid.len() {
-            grid[row][column] = true;
-            if !self.blocked.contains(&(column as u32 + 1, row as u32 + 1)) && is_peaceful(grid) {
-                self.fill(grid, row + 1, found);
-            }
-            grid[row][column] = false;
-        }
     }
 
     /// Whether there is a completion, by a second plain search that reaches larger boards: it fills the
@@ -95,6 +80,25 @@ impl Case {
     /// What the `pairs` format gives for the first completion, with its newline.
     pub fn first_answer(&self) -> String {
         self.solutions().first().map_or("No Solution\n".into(), |rows| pairs(rows))
+    }
+}
+
+/// `open` has the columns that are not blocked in each row.
+fn fill(open: &[Vec<u32>], queens: &mut Vec<(u32, u32)>, row: u32, found: &mut Vec<Vec<u32>>) {
+    let Some(columns) = open.get(row as usize - 1) else {
+        let mut by_column = queens.clone();
+        by_column.sort_unstable();
+        return found.push(by_column.into_iter().map(|queen| queen.1).collect());
+    };
+    if queens.iter().any(|queen| queen.1 == row) {
+        return fill(open, queens, row + 1, found);
+    }
+    for &column in columns {
+        if queens.iter().all(|&queen| apart(queen, (column, row))) {
+            queens.push((column, row));
+            fill(open, queens, row + 1, found);
+            queens.pop();
+        }
     }
 }
 

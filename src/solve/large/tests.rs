@@ -131,10 +131,7 @@ fn the_schedule_and_the_exact_engines_settle_large_boards() {
             engines.insert(engine);
         }
     }
-    assert!(
-        ["closed-line", "fewest", "matching"].iter().all(|engine| engines.contains(engine)),
-        "{engines:?}"
-    );
+    assert_eq!(Vec::from_iter(engines), ["closed-line", "dives", "fewest", "matching", "repair", "weights"]);
     assert_eq!(settled::<Fewest>(&trials, 1 << 40, 1000), trials.len());
     assert_eq!(settled::<Matching>(&trials, 1 << 40, 1000), trials.len());
 }
@@ -215,8 +212,8 @@ fn fewest_solves_boards_whose_lines_span_several_vectors() {
 fn a_team_that_has_grown_still_finds_the_one_planted_solution() {
     let (mut boards, mut largest) = (Boards::seeded(7), 0);
     for _ in 0..6 {
-        let mut case = boards.sparse(50, 6.2);
-        for queen in boards.solution(50) {
+        let mut case = boards.sparse(49, 6.2);
+        for queen in boards.planted(49, 0).queens {
             case.blocked.remove(&queen);
         }
         let trial = Trial::new(case, true).unwrap();
