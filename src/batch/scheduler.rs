@@ -39,8 +39,7 @@ pub(super) fn run(
     let read =
         move || requests.iter().try_for_each(|()| reads.send(Message::Read(super::read(&mut reader))).ok());
     // Never joined: it may be blocked on input that nobody will type.
-    let reading = std::thread::Builder::new().spawn(read);
-    reading.map_err(|error| Error::Refused(format!("cannot start a thread: {error}")))?;
+    threads::detach(read).map_err(|error| Error::Refused(format!("cannot start a thread: {error}")))?;
     let mut scheduler = Scheduler::new(job, sender, wanted);
     threads::scope(|scope| {
         let ended = threads::guarded(|| scheduler.run(scope, &messages, sink));

@@ -15,6 +15,8 @@ use crate::solve::{Completions, Solver, complete};
 /// The effort for each addition: about as long as someone will wait. One hard question may not use it all.
 const EFFORT: u64 = 1_500_000_000;
 const EFFORT_PER_QUESTION: u64 = EFFORT / 16;
+/// Where fractions only just fit, the sweeps never settle. Weights that exist turn up well within so many.
+const MOST_SWEEPS: u64 = 50_000;
 /// The work of setting up one given, and of looking up one square.
 const GIVEN_WORK: u64 = 50;
 const SQUARE_WORK: u64 = 20;
@@ -188,7 +190,10 @@ fn simplest_proof(
     };
     match Matching::new(&graph, 0).shortage(budget)? {
         None if *found == Proof::Search => {
-            Ok(Scaling::new(&graph).refute(&graph, budget)?.map(Proof::Weights))
+            let mut scaling = Scaling::new(&graph);
+            let weights =
+                budget.lend(MOST_SWEEPS * scaling.sweep_work(), |budget| scaling.refute(&graph, budget))?;
+            Ok(weights.flatten().map(Proof::Weights))
         }
         shortage => Ok(shortage),
     }

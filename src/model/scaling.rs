@@ -73,12 +73,16 @@ impl Scaling {
         self.logs.len()
     }
 
+    pub fn sweep_work(&self) -> u64 {
+        SWEEP_WORK * (self.candidates.len() + self.logs.len()) as u64
+    }
+
     pub fn relax(&mut self, sweeps: u32, budget: &mut Budget) -> Result<(), Stopped> {
         let lines = self.logs.len();
         let (mut steps, mut sums, mut growth) = (vec![1.0; lines], vec![0.0; lines], vec![1.0; lines]);
         debug_assert!(sweeps <= MAX_SWEEPS);
         for _ in 0..sweeps {
-            budget.visit(1, SWEEP_WORK * (self.candidates.len() + lines) as u64);
+            budget.visit(1, self.sweep_work());
             budget.check()?;
             self.pass::<3, 0>(&mut steps, &mut sums, &mut growth);
             self.pass::<0, 1>(&mut steps, &mut sums, &mut growth);

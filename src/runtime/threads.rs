@@ -23,6 +23,11 @@ fn is_worker() -> bool {
     rayon::current_thread_index().is_some()
 }
 
+/// Starts a thread outside the pool, for work that may block for ever.
+pub(crate) fn detach<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> std::io::Result<()> {
+    std::thread::Builder::new().spawn(job).map(drop)
+}
+
 /// The next message, if one comes within `patience`. One of the pool's own threads runs tasks meanwhile:
 /// if all of them just waited, none would be left to send anything.
 pub(crate) fn receive<T>(messages: &mpsc::Receiver<T>, patience: Duration) -> Option<T> {

@@ -179,6 +179,7 @@ impl DenseJoin {
         cells: &mut Cells,
     ) {
         for run in &self.runs {
+            debug_assert!(usize::from(run.len) <= PROBES_PER_BYTE, "a byte would overflow");
             let mut counts = [u8x32::splat(simd, 0); W];
             for code in &codes[run.start as usize..][..run.len.into()] {
                 for (count, fit) in counts.iter_mut().zip(fitting(simd, tables, code)) {

@@ -2,10 +2,34 @@
 
 use super::Join;
 use super::geometry::Lattice;
+use super::slices::LANES;
 use super::symmetry::admitted;
 use super::units::{Class, segment_len};
 use super::worker::roles;
 use crate::count::density::Density;
+
+// The costs are in nanoseconds, and only their ratios matter: they pace the progress bar, and choose
+// between the join and a search.
+
+/// Setting up the lists of one set of rows, and building each placement in them.
+const LIST_COST: f64 = 1000.0;
+const PLACEMENT_COST: f64 = 12.0;
+/// Setting up the join of two sets of rows, however few cells it has.
+const JOIN_COST: f64 = 500.0;
+/// The dense join has eight lanes to a byte, and handles a vector of 32 bytes in about a nanosecond.
+const LANES_A_BYTE: f64 = 8.0;
+const BYTES_A_VECTOR: f64 = 32.0;
+/// Adding a run's counts to the table costs as much as so many probes.
+const PROBES_A_RUN: f64 = 2.0;
+/// Weighing one cell of the lighter colour, for the sparse join to look up.
+const WEIGHING_COST: f64 = 0.5;
+/// Past two layers, each doubling of the lanes lets a probe pass over a quarter of them: 2^-0.4 is 3/4.
+const LANES_BEFORE_SIFTING: f64 = 2.0 * LANES as f64;
+const SIFTING_EXPONENT: f64 = -0.4;
+/// A kept probe is a code of 8 bytes, a group of 2, and 2 of slices.
+const BYTES_A_PROBE: f64 = 12.0;
+/// A list being built is in up to three buffers of 24-byte placements.
+const BYTES_WHILE_LISTED: f64 = 70.0;
 
 /// The predicted lists of one class.
 pub(super) struct ClassEstimate {
@@ -36,13 +60,17 @@ impl ClassEstimate {
                 choose(colours[colour].lattices[side].columns, class.queens[colour][side])
             };
             let in_group = |colour: usize, side: usize| lists[colour][side] / groups(colour, side);
-            let dense = |colour| (in_group(colour, 0) / 8.0 + 1.0) * (in_group(colour, 1) + 2.0) / 32.0;
+            let dense = |colour| {
+                (in_group(colour, 0) / LANES_A_BYTE + 1.0) * (in_group(colour, 1) + PROBES_A_RUN)
+                    / BYTES_A_VECTOR
+            };
             let (lighter, sparse) = roles(class);
             let heavier = 1 - lighter;
             let per_cell = if sparse {
-                // Each doubling of the lanes lets a probe pass over about a quarter of them.
-                let visited = libm::pow(1.0 + lists[heavier][0] / 512.0, -0.4);
-                dense(lighter) + 0.5 + in_group(heavier, 0) * in_group(heavier, 1) * visited / 256.0
+                let visited = libm::pow(1.0 + lists[heavier][0] / LANES_BEFORE_SIFTING, SIFTING_EXPONENT);
+                dense(lighter)
+                    + WEIGHING_COST
+                    + in_group(heavier, 0) * in_group(heavier, 1) * visited / LANES as f64
             } else {
                 dense(lighter) + dense(heavier)
             };
@@ -52,7 +80,7 @@ impl ClassEstimate {
     }
 
     fn listing(&self, side: usize) -> f64 {
-        1000.0 + 12.0 * (self.lists[0][side] + self.lists[1][side])
+        LIST_COST + PLACEMENT_COST * (self.lists[0][side] + self.lists[1][side])
     }
 }
 
@@ -63,7 +91,7 @@ impl Join {
             let estimate = &self.estimates[unit.class_index];
             let cells: usize =
                 unit.class.columns.iter().map(|sets| admitted(sets, unit.even_rows).len()).product();
-            estimate.listing(0) + unit.odd_rows.len() as f64 * (500.0 + cells as f64 * estimate.per_cell)
+            estimate.listing(0) + unit.odd_rows.len() as f64 * (JOIN_COST + cells as f64 * estimate.per_cell)
         })
     }
 
@@ -76,7 +104,7 @@ impl Join {
                 let cells = (class.columns[0].len() * class.columns[1].len()) as f64;
                 even * estimate.listing(0)
                     + odd * estimate.listing(1)
-                    + even * odd * (500.0 + cells * estimate.per_cell)
+                    + even * odd * (JOIN_COST + cells * estimate.per_cell)
             })
             .sum()
     }
@@ -89,10 +117,11 @@ impl Join {
         let (mut kept, mut longest, mut cells) = (0.0f64, 0.0f64, 0);
         for (class, estimate) in classes {
             let sets = class.odd_rows.len().min(segment_len(even.rows + odd.rows)) as f64;
-            kept = kept.max(12.0 * sets * (estimate.lists[0][1] + estimate.lists[1][1]));
+            kept = kept.max(BYTES_A_PROBE * sets * (estimate.lists[0][1] + estimate.lists[1][1]));
             longest = estimate.lists.iter().flatten().fold(longest, |longest, &list| longest.max(list));
             cells = cells.max((class.columns[0].len() + 32) * (class.columns[1].len() + 32));
         }
-        (MARGIN * (kept + 70.0 * longest)) as u64 + 4 * cells as u64 + (1 << 20)
+        // Two tables of 16-bit cells, and a mebibyte for what does not grow.
+        (MARGIN * (kept + BYTES_WHILE_LISTED * longest)) as u64 + 4 * cells as u64 + (1 << 20)
     }
 }

@@ -32,6 +32,7 @@ impl Slices {
     /// `keys` is a whole number of layers.
     #[inline(always)]
     pub fn new(keys: &[u64], diagonals: usize) -> Self {
+        debug_assert!(keys.len().is_multiple_of(LANES) && diagonals <= 64);
         let mut vectors = Vec::with_capacity(keys.len() / LANES * (diagonals + 1));
         for layer in keys.chunks_exact(LANES) {
             let mut words: [[u64; 4]; 64] =

@@ -1,8 +1,31 @@
 //! The join for a colour with many queens, where almost no pair of placements fits.
 //!
-//! The lanes are sorted into layers whose members have some busy diagonals in common. A probe that
-//! uses one of those is never tested against the layer. Each pair that does fit adds one cell of the
-//! other colour's table.
+//! It computes this, where the *lanes* are the colour's placements on even rows, the *probes* those on
+//! odd rows, and `cells` is the other colour's table:
+//!
+//! ```text
+//! for lane in lanes {
+//!     for probe in probes {
+//!         if lane.key & probe.key == 0 {
+//!             sum += cells[lane.group][probe.group];
+//!         }
+//!     }
+//! }
+//! ```
+//!
+//! Four changes make that fast.
+//!
+//! 1. The outer loop takes a *layer* of 256 lanes at a time, and the test is a few ANDs of
+//!    [slices](super::slices), which give the lanes that fit as a vector of bits.
+//! 2. The lanes are sorted so that those of a layer have some busy diagonals in common
+//!    ([`sort_into_layers`]). A probe that uses one of those fits none of them, so the inner loop runs only
+//!    over the others ([`SparseJoin::sift`]).
+//! 3. Few of those fit any lane, and which is unpredictable. So the `if` becomes a pass that lists the
+//!    *hits* without a branch ([`SparseJoin::keep_fitting`]).
+//! 4. Most hits fit just one lane. So each adds its lowest lane's cell, and the few with more go round
+//!    again ([`add_cells`]).
+//!
+//! The probes go through steps 2 to 4 a *stretch* at a time, so that the lists between them stay in cache.
 
 use fearless_simd::{prelude::*, u8x16, u16x8, u32x8};
 
@@ -13,9 +36,9 @@ use super::slices::{LANES, PairTable, Pairs, Slices, VACANT, fitting, pair_count
 use crate::runtime::{Budget, Stopped};
 use crate::simd::{BIT_POSITIONS, Vector};
 
-/// How many of the busiest diagonals layers are formed by.
+/// How many of the busiest diagonals layers are formed by. The rest are too seldom used to rule out much.
 const BUSY: usize = 16;
-/// How many probes are sifted at a time, and how many that fit are looked up at a time.
+/// How many probes are sifted at a time, and how many hits are looked up at a time: 18 KiB of lists.
 const STRETCH: usize = 2048;
 const BATCH: usize = 64;
 
@@ -197,6 +220,7 @@ impl SparseJoin {
         stretch: std::ops::Range<usize>,
         common: u64,
     ) -> usize {
+        debug_assert!(stretch.start.is_multiple_of(LANES) && stretch.len() <= STRETCH);
         let mut first = u16x8::splat(simd, 0);
         let mut len = 0;
         for layer in stretch.start / LANES..stretch.end.div_ceil(LANES) {
@@ -234,6 +258,7 @@ fn append_positions<S: Simd>(
     list: &mut [u16; STRETCH + 8],
     len: &mut usize,
 ) {
+    debug_assert!(*len < STRETCH, "the masked index would wrap");
     let positions: [u8; 16] = bytemuck::cast([BIT_POSITIONS[usize::from(bits)], 0]);
     (u8x16::load_array(simd, positions).widen().0 + first).store_slice(&mut list[*len % STRETCH..][..8]);
     *len += bits.count_ones() as usize;
@@ -267,6 +292,7 @@ fn add_cells(
             let mut hit = queue[i % BATCH];
             let byte = hit.bytes.trailing_zeros() as usize % 32;
             let lanes = &mut fits[usize::from(hit.index) % BATCH][byte];
+            debug_assert!(hit.bytes != 0 && *lanes != 0, "a hit is queued only while it has a lane");
             let lane = 8 * byte + lanes.trailing_zeros() as usize % 8;
             sum += u64::from(cells[usize::from(lane_groups[lane]) * row_len + usize::from(hit.column)]);
             *lanes &= *lanes - 1;

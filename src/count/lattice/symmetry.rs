@@ -59,6 +59,15 @@ impl Symmetry {
     }
 
     /// The weight of a cell with this many ties, in multiples of [`Self::thirds`].
+    ///
+    /// A solution has eight images, and those that are counted share its weight of 8.
+    ///
+    /// On an even board, just one symmetry carries any one of the four sets to the even rows the right way
+    /// round. An image is counted if that set has the lowest rank, so 1 + ties are, and each weighs
+    /// 8 / (1 + ties) solutions. That is 24 / (1 + ties) thirds, or 12 / (1 + ties) times two thirds.
+    ///
+    /// On an odd board, each tie is a symmetry that maps counted images to counted images. It doubles their
+    /// number, and so halves the weight.
     pub fn weight(self, ties: usize) -> u16 {
         match self {
             Self::None => 1,

@@ -119,8 +119,8 @@ fn the_schedule_and_the_exact_engines_settle_large_boards() {
     let checkable = [
         (boards.scattered(100, 3), true),
         (boards.planted(100_001, 500), true),
-        (boards.crowded(128, 15, 56), true),
-        (boards.crowded(32, 13, 10), false),
+        (boards.crowded(128, 23, 52), true),
+        (boards.crowded(128, 45, 41), false),
     ];
     let checkable = checkable.map(|(case, solvable)| Trial::new(case, solvable).unwrap());
     for trial in trials.iter().chain(&Trial::small(7)).chain(&checkable) {
