@@ -10,7 +10,7 @@ all:
 	install -m 755 $(TARGET)/release/nqueens nqueens
 
 test:
-	$(CARGO) test --locked --config 'build.rustflags = ["--cfg", "without_benches"]'
+	$(CARGO) test --locked --config 'build.rustflags = ["--cfg", "without_benches"]' $(TESTS)
 
 lint:
 	$(CARGO) fmt --check

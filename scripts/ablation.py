@@ -34,16 +34,36 @@ def trials() -> list[tuple[str, str, str, str]]:
     return [
         ("express", "2 million boards, sizes 8 to 11", "solve", small),
         ("index", "400,000 boards, size 12", "solve", lines("--size 12 --givens 1-4 --boards 400000")),
-        ("lone-queen", "100,000 boards, size 16, one given", "solve", lines("--size 16 --givens 1 --boards 100000")),
+        (
+            "lone-queen",
+            "100,000 boards, size 16, one given",
+            "solve",
+            lines("--size 16 --givens 1 --boards 100000"),
+        ),
         ("mirror", "list size 15", "list", "15"),
-        ("vector", "100,000 boards, sizes 15 and 16", "solve", lines("--size 15-16 --givens 2-5 --boards 100000")),
-        ("bitboard", "100,000 boards, size 20, 12 givens", "solve", lines("--size 20 --givens 12 --boards 100000")),
-        ("formula", "20,000 empty boards, sizes 17 to 64", "solve", lines("--size 17-64 --givens 0 --boards 20000")),
+        (
+            "vector",
+            "100,000 boards, sizes 15 and 16",
+            "solve",
+            lines("--size 15-16 --givens 2-5 --boards 100000"),
+        ),
+        (
+            "bitboard",
+            "100,000 boards, size 20, 12 givens",
+            "solve",
+            lines("--size 20 --givens 12 --boards 100000"),
+        ),
+        (
+            "formula",
+            "20,000 empty boards, sizes 17 to 64",
+            "solve",
+            lines("--size 17-64 --givens 0 --boards 20000"),
+        ),
         ("repair", "100 boards, size 500, 2 givens", "solve", lines("--size 500 --givens 2 --boards 100")),
         ("closed-line", "size 20,000, a column blocked", "solve", as_json([confined(20_000, 1, 0)])),
         ("fewest", "8 blocked boards, size 48", "solve", as_json([blocked(48, seed) for seed in range(8)])),
         ("matching", "6 boards, size 20,000, 19,650 givens", "solve", as_json(generate(20_000, 19_650, 6))),
-        ("weights", "a block of 31 in size 64", "solve", as_json([crowded(64, 31, 16)])),
+        ("weights", "a block of 120 in size 320", "solve", as_json([crowded(320, 120, 100)])),
         ("dives", "a block of 60 in size 320", "solve", as_json([crowded(320, 60, 130)])),
         ("backtrack", "size 4,200, three columns on two rows", "solve", as_json([confined(4200, 3, 2)])),
     ]
@@ -57,7 +77,12 @@ def seconds(command: str, boards: Path, without: str) -> float:
     try:
         # With a pipe to watch, the wait ends as the program does, and not at the next poll.
         subprocess.run(  # noqa: S603
-            arguments, env=environment, check=True, timeout=MOST_SECONDS, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+            arguments,
+            env=environment,
+            check=True,
+            timeout=MOST_SECONDS,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
         )
     except subprocess.TimeoutExpired:
         return math.inf
@@ -81,7 +106,9 @@ def main() -> None:
                 if off == math.inf:
                     break
             over, off = "over " * (off == math.inf), min(off, MOST_SECONDS)
-            sys.stdout.write(f"| `{engine}` | {family} | {on:.3f} s | {over}{off:.3g} s | {over}{off / on:,.1f} |\n")
+            sys.stdout.write(
+                f"| `{engine}` | {family} | {on:.3f} s | {over}{off:.3g} s | {over}{off / on:,.1f} |\n"
+            )
             sys.stdout.flush()
 
 

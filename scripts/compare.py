@@ -110,8 +110,9 @@ def scale() -> list[str]:
     shell("for f in small middle; do for i in 0 1 2 3 4 5 6 7 8 9; do cat $f; done > ${f}10; done")
     for name, board in ("crowded", crowded(128, 23, 52)), ("crowded10", crowded(1280, 230, 520)):
         Path(name).write_text(as_json([board]))
+    shell("nqueens small out; nqueens small10 out10")
     jobs = {
-        "sizes 8 to 11: 2 and 20 million boards": ("small out", "small10 out10"),
+        "sizes 8 to 11: 2 and 20 million boards": ("small", "small10"),
         "grade those answers": ("check -i small --answers out", "check -i small10 --answers out10"),
         "count those boards": ("count -i small", "count -i small10"),
         "sizes 12 to 16: 0.4 and 4 million boards": ("middle", "middle10"),
@@ -174,6 +175,7 @@ def main() -> None:
         *(table_row([job.name, *map(job.cell, COLOURS)]) for job in jobs),
         f"\nWhere a peer wins or comes within 20%: {'; '.join(losses) or 'nowhere'}.\n",
         "## At about ten times the size\n",
+        "These runs discard their output, and the ones above write it to a file.\n",
         table_row(["job", "usual", "larger"]),
         table_row(["---"] * 3),
         *scaled,

@@ -4,6 +4,7 @@
 mod counting;
 mod failing;
 mod grading;
+mod layers;
 mod manual;
 mod outputs;
 mod pictures;

@@ -1,0 +1,37 @@
+//! The source keeps to the map in `docs/source.md`.
+
+use crate::Sandbox;
+
+/// The lines of the library, comments and tests aside, that match a pattern.
+fn matches(pattern: &str) -> Vec<String> {
+    let search = format!(
+        "grep -rnE '{pattern}' --include='*.rs' --exclude=tests.rs --exclude-dir=bin . | grep -v ': *//'"
+    );
+    Sandbox::new()
+        .out(&format!("cd \"$ROOT\"/src; {search}"))
+        .lines()
+        .map(|line| line[2..].to_owned())
+        .collect()
+}
+
+#[test]
+fn each_folder_uses_only_those_above_it() {
+    let map = include_str!("../../docs/source.md")
+        .lines()
+        .filter_map(|line| line.strip_prefix("| `")?.split(" | ").next());
+    let map: Vec<&str> = map.collect();
+    let level = |folder: &str| {
+        map.iter().position(|row| format!("`{row}").contains(&format!("`{folder}/`"))).expect(folder)
+    };
+    for line in matches("crate::[a-z]").iter().filter(|line| !line.contains("crate::support")) {
+        let used = line.split("crate::").nth(1).unwrap().split([':', ';']).next().unwrap();
+        assert!(level(used) <= level(line.split('/').next().unwrap()), "{line}");
+    }
+}
+
+#[test]
+fn only_the_runtime_has_threads_the_clock_and_the_environment() {
+    for line in matches("rayon::|Instant|SystemTime|env::|thread::") {
+        assert!(line.starts_with("runtime/"), "{line}");
+    }
+}
