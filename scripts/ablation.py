@@ -40,7 +40,6 @@ def trials() -> list[tuple[str, str, str, str]]:
             "solve",
             lines("--size 16 --givens 1 --boards 100000"),
         ),
-        ("mirror", "list size 15", "list", "15"),
         (
             "vector",
             "100,000 boards, sizes 15 and 16",

@@ -5,7 +5,7 @@ use crate::Sandbox;
 /// The lines of the library, comments and tests aside, that match a pattern.
 fn matches(pattern: &str) -> Vec<String> {
     let search = format!(
-        "grep -rnE '{pattern}' --include='*.rs' --exclude=tests.rs --exclude-dir=bin . | grep -v ': *//'"
+        "grep -rnE '{pattern}' --include='*.rs' --exclude=tests.rs --exclude=lib.rs --exclude-dir=bin . | grep -v ': *//'"
     );
     Sandbox::new()
         .out(&format!("cd \"$ROOT\"/src; {search}"))

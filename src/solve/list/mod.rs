@@ -10,12 +10,10 @@ pub(super) use guided::Guided;
 use super::large::Position;
 use super::search::Search;
 use super::small::bitboard::Bitboard;
-use super::small::mirrored::Mirrored;
 use super::small::vector_search::VectorSearch;
 use super::small::{suits_bitboard, suits_vector_search};
 use super::{Solver, verified};
 use crate::board::{Board, Placement};
-use crate::runtime::settings::is_on;
 use crate::runtime::{Budget, Stopped};
 
 /// With so few empty columns, lexicographic order costs next to nothing.
@@ -33,7 +31,6 @@ pub struct Completions {
 enum Source {
     Bitboard(Box<Bitboard>),
     Vector(VectorSearch),
-    Mirrored(Mirrored),
     Guided(Box<Guided>),
     Finished,
 }
@@ -42,8 +39,6 @@ impl Completions {
     pub(crate) fn new(solver: &Solver, board: &Board, in_order: bool, budget: Budget) -> Self {
         let source = if suits_bitboard(board) {
             Source::Bitboard(Box::new(Bitboard::new(board)))
-        } else if suits_vector_search(board) && board.is_empty() && is_on("mirror") {
-            Source::Mirrored(Mirrored::new(board, solver.backend))
         } else if suits_vector_search(board) {
             let mut search = VectorSearch::new(solver.backend);
             search.start(board);
@@ -63,7 +58,6 @@ impl Completions {
         Ok(match source {
             Source::Bitboard(search) => search.find(budget)?.then(|| verified(board, search.placement())),
             Source::Vector(search) => search.find(budget)?.then(|| search.placement()),
-            Source::Mirrored(search) => search.find(budget)?.then(|| search.placement()),
             Source::Guided(search) => search.find(budget)?.then(|| search.placement(board)),
             Source::Finished => None,
         })

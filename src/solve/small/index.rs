@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use fearless_simd::{prelude::*, u8x32};
 
-use super::mirrored::Mirrored;
+use super::vector_search::VectorSearch;
 use crate::board::{Board, INLINE_SIZE, Placement, Square};
 use crate::runtime::{Budget, Watch};
 use crate::simd::{Backend, Vector, vectorized};
@@ -41,10 +41,11 @@ impl Index {
     pub fn build(size: usize, backend: Backend) -> Self {
         let mut solutions = Vec::new();
         if let Ok(board) = Board::new(size as u32) {
-            let mut search = Mirrored::new(&board, backend);
+            let mut search = VectorSearch::new(backend);
+            search.start(&board);
             let mut budget = Budget::unlimited(&Watch::default());
             while search.find(&mut budget) == Ok(true) {
-                solutions.push(search.rows);
+                solutions.push(search.rows());
             }
         }
 

@@ -2,7 +2,6 @@
 
 pub(crate) mod bitboard;
 pub(crate) mod index;
-pub(crate) mod mirrored;
 #[cfg(test)]
 mod tests;
 pub(crate) mod vector_search;

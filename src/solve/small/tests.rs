@@ -2,7 +2,6 @@
 
 use super::bitboard::Bitboard;
 use super::index::{self, Index};
-use super::mirrored::Mirrored;
 use super::vector_search::VectorSearch;
 use crate::runtime::{Budget, Watch};
 use crate::simd::Backend;
@@ -75,16 +74,6 @@ fn vector_search_lists_in_order() {
                 "{case:?}"
             );
         }
-    }
-}
-
-#[test]
-fn mirrored_lists_an_empty_board_in_order() {
-    for (size, backend) in (1..=9).flat_map(|size| Backend::all().map(|backend| (size, backend))) {
-        let case = Case::new(size, Vec::new());
-        let found =
-            drain(&mut Mirrored::new(&case.board(), backend), advance, |search| rows(&search.placement()));
-        assert_eq!(found, case.solutions());
     }
 }
 
