@@ -14,7 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from families import PROGRAM, as_json, blocked, confined, crowded, generate
+from families import as_json, blocked, confined, crowded, generate
+from peers import PROGRAM
 
 ROOT = PROGRAM.parent
 BUILD = ROOT / "target/ablation"

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Time ./nqueens beside its peers, check that they agree, and write docs/comparison.md and its chart.
 
-Run it on a quiet Linux machine after `make`. It needs a C compiler and GNU time. CaDiCaL (on the path,
-or named by CADICAL) and OR-Tools (the Python package) are used if installed.
+Run it on a quiet Linux machine after `make`. It needs a C compiler and GNU time. CaDiCaL and SCIP (on
+the path, or named by CADICAL and SCIP) and OR-Tools (the Python package) are used if installed.
 """
 
 import math
@@ -16,12 +16,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import peers
-from families import as_json, blocked, crowded, generate
+from families import as_json, blocked, crowded, generate, patterned
 from peers import Board
 
 ROOT = Path(__file__).resolve().parents[1]
 SECONDS_A_BOARD = 3
-COLOURS = {"nqueens": "#174ea6", "baseline": "#8a8a8a", "CaDiCaL": "#d9822b", "CP-SAT": "#2e8b57"}
+SECONDS_A_FIRST = 20
+COLOURS = {
+    "nqueens": "#174ea6",
+    "baseline": "#8a8a8a",
+    "CaDiCaL": "#d9822b",
+    "CP-SAT": "#2e8b57",
+    "SCIP": "#8e44ad",
+}
 
 
 @dataclass
@@ -86,6 +93,20 @@ def against_peers(name: str, boards: list[Board]) -> Job:
     return job
 
 
+def first_solution(size: int) -> Job:
+    """Find a lexicographically first solution with every program, and require the same one."""
+    script = f"exec nqueens solve {size} --first --format rows -o nqueens.out --threads 1"
+    job = Job(f"the first solution of size {size}", race({"nqueens": script}, 2))
+    ours = [*map(int, Path("nqueens.out").read_text().split())]
+    for peer, solve in peers.installed().items():
+        theirs, job.seconds[peer] = peers.first_solution(solve, size, SECONDS_A_FIRST)
+        if theirs not in (None, ours):
+            message = f"{peer} disagrees on: {job.name}"
+            raise SystemExit(message)
+        job.unanswered[peer] = int(theirs is None)
+    return job
+
+
 def compare() -> list[Job]:
     """Run every comparison."""
     shell(f"cc -O3 -march=native '{ROOT}/scripts/baseline.c' -o baseline; cp '{ROOT}/testdata/grading.txt' .")
@@ -102,6 +123,9 @@ def compare() -> list[Job]:
         against_peers("4 crowded boards, sizes 32 to 64", packed),
         against_peers("6 boards of size 2000, 1900 givens", generate(2000, 1900, 6)),
         against_peers("1 board of size 300, 2 givens", generate(300, 2, 1)),
+        against_peers("14 patterned boards, sizes 24 to 68", [patterned(seed) for seed in range(14)]),
+        first_solution(28),
+        first_solution(48),
     ]
 
 
@@ -147,7 +171,7 @@ def chart(jobs: list[Job]) -> str:
             y += 17
         y += 12
     parts.append(f'<text x="240" y="{y + 8}">Seconds on one thread, logarithmic. Shorter is faster.</text>')
-    size = f'width="820" height="{y + 20}"'
+    size = f'width="880" height="{y + 20}"'
     head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
     return "\n".join([head, f'<rect {size} fill="#fff"/>', *parts, "</svg>\n"])
 
@@ -168,10 +192,11 @@ def main() -> None:
         "# Comparison\n",
         f"Written by `scripts/compare.py`, on one thread of: {model[1] if model else platform.machine()}.",
         "Times are wall-clock. Ours and the baseline's are of the whole process; the general solvers'",
-        f"leave out the encoding, and stop at {SECONDS_A_BOARD} s a board. All answers given agree.\n",
+        f"leave out the encoding, and stop at {SECONDS_A_BOARD} s a board, or {SECONDS_A_FIRST} s for a first solution, which",
+        "they find by one run for each square tried. All answers given agree.\n",
         "![The table below as bars](comparison.svg)\n",
         table_row(["job", *COLOURS]),
-        table_row(["---"] * 5),
+        table_row(["---"] * (1 + len(COLOURS))),
         *(table_row([job.name, *map(job.cell, COLOURS)]) for job in jobs),
         f"\nWhere a peer wins or comes within 20%: {'; '.join(losses) or 'nowhere'}.\n",
         "## At about ten times the size\n",

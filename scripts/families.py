@@ -3,12 +3,10 @@
 import json
 import random
 import subprocess
+from collections.abc import Callable
 from dataclasses import asdict
-from pathlib import Path
 
-from peers import Board
-
-PROGRAM = Path(__file__).resolve().parents[1] / "nqueens"
+from peers import PROGRAM, Board, Square
 
 
 def generate(size: int, givens: int, count: int) -> list[Board]:
@@ -33,6 +31,49 @@ def blocked(size: int, seed: int) -> Board:
 def confined(size: int, columns: int, rows: int) -> Board:
     """Return a board whose first columns are open only in its first rows."""
     return Board(size, blocked=[(c, r) for c in range(1, columns + 1) for r in range(rows + 1, size + 1)])
+
+
+def greedy_opening(size: int, dice: random.Random) -> Board:
+    """Return a board with over a third of its queens given, all but the last as low as they can go."""
+    queens: list[Square] = []
+    count = size // 3 + dice.randint(0, size // 20)
+    for c in range(1, count + 1):
+        rows = [r for r in range(1, size + 1) if all(r != y and abs(r - y) != c - x for x, y in queens)]
+        queens.append((c, rows[0] if c < count else dice.choice(rows[:6])))
+    return Board(size, queens)
+
+
+def patterned(seed: int) -> Board:
+    """Return a greedy opening, or a board blocked in a band, tiles, stripes or corners, turned at random."""
+    dice = random.Random(seed)  # noqa: S311
+    size, tile, period = dice.randint(24, 68), dice.randint(2, 8), dice.randint(4, 7)
+    inner, outer = dice.uniform(0.15, 0.26) * size, dice.uniform(0.3, 0.4) * size
+    corner = int(dice.uniform(0.38, 0.5) * size)
+    patterns: list[Callable[[int, int], bool]] = [
+        lambda c, r: abs(c - r) < inner,
+        lambda c, r: abs(c - r) > outer,
+        lambda c, r: ((c - 1) // tile + (r - 1) // tile) % 2 == 0,
+        lambda c, r: (c + r) % period < period // 2,
+        lambda c, r: max(c, r) <= corner or min(c, r) > size - corner,
+    ]
+    kind = seed % (len(patterns) + 2)
+    squares = [(c, r) for c in range(1, size + 1) for r in range(1, size + 1)]
+    board = (
+        Board(size, blocked=[square for square in squares if patterns[kind](*square)])
+        if kind < len(patterns)
+        else greedy_opening(size, dice)
+    )
+    return image(board, dice.randrange(8))
+
+
+def image(board: Board, symmetry: int) -> Board:
+    """Return one of a board's eight turns and reflections."""
+
+    def move(square: Square) -> Square:
+        c, r = square[::-1] if symmetry & 4 else square
+        return (board.n + 1 - c if symmetry & 1 else c, board.n + 1 - r if symmetry & 2 else r)
+
+    return Board(board.n, [*map(move, board.queens)], [*map(move, board.blocked)])
 
 
 def as_json(boards: list[Board]) -> str:

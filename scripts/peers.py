@@ -1,13 +1,15 @@
 """Boards as exact-cover problems, for the general solvers that compare.py runs."""
 
 import importlib.util
+import json
 import os
+import re
 import shutil
 import subprocess
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from itertools import combinations
 from pathlib import Path
 
@@ -15,6 +17,7 @@ Square = tuple[int, int]
 # Whether the board is solvable, or None if the time ran out; and the seconds, without the encoding.
 Verdict = tuple[bool | None, float]
 LARGEST_PAIRWISE = 6
+PROGRAM = Path(__file__).resolve().parents[1] / "nqueens"
 
 
 @dataclass
@@ -41,6 +44,9 @@ class Board:
         return len(squares), list(straight.values()), list(diagonal.values())
 
 
+Solver = Callable[[Board, int, Path], Verdict]
+
+
 def cadical(board: Board, seconds: int, scratch: Path) -> Verdict:
     """Run CaDiCaL. Long lines are chained into short pairwise groups by fresh variables."""
     variables, straight, diagonal = board.constraints()
@@ -62,7 +68,7 @@ def cadical(board: Board, seconds: int, scratch: Path) -> Verdict:
 
 
 def cp_sat(board: Board, seconds: int, _scratch: Path) -> Verdict:
-    """Run OR-Tools CP-SAT with one worker."""
+    """Run OR-Tools CP-SAT with one worker, and its linear relaxation on."""
     cp_model = importlib.import_module("ortools.sat.python.cp_model")
     variables, straight, diagonal = board.constraints()
     model, solver = cp_model.CpModel(), cp_model.CpSolver()
@@ -72,16 +78,47 @@ def cp_sat(board: Board, seconds: int, _scratch: Path) -> Verdict:
     for line in diagonal:
         model.add_at_most_one(squares[number] for number in line)
     solver.parameters.num_workers = 1
+    solver.parameters.linearization_level = 2
     solver.parameters.max_time_in_seconds = seconds
     status = solver.solve(model)
     return {cp_model.OPTIMAL: True, cp_model.INFEASIBLE: False}.get(status), solver.wall_time
 
 
-def installed() -> dict[str, Callable[[Board, int, Path], Verdict]]:
+def scip(board: Board, seconds: int, scratch: Path) -> Verdict:
+    """Run SCIP, an integer solver, on the model that the program writes."""
+    model = scratch / "board.lp"
+    convert = [PROGRAM, "convert", "--format", "lp", "-o", model]
+    subprocess.run(convert, input=json.dumps(asdict(board)), text=True, check=True)  # noqa: S603
+    command = [os.environ.get("SCIP", "scip"), "-c", f"read {model} set limits time {seconds} optimize quit"]
+    said = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout  # noqa: S603
+    verdict = True if "[optimal solution found]" in said else False if "[infeasible]" in said else None
+    return verdict, float(re.findall(r"Solving Time \(sec\) : (\S+)", said)[0])
+
+
+def first_solution(solve: Solver, size: int, seconds: int) -> tuple[list[int] | None, float]:
+    """Return the lexicographically first solution by a peer, or None past `seconds` in all, and its time."""
+    rows: list[int] = []
+    spent = 0.0
+    while len(rows) < size:
+        for row in range(1, size + 1):
+            if all(row != other and abs(row - other) != len(rows) - i for i, other in enumerate(rows)):
+                solvable, took = solve(Board(size, [*enumerate([*rows, row], 1)]), seconds, Path())
+                spent += took
+                if solvable is None or spent > seconds:
+                    return None, spent
+                if solvable:
+                    rows.append(row)
+                    break
+    return rows, spent
+
+
+def installed() -> dict[str, Solver]:
     """Return the peers that this machine has, by name."""
-    found: dict[str, Callable[[Board, int, Path], Verdict]] = {}
+    found: dict[str, Solver] = {}
     if shutil.which(os.environ.get("CADICAL", "cadical")):
         found["CaDiCaL"] = cadical
     if importlib.util.find_spec("ortools"):
         found["CP-SAT"] = cp_sat
+    if shutil.which(os.environ.get("SCIP", "scip")):
+        found["SCIP"] = scip
     return found

@@ -24,8 +24,9 @@
 //!
 //! | job | call |
 //! |---|---|
-//! | Solve, list, count, check, grade, explain or draw a file of boards | [`batch::Run`] |
+//! | Solve, list, count, check, grade, explain, draw or convert a file of boards | [`batch::Run`] |
 //! | Count with progress, a checkpoint or shards | [`LongCount`], [`merge`] |
+//! | Write a certificate for an outside checker | [`Solver::prove`] |
 //! | Make random boards | [`Generator`] |
 //! | Write or grade a file of all solutions | [`export`], [`check_export`] |
 //! | Read and write the formats | [`format`](mod@format) |
@@ -59,7 +60,7 @@ pub use grade::check_export;
 pub use parts::{Counter, Express, Plan};
 pub use proof::{Proof, Weights};
 pub use runtime::{Effort, Stopped};
-pub use solve::{Completions, Solver};
+pub use solve::{Completions, ProveError, Solver};
 
 /// The mechanisms below [`batch::Run`] and [`LongCount`], for loops and schedulers of your own.
 pub mod parts {

@@ -4,6 +4,7 @@ use std::io;
 
 use thiserror::Error;
 
+use crate::board::Square;
 use crate::format::ParseError;
 use crate::runtime::Effort;
 
@@ -49,6 +50,9 @@ pub enum Event {
     Heading(u64),
     /// A remark for the user, which changes no answer.
     Note(String),
+    /// The time ran out on the first completion of the board on this line, which is proved to start with
+    /// these queens, givens aside.
+    Proved(u64, Vec<Square>),
     /// What one board took.
     Effort(Effort),
     /// The totals so far.

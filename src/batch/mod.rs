@@ -14,6 +14,7 @@
 //! ```
 
 mod check;
+mod convert;
 mod count;
 pub(crate) mod express;
 mod findings;

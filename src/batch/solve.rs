@@ -57,6 +57,8 @@ impl Job for Solving {
         };
         if matches!(answer, Answer::Unknown) {
             draft.stopped(&self.solver)?;
+            let proved = self.solver.take_proved_queens();
+            draft.answers.events.extend((!proved.is_empty()).then_some(Event::Proved(record.line, proved)));
         }
         draft.answers.summary.valid += 1;
         self.writer.answer(&mut draft.answers.text, record.line, board, &answer);

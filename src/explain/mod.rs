@@ -8,15 +8,14 @@ use crate::board::{Board, Fault, Placement, Square};
 use crate::model::{Graph, Remainder, Scaling};
 use crate::proof::Proof;
 use crate::runtime::{Budget, Stopped, Watch};
+use crate::simd::Backend;
 use crate::solve::large::matching::Matching;
-use crate::solve::large::{Position, Verdict};
+use crate::solve::large::{Position, Verdict, totals};
 use crate::solve::{Completions, Solver, complete};
 
 /// The effort for each addition: about as long as someone will wait. One hard question may not use it all.
 const EFFORT: u64 = 1_500_000_000;
 const EFFORT_PER_QUESTION: u64 = EFFORT / 16;
-/// Where fractions only just fit, the sweeps never settle. Weights that exist turn up well within so many.
-const MOST_SWEEPS: u64 = 50_000;
 /// The work of setting up one given, and of looking up one square.
 const GIVEN_WORK: u64 = 50;
 const SQUARE_WORK: u64 = 20;
@@ -69,10 +68,15 @@ impl Solver {
                 });
             }
         };
-        Ok(match position.decide(&mut Budget::unlimited(&watch))?.0 {
+        Ok(match position.decide(&mut Budget::unlimited(&watch))?.verdict {
             Verdict::Solved(rows) => self.freedom(board, position, &rows, &watch),
             Verdict::Refuted(found) => {
-                let simpler = simplest_proof(position.remainder(), &found, &mut Budget::new(EFFORT, &watch));
+                let simpler = simplest_proof(
+                    position.remainder(),
+                    &found,
+                    self.backend,
+                    &mut Budget::new(EFFORT, &watch),
+                );
                 let simpler = simpler.ok().flatten().inspect(|proof| position.confirm(proof, "explain"));
                 let (core, core_is_minimal) = self.core(board, &watch);
                 Explanation::Unsolvable { proof: simpler.unwrap_or(found), core, core_is_minimal }
@@ -180,6 +184,7 @@ fn squares(remainder: &Remainder, rows: &[u32]) -> impl Iterator<Item = Square> 
 fn simplest_proof(
     remainder: &Remainder,
     found: &Proof,
+    backend: Backend,
     budget: &mut Budget,
 ) -> Result<Option<Proof>, Stopped> {
     if !matches!(found, Proof::Search | Proof::Weights(_)) {
@@ -189,11 +194,11 @@ fn simplest_proof(
         return Ok(None);
     };
     match Matching::new(&graph, 0).shortage(budget)? {
+        None if *found == Proof::Search && totals::root_work(&graph).is_some() => {
+            Ok(totals::weights(&graph, backend, budget)?.map(Proof::Weights))
+        }
         None if *found == Proof::Search => {
-            let mut scaling = Scaling::new(&graph);
-            let weights =
-                budget.lend(MOST_SWEEPS * scaling.sweep_work(), |budget| scaling.refute(&graph, budget))?;
-            Ok(weights.flatten().map(Proof::Weights))
+            Ok(Scaling::new(&graph).refute(&graph, budget)?.map(Proof::Weights))
         }
         shortage => Ok(shortage),
     }

@@ -60,6 +60,19 @@ pub(super) fn fields(line: &[u8]) -> impl Iterator<Item = Field<'_>> {
 }
 
 impl Field<'_> {
+    /// Each byte as a field of its own.
+    pub fn characters(self) -> impl Iterator<Item = Self> {
+        self.text.chunks(1).zip(self.offset..).map(|(text, offset)| Self { offset, text, after_gap: false })
+    }
+
+    pub fn require_no_gap(&self) -> Result<(), Flaw> {
+        if self.after_gap {
+            Err(Flaw::new(self.offset, "an empty cell stands before this number"))
+        } else {
+            Ok(())
+        }
+    }
+
     /// The field as an integer, which may be written `04`, `+4` or `4.0`. Huge values saturate.
     pub fn integer(&self) -> Option<i64> {
         let (sign, unsigned) = match self.text {
@@ -81,9 +94,7 @@ impl Field<'_> {
 
     /// The field as a size, column or row. What is out of range stays out of range.
     pub fn number(&self) -> Result<u32, Flaw> {
-        if self.after_gap {
-            return Err(Flaw::new(self.offset, "an empty cell stands before this number"));
-        }
+        self.require_no_gap()?;
         match self.integer() {
             Some(value) => Ok(value.clamp(0, u32::MAX.into()) as u32),
             None => Err(Flaw::new(

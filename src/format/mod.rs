@@ -26,18 +26,23 @@ pub(crate) mod clean;
 mod csplib;
 pub(crate) mod explanation;
 pub(crate) mod export;
+mod fen;
 mod fields;
 mod grid;
 mod json;
 mod lines;
+mod models;
+mod notation;
 mod reader;
 mod record;
+mod rows;
 #[cfg(test)]
 mod tests;
 mod text;
 mod writer;
 
 pub use batch::Batch;
+pub use notation::Notation;
 pub(crate) use reader::Extent;
 pub use reader::{Format, Reader};
 pub use record::{Content, ParseError, Record, Word, printable};

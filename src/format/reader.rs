@@ -11,7 +11,8 @@ use super::grid::GridReader;
 use super::json::JsonReader;
 use super::record::{Content, Flaw, Item, Items, Record};
 use super::text::{MAX_LINE, Passage, Text};
-use super::{answers, csplib, grid, lines};
+use super::{answers, csplib, fen, grid, lines, rows};
+use crate::board::Board;
 
 /// An input format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +28,10 @@ pub enum Format {
     Csplib,
     /// `1 2 2 4 3 1 4 3`, or an answer word. Asked for by name, it takes answers in JSON too.
     Answers,
+    /// `2 0 0 0`: the row of each column's queen, or 0. Only read when asked for by name.
+    Rows,
+    /// `4/4/Q3/4`, as in chess. Only read when asked for by name.
+    Fen,
 }
 
 enum State {
@@ -42,6 +47,8 @@ enum State {
     /// Answers are wanted, and it remains to be seen whether they are in JSON.
     FirstAnswer,
     Answers,
+    /// A format with a board on each line, and its reader.
+    OneALine(fn(&[u8]) -> Result<Board, Flaw>),
     Grid(GridReader),
     Json(JsonReader),
     Csplib {
@@ -96,6 +103,8 @@ impl<'a> Reader<'a> {
             Format::Json => State::Json(JsonReader::default()),
             Format::Csplib => State::Csplib { text: Vec::new(), first_line: self.line },
             Format::Answers => State::FirstAnswer,
+            Format::Rows => State::OneALine(rows::read),
+            Format::Fen => State::OneALine(fen::read),
         };
         self
     }
@@ -209,6 +218,15 @@ impl<'a> Reader<'a> {
                     item.unwrap_or_else(|flaw| Some(Item::Invalid(flaw.locate(line, number))))
                         .map(|item| (number, item)),
                 );
+            }
+            State::OneALine(_) if fields(line).next().is_none() => {}
+            State::OneALine(read) => {
+                let board =
+                    || read(line).map_or_else(|flaw| Item::Invalid(flaw.locate(line, number)), Item::Board);
+                items.push_back((
+                    number,
+                    no_solution.and_then(|text| answers::word(line, text)).map_or_else(board, Item::Word),
+                ));
             }
             State::Grid(grid) => match no_solution
                 .filter(|_| fields(line).next().is_some())

@@ -1,6 +1,6 @@
 use std::io::Read;
 
-use super::{Content, Format, Reader, Style, Writer, answers};
+use super::{Content, Format, Notation, Reader, Style, Writer, answers};
 use crate::board::{Answer, Board, Placement};
 use crate::support::boards::Boards;
 
@@ -174,6 +174,52 @@ fn boards_read_back_in_every_style() {
         if style != Style::Grid || case.queens.iter().all(|queen| !case.blocked.contains(queen)) {
             assert_eq!(read(text), [summary(&case.board())]);
         }
+    }
+}
+
+#[test]
+fn each_notation_reads_back_or_refuses() {
+    let notations = [
+        (Notation::Lines, Format::Lines),
+        (Notation::Rows, Format::Rows),
+        (Notation::Grid, Format::Grid),
+        (Notation::Json, Format::Json),
+        (Notation::Fen, Format::Fen),
+    ];
+    for (notation, format) in notations {
+        let mut held = 0;
+        for case in Boards::many(5, 1..=20, 300) {
+            let mut text = Vec::new();
+            if notation.write_board(&mut text, &case.board()).is_ok() {
+                assert_eq!(
+                    describe(Reader::new(&text[..]).with_format(format)),
+                    [summary(&case.board())],
+                    "{notation:?}"
+                );
+                held += 1;
+            } else {
+                assert!(text.is_empty() && notation != Notation::Json);
+            }
+        }
+        assert!(held > 100, "{notation:?}");
+    }
+}
+
+#[test]
+fn rows_and_fen_are_read_when_asked_for() {
+    let read = |format, text: &str| describe(Reader::new(text.as_bytes()).with_format(format));
+    for text in ["2 0 0 0", "[2, None, null, 0]", "2 . _ .", "2000", "2..."] {
+        assert_eq!(read(Format::Rows, text), ["4 Q(1, 2)"], "{text}");
+    }
+    assert_eq!(read(Format::Fen, "4/4/Q3/4 w - - 0 1\n\n1q/2"), ["4 Q(1, 2)", "2 Q(2, 2)"]);
+    for (format, text, message) in [
+        (Format::Rows, "2 5 1 3", "1:3: row `5` is off the board, which runs from 1 to 4"),
+        (Format::Rows, "2,,1,3", "1:4: an empty cell stands before this number"),
+        (Format::Fen, "2/K1", "1:3: expected a queen or a number, found `K`"),
+        (Format::Fen, "2/2Q", "1:3: this row has 3 squares, and the board has 2 rows"),
+        (Format::Fen, "1 1 1", "1:3: expected `w`, `b` or nothing, found `1`"),
+    ] {
+        assert_eq!(read(format, text), [message]);
     }
 }
 

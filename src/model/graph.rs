@@ -1,7 +1,8 @@
 //! A remainder's open squares, listed. Each is the four lines that it would use.
 
 use super::remainder::{Lines, Remainder, WORD};
-use crate::board::{Diagonal, set_bits};
+use crate::board::{Diagonal, Square, set_bits};
+use crate::proof::{Line, Weights};
 use crate::runtime::{Budget, Stopped};
 
 /// The numbers of a square's column, row, sum diagonal and difference diagonal.
@@ -57,6 +58,37 @@ impl Graph {
 
     pub fn line_count(&self) -> usize {
         2 * self.empty + self.diagonals.len()
+    }
+
+    pub fn square(&self, candidate: Candidate) -> Square {
+        Square::new(
+            self.columns[candidate[0] as usize] + 1,
+            self.rows[candidate[1] as usize - self.empty] + 1,
+        )
+    }
+
+    /// A line as proofs name it.
+    pub fn line(&self, line: usize) -> Line {
+        match line.checked_sub(2 * self.empty).map(|diagonal| self.diagonals[diagonal]) {
+            Some(Diagonal::Sum(sum)) => Line::Sum(sum),
+            Some(Diagonal::Difference(difference)) => Line::Difference(difference),
+            None if line < self.empty => Line::Column(self.columns[line] + 1),
+            None => Line::Row(self.rows[line - self.empty] + 1),
+        }
+    }
+
+    /// The proof with this weight on each line.
+    pub fn weights(&self, weights: impl IntoIterator<Item = (usize, i64)>) -> Weights {
+        let mut proof = Weights::default();
+        for (line, weight) in weights.into_iter().filter(|&(_, weight)| weight != 0) {
+            match self.line(line) {
+                Line::Column(column) => proof.columns.insert(column, weight),
+                Line::Row(row) => proof.rows.insert(row, weight),
+                Line::Sum(sum) => proof.sums.insert(sum, weight),
+                Line::Difference(difference) => proof.differences.insert(difference, weight),
+            };
+        }
+        proof
     }
 
     /// The row for each empty column, given one candidate in each.

@@ -73,16 +73,12 @@ impl Scaling {
         self.logs.len()
     }
 
-    pub fn sweep_work(&self) -> u64 {
-        SWEEP_WORK * (self.candidates.len() + self.logs.len()) as u64
-    }
-
     pub fn relax(&mut self, sweeps: u32, budget: &mut Budget) -> Result<(), Stopped> {
         let lines = self.logs.len();
         let (mut steps, mut sums, mut growth) = (vec![1.0; lines], vec![0.0; lines], vec![1.0; lines]);
         debug_assert!(sweeps <= MAX_SWEEPS);
         for _ in 0..sweeps {
-            budget.visit(1, self.sweep_work());
+            budget.visit(1, SWEEP_WORK * (self.candidates.len() + lines) as u64);
             budget.check()?;
             self.pass::<3, 0>(&mut steps, &mut sums, &mut growth);
             self.pass::<0, 1>(&mut steps, &mut sums, &mut growth);
@@ -196,29 +192,8 @@ impl Scaling {
             }
         }
         let (straight, diagonal) = weights.split_at(2 * empty);
-        if straight.iter().sum::<i64>() <= diagonal.iter().sum() {
-            return None;
-        }
-        let named = |lines: &[u32], weights: &[i64]| {
-            lines
-                .iter()
-                .zip(weights)
-                .filter(|&(_, &weight)| weight != 0)
-                .map(|(line, &weight)| (line + 1, weight))
-                .collect()
-        };
-        let mut proof = Weights {
-            columns: named(&graph.columns, &straight[..empty]),
-            rows: named(&graph.rows, &straight[empty..]),
-            ..Weights::default()
-        };
-        for (&diagonal, &weight) in graph.diagonals.iter().zip(diagonal).filter(|&(_, &weight)| weight != 0) {
-            match diagonal {
-                Diagonal::Sum(sum) => proof.sums.insert(sum, weight),
-                Diagonal::Difference(difference) => proof.differences.insert(difference, weight),
-            };
-        }
-        Some(proof)
+        (straight.iter().sum::<i64>() > diagonal.iter().sum())
+            .then(|| graph.weights(weights.into_iter().enumerate()))
     }
 
     /// Sweeps until it has a proof, or `None` once the shares have settled into a fractional completion.

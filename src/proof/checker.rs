@@ -8,6 +8,7 @@ use bitvec::prelude::*;
 use super::Weights;
 use crate::board::{Blocked, Board, Square};
 
+#[derive(Clone)]
 pub(crate) struct Checker {
     size: u32,
     /// The columns, rows, sums and differences that hold a queen, numbered by [`Self::lines`].
@@ -36,6 +37,26 @@ impl Checker {
         [column, row, column + row, self.size as usize + column - row]
     }
 
+    /// The open squares of each empty column in turn.
+    pub fn open_squares(&self) -> impl Iterator<Item = Vec<Square>> {
+        let rows: Vec<u32> = self.empty(1).collect();
+        self.empty(0).map(move |column| {
+            rows.iter().map(|&row| Square::new(column, row)).filter(|&square| self.is_open(square)).collect()
+        })
+    }
+
+    fn empty(&self, family: usize) -> impl Iterator<Item = u32> {
+        self.used[family].iter_zeros().map(|line| line as u32 + 1)
+    }
+
+    /// For a square whose column and row are empty.
+    fn is_open(&self, square: Square) -> bool {
+        let [_, _, sum, difference] = self.lines(square);
+        !self.used[2][sum]
+            && !self.used[3][difference]
+            && !self.blocked.as_ref().is_some_and(|blocked| blocked.contains(square))
+    }
+
     /// Whether the weights meet every condition that [`Weights`] states.
     pub fn is_refuted_by(&self, weights: &Weights) -> bool {
         let Weights { columns, rows, sums, differences } = weights;
@@ -48,20 +69,16 @@ impl Checker {
         }
         let (sums, differences) = (Sorted::new(sums), Sorted::new(differences));
         let obeys = |square: Square, load: i128| {
-            let [_, _, sum, difference] = self.lines(square);
             // No diagonal is negative, so only a positive load can break the inequality.
             load <= 0
-                || self.used[2][sum]
-                || self.used[3][difference]
-                || self.blocked.as_ref().is_some_and(|blocked| blocked.contains(square))
+                || !self.is_open(square)
                 || load <= sums.weight(square.sum()) + differences.weight(square.difference())
         };
-        let empty = |family: usize| self.used[family].iter_zeros().map(|line| line as u32 + 1);
         let weighted_rows: Vec<(u32, i64)> =
             rows.iter().map(|(&row, &weight)| (row, weight)).filter(|&(_, weight)| weight != 0).collect();
         let other_rows: Vec<u32> =
-            empty(1).filter(|row| rows.get(row).is_none_or(|&weight| weight == 0)).collect();
-        empty(0).all(|column| {
+            self.empty(1).filter(|row| rows.get(row).is_none_or(|&weight| weight == 0)).collect();
+        self.empty(0).all(|column| {
             let load = i128::from(columns.get(&column).copied().unwrap_or(0));
             weighted_rows
                 .iter()

@@ -1,10 +1,15 @@
-//! Reasons for `No Solution`, and their checker, which shares no code with the engines.
+//! Reasons for `No Solution`, their checker, and certificates for an outside one. None of it shares code
+//! with the engines.
 
+mod certificate;
 mod checker;
+mod model;
 
 use std::collections::BTreeMap;
 
+pub(crate) use certificate::{Certificate, Id, Literal, Threshold};
 pub(crate) use checker::Checker;
+pub(crate) use model::{Line, Model, ModelError, Relation, push_term};
 
 use crate::board::{Board, Fault};
 
@@ -29,7 +34,7 @@ pub enum Proof {
     },
     /// Not even fractions of queens would fit.
     Weights(Weights),
-    /// A complete search found nothing. Only another search can confirm it.
+    /// A complete search found nothing. [`Solver::prove`](crate::Solver::prove) writes it out.
     Search,
 }
 

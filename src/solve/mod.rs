@@ -2,6 +2,7 @@
 
 pub(crate) mod large;
 mod list;
+mod prove;
 pub(crate) mod search;
 pub(crate) mod small;
 #[cfg(test)]
@@ -13,12 +14,13 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 pub use list::Completions;
+pub use prove::ProveError;
 
-use crate::board::{Answer, Board, Placement};
+use crate::board::{Answer, Board, Placement, Square};
 use crate::runtime::settings::{self, is_on};
 use crate::runtime::{Budget, Effort, Stopped, Stopwatch, Watch};
 use crate::simd::Backend;
-use large::{Position, Verdict, formula};
+use large::{Decision, Position, Verdict, formula};
 use search::Search;
 use small::bitboard::Bitboard;
 use small::index::{Demand, Index, Indexes};
@@ -47,6 +49,8 @@ pub struct Solver {
     demand: Demand,
     /// Kept from board to board for its queues.
     vector_search: Option<VectorSearch>,
+    /// What is known of the first completion that it was last stopped on.
+    proved: Vec<Square>,
 }
 
 impl Solver {
@@ -61,11 +65,12 @@ impl Solver {
             indexes: Arc::default(),
             demand: Demand::default(),
             vector_search: None,
+            proved: Vec::new(),
         }
     }
 
     /// Asks for lexicographic order (columns from the left, lowest row first) at every size.
-    /// Up to size 16 that is the order anyway. Past 35 or so empty columns it can take very long.
+    /// Up to size 16 that is the order anyway. Past size 100 or so it can take very long.
     #[must_use]
     pub fn with_first(mut self, first: bool) -> Self {
         self.first = first;
@@ -114,6 +119,12 @@ impl Solver {
         let stopwatch = Stopwatch::start();
         let (answer, engine) = self.search(board);
         (answer, self.budget.effort(engine, stopwatch.elapsed()))
+    }
+
+    /// After an [`Answer::Unknown`] in [lexicographic order](Self::with_first): the queens, givens aside, that
+    /// the first completion is proved to start with. The next call has none.
+    pub fn take_proved_queens(&mut self) -> Vec<Square> {
+        std::mem::take(&mut self.proved)
     }
 
     /// Every completion, each once. The timeout counts from this call.
@@ -180,6 +191,7 @@ impl Solver {
     /// The answer, and the name of the engine that gave it.
     #[inline]
     fn search(&mut self, board: &Board) -> (Answer, &'static str) {
+        self.proved.clear();
         match self.try_search(board) {
             Ok((found, engine)) => (found.map_or(Answer::NoSolution, Answer::Solved), engine),
             Err(Stopped) => (Answer::Unknown, "none"),
@@ -212,11 +224,13 @@ impl Solver {
         };
         if self.first {
             let mut search = list::Guided::new(position, true, self.backend);
-            return Ok((search.find(&mut self.budget)?.then(|| search.placement(board)), "first"));
+            let found = search.find(&mut self.budget).inspect_err(|_| self.proved = search.proved())?;
+            return Ok((found.then(|| search.placement(board)), "first"));
         }
-        Ok(match position.decide(&mut self.budget)? {
-            (Verdict::Solved(rows), engine) => (Some(complete(board, rows)), engine),
-            (Verdict::Refuted(_), engine) => (None, engine),
+        let Decision { verdict, engine, .. } = position.decide(&mut self.budget)?;
+        Ok(match verdict {
+            Verdict::Solved(rows) => (Some(complete(board, rows)), engine),
+            Verdict::Refuted(_) => (None, engine),
         })
     }
 }

@@ -8,6 +8,7 @@ mod layers;
 mod manual;
 mod outputs;
 mod pictures;
+mod proving;
 mod scripts;
 mod solving;
 #[path = "../support/mod.rs"]

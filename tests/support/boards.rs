@@ -107,6 +107,55 @@ impl Boards {
         )
     }
 
+    fn blocking(size: u32, is_blocked: impl Fn(u32, u32) -> bool) -> Case {
+        let squares = (1..=size).flat_map(|column| (1..=size).map(move |row| (column, row)));
+        Case {
+            blocked: squares.filter(|&(column, row)| is_blocked(column, row)).collect(),
+            ..Case::new(size, Vec::new())
+        }
+    }
+
+    /// Every other tile is blocked.
+    pub fn tiles(size: u32, tile: u32) -> Case {
+        Self::blocking(size, |column, row| ((column - 1) / tile + (row - 1) / tile) % 2 == 1)
+    }
+
+    /// Of every `period` diagonals, `width` are blocked.
+    pub fn stripes(size: u32, period: u32, width: u32) -> Case {
+        Self::blocking(size, |column, row| (column + row) % period < width)
+    }
+
+    /// Each of the first columns has its queen as low as it can go, if it can go anywhere.
+    pub fn greedy(size: u32, columns: u32) -> Case {
+        let mut queens: Vec<(u32, u32)> = Vec::new();
+        for column in 1..=columns {
+            let is_open = |&row: &u32| queens.iter().all(|&(c, r)| r != row && r.abs_diff(row) != column - c);
+            queens.extend((1..=size).find(is_open).map(|row| (column, row)));
+        }
+        Case::new(size, queens)
+    }
+
+    /// Tiles, stripes, a band or a greedy opening, turned at random.
+    pub fn patterned(&mut self, sizes: RangeInclusive<u32>) -> Case {
+        let size = self.pick(sizes);
+        let (small, part) = (self.pick(2..=5), self.pick(size / 5..=size / 2));
+        let case = match self.pick(0..=4) {
+            0 => Self::tiles(size, small),
+            1 => Self::stripes(size, small + 2, self.pick(1..=2)),
+            2 => Self::blocking(size, |column, row| column.abs_diff(row) < part.div_ceil(2)),
+            3 => Self::blocking(size, |column, row| column.abs_diff(row) > part),
+            _ => Self::greedy(size, part),
+        };
+        let case = self.block_more(case, 0.05);
+        case.image(self.pick(0..=7))
+    }
+
+    fn block_more(&mut self, case: Case, chance: f64) -> Case {
+        let mut more = self.block(case.clone(), chance);
+        more.blocked.extend(case.blocked);
+        more
+    }
+
     /// No givens, and about `open` open squares to a column.
     pub fn sparse(&mut self, size: u32, open: f64) -> Case {
         self.block(Case::new(size, Vec::new()), 1.0 - open / f64::from(size))

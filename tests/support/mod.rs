@@ -18,3 +18,14 @@ pub fn published(size: u32, column: usize) -> u128 {
 pub fn on_threads<T: Send>(threads: usize, job: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(job)
 }
+
+/// Whether VeriPB, which must be on the path, verifies that the model has no solution.
+pub fn veripb_accepts(model: &[u8], proof: &[u8]) -> bool {
+    let folder = tempfile::tempdir().unwrap();
+    let files = [("board.opb", model), ("board.pbp", proof)].map(|(name, text)| {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        folder.path().join(name)
+    });
+    let verdict = std::process::Command::new("veripb").args(files).output().expect("veripb is on the path");
+    verdict.status.success() && String::from_utf8_lossy(&verdict.stdout).contains("s VERIFIED UNSATISFIABLE")
+}

@@ -24,6 +24,19 @@ impl Case {
         board
     }
 
+    /// One of the eight turns and reflections.
+    pub fn image(&self, symmetry: u32) -> Self {
+        let flip = |line: u32, bit: u32| if symmetry & bit == 0 { line } else { self.size + 1 - line };
+        let moved = |&(c, r): &(u32, u32)| {
+            if symmetry & 4 == 0 { (flip(c, 1), flip(r, 2)) } else { (flip(r, 1), flip(c, 2)) }
+        };
+        Self {
+            size: self.size,
+            queens: self.queens.iter().map(moved).collect(),
+            blocked: self.blocked.iter().map(moved).collect(),
+        }
+    }
+
     /// In the `lines` format, with its newline.
     pub fn line(&self) -> String {
         let queens: String = self.queens.iter().map(|(column, row)| format!(" {column} {row}")).collect();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, value_parser};
-use nqueens::format::{Format, Style};
+use nqueens::format::{Format, Notation, Style};
 use nqueens::{Board, Scheme, Shard};
 
 /// Puts the examples before the options.
@@ -101,11 +101,21 @@ pub enum Command {
   nqueens explain 8 4 4 6 3
   nqueens explain -i boards.txt --format json")]
     Explain(Explain),
+    /// Solve one board, and write a certificate that VeriPB checks
+    #[command(before_help = "Examples:
+  nqueens prove 8 4 4 6 3 -o no && veripb no.opb no.pbp
+  nqueens prove 62 --first -o first62            no solution comes before this one")]
+    Prove(Prove),
     /// Draw boards or answers, in the terminal or as SVG
     #[command(before_help = "Examples:
   nqueens solve 8 4 4 | nqueens show
   nqueens show -i boards.txt --answers answers.txt -o boards.svg")]
     Show(Show),
+    /// Rewrite boards in another format, or one board as a model for other solvers
+    #[command(before_help = "Examples:
+  nqueens convert -i boards.txt --format json
+  nqueens convert 8 4 4 6 3 --format cnf | cadical")]
+    Convert(Convert),
     /// Make random boards
     #[command(before_help = "Examples:
   nqueens generate --size 8-11 --givens 1-3 --boards 50 --seed 7
@@ -305,6 +315,23 @@ pub struct Explain {
 }
 
 #[derive(Args)]
+#[command(mut_arg("output", |arg| arg.required(true).value_name("STEM").help("Write STEM.opb and STEM.pbp")))]
+pub struct Prove {
+    #[command(flatten)]
+    pub streams: Streams,
+    /// Give the lexicographically first completion, and prove that none comes before it
+    #[arg(long)]
+    pub first: bool,
+    /// How the answer is written
+    #[arg(long, default_value = "pairs")]
+    pub format: OutputFormat,
+    #[command(flatten)]
+    pub limits: Limits,
+    #[command(flatten)]
+    pub wording: Wording,
+}
+
+#[derive(Args)]
 #[command(mut_arg("output", |arg| arg.help("Write to FILE; a name that ends in .svg gets an SVG picture")))]
 pub struct Show {
     #[command(flatten)]
@@ -316,6 +343,17 @@ pub struct Show {
     pub colouring: Colouring,
     #[command(flatten)]
     pub wording: Wording,
+}
+
+#[derive(Args)]
+pub struct Convert {
+    #[command(flatten)]
+    pub streams: Streams,
+    /// How boards are written; opb, cnf and lp are models
+    #[arg(long)]
+    pub format: ConvertFormat,
+    #[command(flatten)]
+    pub limits: Limits,
 }
 
 #[derive(Args)]
@@ -367,9 +405,10 @@ macro_rules! choices {
     };
 }
 
-choices!(InputFormat => Format { Lines => Lines, Grid => Grid, Json => Json, Csplib => Csplib, Answers => Answers });
+choices!(InputFormat => Format { Lines => Lines, Grid => Grid, Json => Json, Csplib => Csplib, Answers => Answers, Rows => Rows, Fen => Fen });
 choices!(OutputFormat => Style { Pairs => Pairs, Rows => Rows, Grid => Grid, Json => Json });
 choices!(BoardFormat => Style { #[value(alias = "pairs")] Lines => Pairs, Grid => Grid, Json => Json });
+choices!(ConvertFormat => Notation { Lines => Lines, Rows => Rows, Grid => Grid, Json => Json, Fen => Fen, Opb => Opb, Cnf => Cnf, Lp => Lp });
 choices!(ExplainFormat => Style { Text => Pairs, Json => Json });
 
 fn parse_range(text: &str) -> Result<RangeInclusive<u32>, String> {

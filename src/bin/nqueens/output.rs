@@ -22,7 +22,7 @@ enum Target {
     Replace(PathBuf),
 }
 
-/// Only one may be open at a time. It has no buffer, and is given whole lines.
+/// It has no buffer, and is given whole lines.
 pub struct Output {
     pub name: String,
     target: Target,
@@ -51,6 +51,14 @@ impl Output {
             Target::Stdout => require_apart(None, &self.name, inputs),
             Target::Direct(_) => Ok(()),
         }
+    }
+
+    /// For a file that is of no use unless it is whole.
+    pub fn all_or_nothing(self) -> Self {
+        if let Target::Replace(path) = &self.target {
+            staging::discard_if_interrupted(path);
+        }
+        self
     }
 
     pub fn is_stdout(&self) -> bool {
@@ -89,7 +97,7 @@ impl Write for Output {
             }
             Target::Stdout => io::stdout().write_all(lines),
             Target::Direct(file) => file.write_all(lines),
-            Target::Replace(_) => staging::append(lines),
+            Target::Replace(path) => staging::append(path, lines),
         }?;
         Ok(lines.len())
     }
@@ -102,8 +110,8 @@ impl Write for Output {
 impl Drop for Output {
     /// A failed run leaves nothing behind. An interrupted one keeps what it finished.
     fn drop(&mut self) {
-        if signals::check().is_ok() {
-            staging::discard();
+        if let (Target::Replace(path), Ok(())) = (&self.target, signals::check()) {
+            staging::discard(path);
         }
     }
 }

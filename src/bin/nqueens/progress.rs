@@ -104,7 +104,7 @@ fn draw(counter: &Weak<AtomicU64>, total: Option<u64>, things: &str) {
                 message +=
                     &format!(", about {} left", HumanDuration(Duration::from_secs(left.min(1e15) as u64)));
             }
-        } else {
+        } else if !things.is_empty() {
             message += &format!(", {} {things}", HumanCount(done));
         }
         bar.set_message(message);

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::io::Write;
 use std::time::Duration;
 
+use nqueens::Square;
 use nqueens::batch::{Event, Summary};
 use nqueens::format::printable;
 
@@ -57,6 +58,7 @@ impl Report {
             Event::Heading(line) if !self.quiet => {
                 self.print_capped(format_args!("{name}:{line}:1: note: skipped as a heading"));
             }
+            Event::Proved(line, queens) => self.note_proved(name, line, &queens),
             Event::Note(note) => self.note(note),
             Event::Effort(effort) if self.sums_efforts => {
                 let sum = self.efforts.entry(effort.engine).or_default();
@@ -67,6 +69,18 @@ impl Report {
             }
             Event::Progress(summary) => self.summary = summary,
             _ => {}
+        }
+    }
+
+    /// Tells how far a search for the first completion got.
+    pub fn note_proved(&self, name: &str, line: u64, queens: &[Square]) {
+        if !self.quiet && !queens.is_empty() {
+            let pairs: String =
+                queens.iter().map(|queen| format!(" {} {}", queen.column, queen.row)).collect();
+            let count = queens.len();
+            print(format_args!(
+                "{name}:{line}:1: note: {count} columns of the first completion are proved:{pairs}"
+            ));
         }
     }
 

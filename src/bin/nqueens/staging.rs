@@ -1,5 +1,6 @@
 //! A file that is written beside its target, and takes its place once complete.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -10,11 +11,17 @@ use tempfile::NamedTempFile;
 
 use crate::report;
 
-/// The file being written. It is global so that an interrupt can keep it, between two whole lines,
-/// whatever the rest of the run is blocked on.
-static STAGED: Mutex<Option<NamedTempFile>> = Mutex::new(None);
+/// The files being written, by their targets. They are global so that an interrupt can deal with them, between
+/// two whole lines, whatever the rest of the run is blocked on.
+static STAGED: Mutex<BTreeMap<PathBuf, Staged>> = Mutex::new(BTreeMap::new());
 
-fn staged() -> MutexGuard<'static, Option<NamedTempFile>> {
+struct Staged {
+    file: NamedTempFile,
+    /// Finished answers are worth keeping after an interrupt. Part of a proof is not.
+    is_useful_in_part: bool,
+}
+
+fn staged() -> MutexGuard<'static, BTreeMap<PathBuf, Staged>> {
     STAGED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -40,7 +47,7 @@ pub fn begin(target: &Path, existing: Option<&Metadata>) -> io::Result<()> {
     {
         report::print(format_args!("nqueens: {} will not keep its permissions: {error}", target.display()));
     }
-    *staged = Some(file);
+    staged.insert(target.to_owned(), Staged { file, is_useful_in_part: true });
     Ok(())
 }
 
@@ -70,9 +77,9 @@ fn copy_rights(old: &Path, metadata: &Metadata, new: &File) -> io::Result<()> {
 
 /// Renaming over a file waits while the new one's data is queued for the disk. Queueing it a piece
 /// at a time, while the workers are still busy, takes that off the end of the run.
-pub fn append(lines: &[u8]) -> io::Result<()> {
+pub fn append(target: &Path, lines: &[u8]) -> io::Result<()> {
     let mut staged = staged();
-    let Some(file) = staged.as_mut().map(NamedTempFile::as_file_mut) else {
+    let Some(file) = staged.get_mut(target).map(|staged| staged.file.as_file_mut()) else {
         return Ok(());
     };
     file.write_all(lines)?;
@@ -91,7 +98,7 @@ pub fn append(lines: &[u8]) -> io::Result<()> {
 /// Puts the file in place. If that fails once the file is whole, it is kept.
 pub fn commit(target: &Path, name: &str) -> Result<()> {
     let mut staged = staged();
-    let Some((file, mut path)) = staged.take().map(NamedTempFile::into_parts) else {
+    let Some((file, mut path)) = staged.remove(target).map(|staged| staged.file.into_parts()) else {
         return Ok(());
     };
     close(file).with_context(|| format!("cannot write {name}"))?;
@@ -107,7 +114,7 @@ pub fn commit(target: &Path, name: &str) -> Result<()> {
     };
     replaced.map_err(|error| {
         path.disable_cleanup(true);
-        anyhow!("cannot replace {name}: {error}; the finished answers are in {}", path.display())
+        anyhow!("cannot replace {name}: {error}; the finished file is {}", path.display())
     })
 }
 
@@ -126,12 +133,17 @@ fn close(file: File) -> io::Result<()> {
     Ok(())
 }
 
-pub fn discard() {
-    staged().take();
+pub fn discard(target: &Path) {
+    staged().remove(target);
 }
 
-/// Keeps the unfinished file, if any, and returns its name, and a guard that holds off all writers.
+pub fn discard_if_interrupted(target: &Path) {
+    staged().entry(target.to_owned()).and_modify(|staged| staged.is_useful_in_part = false);
+}
+
+/// Keeps the unfinished file of answers, if any, and returns its name, and a guard that holds off all writers.
 pub fn keep_partial() -> (Option<PathBuf>, impl Sized) {
     let mut staged = staged();
-    (staged.take().and_then(|file| file.keep().ok()).map(|(_, path)| path), staged)
+    let useful = std::mem::take(&mut *staged).into_values().find(|staged| staged.is_useful_in_part);
+    (useful.and_then(|staged| staged.file.keep().ok()).map(|(_, path)| path), staged)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::fewest::Table;
 use crate::model::{Graph, Remainder, Scaling};
-use crate::proof::Proof;
+use crate::proof::{Certificate, Proof};
 use crate::runtime::{Budget, Stopped};
 use crate::simd::Backend;
 
@@ -17,6 +17,14 @@ pub(crate) enum Verdict {
     Refuted(Proof),
 }
 
+/// A verdict, and the run of an engine that reached it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Decision {
+    pub verdict: Verdict,
+    pub engine: &'static str,
+    pub(super) seed: u64,
+}
+
 pub(super) trait Engine {
     /// An engine that has done no work yet. `seed` is for its random choices, if it makes any.
     fn start(puzzle: &Puzzle, seed: u64) -> Self
@@ -26,6 +34,12 @@ pub(super) trait Engine {
     /// Works until the board is settled, and counts that work on `budget`. Once the budget is spent it
     /// fails, and the next call goes on from there. `None` means that more work would not help.
     fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped>;
+
+    /// Refutes the board again from the start, and writes out the steps. An engine needs this only if it
+    /// ever answers [`Proof::Search`] for a board whose model can be written.
+    fn certify(&mut self, _: &Puzzle, _: &mut Certificate, _: &mut Budget) -> Result<(), Stopped> {
+        unreachable!("this engine's proofs need no search")
+    }
 }
 
 /// A board with at least one empty column, and the views of it that engines share. Each view is built

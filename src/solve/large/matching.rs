@@ -11,7 +11,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::engine::{Engine, Puzzle, Verdict};
 use crate::model::{Candidate, Graph};
-use crate::proof::Proof;
+use crate::proof::{Certificate, Literal, Proof};
 use crate::runtime::{Budget, Stopped};
 
 const NONE: u32 = u32::MAX;
@@ -60,23 +60,18 @@ impl Engine for Matching {
         {
             return Ok(Some(Verdict::Refuted(proof)));
         }
-        loop {
-            while !self.complete(budget)? {
-                if !self.take_back() {
-                    return Ok(Some(Verdict::Refuted(Proof::Search)));
-                }
-                budget.check()?;
-            }
-            let Some(candidate) = self.collision() else {
-                let chosen =
-                    self.matched[..self.graph.empty].iter().map(|&candidate| self.candidate(candidate));
-                return Ok(Some(Verdict::Solved(self.graph.rows_of(chosen))));
-            };
-            self.place(candidate);
-            self.choices.push(Choice::Placed(candidate));
-            budget.visit(1, BRANCH_WORK * self.graph.empty as u64);
-            budget.check()?;
-        }
+        self.search(None, budget).map(Some)
+    }
+
+    fn certify(
+        &mut self,
+        _: &Puzzle,
+        certificate: &mut Certificate,
+        budget: &mut Budget,
+    ) -> Result<(), Stopped> {
+        let verdict = self.search(Some(certificate), budget)?;
+        assert!(matches!(verdict, Verdict::Refuted(_)), "`matching` completed a board that it had refuted");
+        Ok(())
     }
 }
 
@@ -112,16 +107,50 @@ impl Matching {
 
     /// Columns that share too few rows, if there is no perfect matching at all.
     pub fn shortage(&mut self, budget: &mut Budget) -> Result<Option<Proof>, Stopped> {
-        if self.complete(budget)? {
-            return Ok(None);
-        }
+        Ok((!self.complete(budget)?).then(|| self.too_few_rows()))
+    }
+
+    /// After a failed search for a path, the columns that it reached and their rows, which are one fewer.
+    fn too_few_rows(&self) -> Proof {
         let graph = &self.graph;
         let mut columns: Vec<u32> =
             self.reached_columns.iter().map(|&i| graph.columns[i as usize] + 1).collect();
         columns.sort_unstable();
         let rows = graph.rows.iter().zip(&self.reached_by[graph.empty..]);
         let rows = rows.filter(|&(_, &candidate)| candidate != NONE).map(|(row, _)| row + 1).collect();
-        Ok(Some(Proof::TooFewRows { columns, rows }))
+        Proof::TooFewRows { columns, rows }
+    }
+
+    fn search(
+        &mut self,
+        mut certificate: Option<&mut Certificate>,
+        budget: &mut Budget,
+    ) -> Result<Verdict, Stopped> {
+        loop {
+            while !self.complete(budget)? {
+                let has_another_way = self.take_back();
+                if let Some(certificate) = &mut certificate {
+                    certificate.weigh(&self.too_few_rows().weights().unwrap_or_default());
+                    has_another_way.then(|| certificate.refute()).transpose()?;
+                }
+                if !has_another_way {
+                    return Ok(Verdict::Refuted(Proof::Search));
+                }
+                budget.check()?;
+            }
+            let Some(candidate) = self.collision() else {
+                let chosen =
+                    self.matched[..self.graph.empty].iter().map(|&candidate| self.candidate(candidate));
+                return Ok(Verdict::Solved(self.graph.rows_of(chosen)));
+            };
+            self.place(candidate);
+            self.choices.push(Choice::Placed(candidate));
+            if let Some(certificate) = &mut certificate {
+                certificate.assume(Literal::Queen(self.graph.square(self.candidate(candidate))));
+            }
+            budget.visit(1, BRANCH_WORK * self.graph.empty as u64);
+            budget.check()?;
+        }
     }
 
     fn candidate(&self, candidate: u32) -> Candidate {

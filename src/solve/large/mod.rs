@@ -13,7 +13,8 @@ mod repair;
 mod schedule;
 #[cfg(test)]
 mod tests;
+pub(crate) mod totals;
 mod weights;
 
-pub(crate) use engine::Verdict;
+pub(crate) use engine::{Decision, Verdict};
 pub(crate) use position::Position;

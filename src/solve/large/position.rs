@@ -1,11 +1,11 @@
 //! The way in to the engines, and the checks on what comes out. A failed check is a bug in an engine,
 //! so it panics: no answer may pass for a proof, nor a bug for a timeout.
 
-use super::engine::{Puzzle, Verdict};
+use super::engine::{Decision, Puzzle, Verdict};
 use super::schedule;
 use crate::board::{Board, Fault, Square};
 use crate::model::Remainder;
-use crate::proof::{Checker, Proof};
+use crate::proof::{Certificate, Checker, Proof};
 use crate::runtime::{Budget, Stopped};
 use crate::simd::Backend;
 
@@ -13,6 +13,7 @@ use crate::simd::Backend;
 const SETUP_WORK: u64 = 500;
 
 /// A board whose queens leave each other alone, to which more can be added for a while.
+#[derive(Clone)]
 pub(crate) struct Position {
     remainder: Remainder,
     checker: Checker,
@@ -39,27 +40,63 @@ impl Position {
         self.checker.set_queen(Square::new(column + 1, row + 1), false);
     }
 
-    /// A verdict, and the name of the engine that reached it. Weights have passed the checker. Rows are
-    /// verified when they [become a placement](crate::solve::complete).
-    pub fn decide(&self, budget: &mut Budget) -> Result<(Verdict, &'static str), Stopped> {
+    /// Weights in the verdict have passed the checker. Rows are verified when they
+    /// [become a placement](crate::solve::complete).
+    pub fn decide(&self, budget: &mut Budget) -> Result<Decision, Stopped> {
         budget.spend(SETUP_WORK + u64::from(self.remainder.size) / 8)?;
         if self.remainder.empty == 0 {
-            return Ok((Verdict::Solved(Vec::new()), "rules"));
+            return Ok(Decision { verdict: Verdict::Solved(Vec::new()), engine: "rules", seed: 0 });
         }
-        let (verdict, engine) = schedule::decide(Puzzle::new(&self.remainder, self.backend), budget)?;
-        if let Verdict::Refuted(proof) = &verdict {
-            self.confirm(proof, engine);
+        let decision = schedule::decide(Puzzle::new(&self.remainder, self.backend), budget)?;
+        if let Verdict::Refuted(proof) = &decision.verdict {
+            self.confirm(proof, decision.engine);
         }
-        Ok((verdict, engine))
+        Ok(decision)
+    }
+
+    /// Like [`Self::decide`], for rows that are not to become a placement. They are checked here.
+    pub fn decide_and_check(&self, budget: &mut Budget) -> Result<Decision, Stopped> {
+        let decision = self.decide(budget)?;
+        if let Verdict::Solved(rows) = &decision.verdict {
+            assert!(
+                self.remainder.accepts(rows),
+                "the queens from `{}` do not complete the board",
+                decision.engine
+            );
+        }
+        Ok(decision)
+    }
+
+    /// Writes the steps of a refutation of this position, up to where unit propagation finds a conflict.
+    pub fn certify(
+        &self,
+        decision: &Decision,
+        certificate: &mut Certificate,
+        budget: &mut Budget,
+    ) -> Result<(), Stopped> {
+        let Verdict::Refuted(proof) = &decision.verdict else {
+            panic!("`{}` completed a board that had been refuted", decision.engine);
+        };
+        match proof.weights() {
+            Some(weights) => certificate.weigh(&weights),
+            None => {
+                schedule::certify(Puzzle::new(&self.remainder, self.backend), decision, certificate, budget)?
+            }
+        }
+        Ok(())
+    }
+
+    /// The open squares, by the checker's account.
+    pub fn open_squares(&self) -> Vec<Square> {
+        self.checker.open_squares().flatten().collect()
     }
 
     /// Rows that complete the position, checked, or `None` if there are none.
     pub fn witness(&self, budget: &mut Budget) -> Result<Option<Vec<u32>>, Stopped> {
-        let (Verdict::Solved(rows), engine) = self.decide(budget)? else {
-            return Ok(None);
-        };
-        assert!(self.remainder.accepts(&rows), "the queens from `{engine}` do not complete the board");
-        Ok(Some(rows))
+        Ok(match self.decide_and_check(budget)?.verdict {
+            Verdict::Solved(rows) => Some(rows),
+            Verdict::Refuted(_) => None,
+        })
     }
 
     pub fn confirm(&self, proof: &Proof, engine: &str) {

@@ -7,11 +7,13 @@
 use super::backtrack::Backtrack;
 use super::closed_line::ClosedLine;
 use super::dive::Dives;
-use super::engine::{Engine, Puzzle, Verdict};
+use super::engine::{Decision, Engine, Puzzle};
 use super::fewest::Fewest;
 use super::matching::Matching;
 use super::repair::Repair;
+use super::totals::{self, Totals};
 use super::weights::FindWeights;
+use crate::proof::Certificate;
 use crate::runtime::settings::is_on;
 use crate::runtime::{Budget, Stopped};
 
@@ -22,6 +24,7 @@ const OPENING: &[Rule] = &[
 ];
 
 const LISTED: &[Rule] = &[
+    Rule::resumed::<Totals>("totals", once_the_quick_ones_have_failed),
     Rule::resumed::<Fewest>("fewest", if_sparse),
     Rule::afresh::<Matching>("matching", if_wide),
     Rule::resumed::<FindWeights>("weights", more_if_dives_are_hopeless),
@@ -40,6 +43,12 @@ const FEWEST_FOR_REPAIR: u64 = 20;
 const MOST_WITHOUT_MATCHING: u64 = 32;
 /// Up to so many open squares a column, nearly every line of `fewest` fits one vector.
 const MOST_SQUARES_IF_SPARSE: u64 = 16;
+/// With no more open squares a column, they are scattered and no total is thin. A pattern leaves more.
+const MOST_SQUARES_IF_SCATTERED: u64 = 9;
+/// The cost of a node of `totals` is cubic, and past so many empty columns dives find completions sooner.
+const MOST_COLUMNS_TO_FAVOUR_TOTALS: u64 = 100;
+/// So many times the work of each other engine, which leaves those about a tenth of the time.
+const FAVOUR: u64 = 32;
 /// An engine that seldom wins on a kind of board gets one part in so many: it is never shut out, and
 /// costs the likely winner next to nothing.
 const LONG_SHOT: u64 = 64;
@@ -79,7 +88,20 @@ fn if_promising(puzzle: &Puzzle, round: Round) -> Option<u64> {
     (puzzle.is_promising() && share >= DIVE_WORK * puzzle.open()).then_some(share)
 }
 
-/// Search is the weakest engine on a dense board, but only it can refute what fractions fit.
+/// A node costs as much as thousands of the other engines' moves, so easy boards never see one. But a board
+/// that has outlasted the first round is mostly one for totals, so from then on they go first.
+fn once_the_quick_ones_have_failed(puzzle: &Puzzle, round: Round) -> Option<u64> {
+    let share = if puzzle.open() <= MOST_SQUARES_IF_SCATTERED * puzzle.empty() {
+        round.work / LONG_SHOT
+    } else if puzzle.empty() <= MOST_COLUMNS_TO_FAVOUR_TOTALS {
+        round.work.saturating_mul(FAVOUR)
+    } else {
+        round.work
+    };
+    (round.number > 0 && share >= totals::root_work(puzzle.graph())?).then_some(share)
+}
+
+/// Search is the weakest engine on a dense board, but a part of its tree may be all that there is.
 fn late_if_dense(puzzle: &Puzzle, round: Round) -> Option<u64> {
     (!is_sparse(puzzle) && round.number >= ROUNDS_BEFORE_A_DENSE_TABLE).then_some(round.work / 4)
 }
@@ -104,8 +126,7 @@ const LISTED_WORK: u64 = 500;
 /// A shorter round would be spent on setting the engines up.
 const LEAST_LISTED_WORK: u64 = 100_000;
 
-/// The verdict, and the name of the engine that reached it.
-pub(super) fn decide(mut puzzle: Puzzle, budget: &mut Budget) -> Result<(Verdict, &'static str), Stopped> {
+pub(super) fn decide(mut puzzle: Puzzle, budget: &mut Budget) -> Result<Decision, Stopped> {
     let mut engines = Engines::default();
     let mut round = Round::first(OPENING_WORK * puzzle.empty());
     loop {
@@ -130,6 +151,19 @@ pub(super) fn decide(mut puzzle: Puzzle, budget: &mut Budget) -> Result<(Verdict
         budget.watch.check()?;
         round = round.next(2);
     }
+}
+
+/// Has the engine that refuted a board by search do so again, and write out the steps.
+pub(super) fn certify(
+    mut puzzle: Puzzle,
+    decision: &Decision,
+    certificate: &mut Certificate,
+    budget: &mut Budget,
+) -> Result<(), Stopped> {
+    let is_listed = puzzle.list(budget)?;
+    let rule = LISTED.iter().find(|rule| is_listed && rule.name == decision.engine);
+    let rule = rule.expect("a board whose model can be written can be listed");
+    (rule.start)(&puzzle, decision.seed).certify(&puzzle, certificate, budget)
 }
 
 #[derive(Clone, Copy)]
@@ -181,7 +215,7 @@ impl Engines {
         puzzle: &mut Puzzle,
         round: Round,
         budget: &mut Budget,
-    ) -> Result<Option<(Verdict, &'static str)>, Stopped> {
+    ) -> Result<Option<Decision>, Stopped> {
         for rule in rules.iter().filter(|rule| is_on(rule.name)) {
             let Some(share) = (rule.share)(puzzle, round) else {
                 continue;
@@ -191,7 +225,7 @@ impl Engines {
                 None => (rule.start)(puzzle, round.work),
             };
             if let Some(Some(verdict)) = budget.lend(share, |budget| engine.advance(puzzle, budget))? {
-                return Ok(Some((verdict, rule.name)));
+                return Ok(Some(Decision { verdict, engine: rule.name, seed: round.work }));
             }
             self.0.extend(rule.resumes.then_some((rule.name, engine)));
         }

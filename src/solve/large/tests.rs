@@ -12,32 +12,33 @@ use super::repair::Repair;
 use super::weights::FindWeights;
 use super::{Position, formula};
 use crate::model::Remainder;
-use crate::proof::Proof;
+use crate::proof::{Certificate, Model, Proof};
 use crate::runtime::{Budget, Stopped, Watch};
 use crate::simd::Backend;
 use crate::solve::complete;
 use crate::solve::search::Step;
 use crate::support::boards::Boards;
 use crate::support::oracle::{Case, rows};
+use crate::support::veripb_accepts;
 
-fn unlimited() -> Budget {
+pub(super) fn unlimited() -> Budget {
     Budget::unlimited(&Watch::default())
 }
 
-struct Trial {
-    case: Case,
+pub(super) struct Trial {
+    pub case: Case,
     remainder: Remainder,
     /// By an oracle.
-    solvable: bool,
+    pub solvable: bool,
 }
 
 impl Trial {
-    fn new(case: Case, solvable: bool) -> Option<Self> {
+    pub fn new(case: Case, solvable: bool) -> Option<Self> {
         let remainder = Remainder::new(&case.board()).ok().filter(|remainder| remainder.empty > 0)?;
         Some(Self { case, remainder, solvable })
     }
 
-    fn judged(cases: impl IntoIterator<Item = Case>, least_of_each: usize) -> Vec<Self> {
+    pub fn judged(cases: impl IntoIterator<Item = Case>, least_of_each: usize) -> Vec<Self> {
         let trial = |case: Case| Self::new(case.clone(), case.is_solvable());
         let trials: Vec<Self> = cases.into_iter().filter_map(trial).collect();
         let solvable = trials.iter().filter(|trial| trial.solvable).count();
@@ -46,7 +47,7 @@ impl Trial {
     }
 
     /// Small boards with a good share of each verdict.
-    fn small(seed: u64) -> Vec<Self> {
+    pub fn small(seed: u64) -> Vec<Self> {
         Self::judged(Boards::many(seed, 1..=20, 400), 40)
     }
 
@@ -59,7 +60,7 @@ impl Trial {
         Self::judged(cases, 8)
     }
 
-    fn puzzle(&self, backend: Backend) -> Puzzle<'_> {
+    pub fn puzzle(&self, backend: Backend) -> Puzzle<'_> {
         let mut puzzle = Puzzle::new(&self.remainder, backend);
         assert_eq!(puzzle.list(&mut unlimited()), Ok(true));
         puzzle
@@ -69,7 +70,7 @@ impl Trial {
         rows(&complete(&self.case.board(), empty_rows.iter().copied()))
     }
 
-    fn judge(&self, verdict: &Verdict) {
+    pub fn judge(&self, verdict: &Verdict) {
         match verdict {
             Verdict::Solved(found) => {
                 assert!(self.solvable && self.case.is_solved_by(&self.filled(found)), "{:?}", self.case)
@@ -79,6 +80,16 @@ impl Trial {
                 assert!(*proof == Proof::Search || proof.holds_for(&self.case.board()), "{:?}", self.case);
             }
         }
+    }
+
+    /// Whether VeriPB accepts the engine's certificate.
+    pub fn is_certified_by<E: Engine>(&self) -> bool {
+        let (puzzle, mut model, mut proof) = (self.puzzle(Backend::best()), Vec::new(), Vec::new());
+        let board = Model::new(&self.case.board(), &Watch::default()).unwrap();
+        let mut certificate = Certificate::begin(&board, &[], &mut model, &mut proof).unwrap();
+        let derived = E::start(&puzzle, 0).certify(&puzzle, &mut certificate, &mut unlimited());
+        certificate.finish(derived).unwrap().unwrap();
+        veripb_accepts(&model, &proof)
     }
 
     /// The engine's verdict, judged, within so many turns of so much work.
@@ -91,7 +102,7 @@ impl Trial {
 }
 
 /// How many trials an engine settles. It must do so at one go, and when it is stopped again and again.
-fn settled<E: Engine>(trials: &[Trial], all_work: u64, short_turn: u64) -> usize {
+pub(super) fn settled<E: Engine>(trials: &[Trial], all_work: u64, short_turn: u64) -> usize {
     let by_backend = Backend::all().map(|backend| {
         let settles = |trial: &&Trial| {
             let whole = trial.run::<E>(backend, 1, all_work);
@@ -121,19 +132,31 @@ fn the_schedule_and_the_exact_engines_settle_large_boards() {
         (boards.planted(100_001, 500), true),
         (boards.crowded(128, 23, 52), true),
         (boards.crowded(128, 45, 41), false),
+        (Boards::stripes(28, 5, 2), true),
     ];
     let checkable = checkable.map(|(case, solvable)| Trial::new(case, solvable).unwrap());
     for trial in trials.iter().chain(&Trial::small(7)).chain(&checkable) {
         for backend in Backend::all() {
             let position = Position::new(&trial.case.board(), backend).unwrap();
-            let (verdict, engine) = position.decide(&mut unlimited()).unwrap();
+            let super::Decision { verdict, engine, .. } = position.decide(&mut unlimited()).unwrap();
             trial.judge(&verdict);
             engines.insert(engine);
         }
     }
-    assert_eq!(Vec::from_iter(engines), ["closed-line", "dives", "fewest", "matching", "repair", "weights"]);
+    assert_eq!(
+        Vec::from_iter(engines),
+        ["closed-line", "dives", "fewest", "matching", "repair", "totals", "weights"]
+    );
     assert_eq!(settled::<Fewest>(&trials, 1 << 40, 1000), trials.len());
     assert_eq!(settled::<Matching>(&trials, 1 << 40, 1000), trials.len());
+}
+
+#[test]
+#[ignore = "needs veripb"]
+fn veripb_accepts_each_refutation_by_search() {
+    for trial in Trial::small(9).into_iter().chain(Trial::large(9)).filter(|trial| !trial.solvable) {
+        assert!(trial.is_certified_by::<Fewest>() && trial.is_certified_by::<Matching>(), "{:?}", trial.case);
+    }
 }
 
 /// Three columns share two rows, on a board with more than 2^24 open squares.
@@ -142,7 +165,8 @@ fn a_board_too_large_to_list_is_still_refuted() {
     let mut case = Case::new(4200, Vec::new());
     case.blocked = (1..=3).flat_map(|column| (3..=4200).map(move |row| (column, row))).collect();
     let position = Position::new(&case.board(), Backend::best()).unwrap();
-    assert_eq!(position.decide(&mut unlimited()), Ok((Verdict::Refuted(Proof::Search), "backtrack")));
+    let decision = position.decide(&mut unlimited()).unwrap();
+    assert_eq!((decision.verdict, decision.engine), (Verdict::Refuted(Proof::Search), "backtrack"));
 }
 
 #[test]

@@ -5,12 +5,12 @@
 //!
 //! Where order does not matter, a branch that is hard to settle is put off until the others are done.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 
-use crate::board::{Board, Placement};
+use crate::board::{Board, Placement, Square};
 use crate::runtime::{Budget, Stopped};
 use crate::simd::Backend;
-use crate::solve::large::Position;
+use crate::solve::large::{Decision, Position, Verdict};
 use crate::solve::search::Search;
 use crate::solve::small::vector_search::{self, VectorSearch};
 
@@ -23,6 +23,8 @@ const MOST_PUT_OFF: usize = 1 << 22;
 const TAIL_WORK: u64 = 5000;
 /// The work of moving a queen or handing out a completion, besides a pass over the lines.
 const STEP_WORK: u64 = 100;
+
+pub(crate) type Refutations = HashMap<Option<Square>, Decision>;
 
 struct Frame {
     /// The row of this column's queen, if it has one.
@@ -54,6 +56,8 @@ pub(crate) struct Guided {
     state: State,
     /// The rows that lead to each branch that was put off, and how often it was.
     put_off: VecDeque<(Vec<u32>, u32)>,
+    /// If wanted: for each branch that was refuted, by its last queen, how. The board itself has no such queen.
+    pub refutations: Option<Refutations>,
     /// Tests lower it.
     pub patience: u64,
 }
@@ -73,6 +77,7 @@ impl Guided {
             tail_rows: Vec::new(),
             state: State::Start,
             put_off: VecDeque::new(),
+            refutations: None,
             patience: PATIENCE,
         }
     }
@@ -97,6 +102,14 @@ impl Guided {
         }
     }
 
+    /// After a search in order for the first completion was stopped, the queens that it is known to start
+    /// with: each has a witness, and every lower row of its column is refuted.
+    pub fn proved(&self) -> Vec<Square> {
+        let settled = &self.frames[..self.frames.len().saturating_sub(1)];
+        let queens = self.columns.iter().zip(settled);
+        queens.map(|(column, frame)| Square::new(column + 1, frame.row + 1)).collect()
+    }
+
     /// The completion of `board` just found.
     pub fn placement(&self, board: &Board) -> Placement {
         let tail = self.tail.rows();
@@ -116,13 +129,22 @@ impl Guided {
             times.filter(|_| !self.in_order && self.put_off.len() * self.columns.len() < MOST_PUT_OFF);
         let usual = self.patience + self.patience / 256 * self.position.remainder().empty as u64;
         let work = times.map_or(u64::MAX, |times| usual.saturating_mul(4u64.saturating_pow(times)));
-        match budget.lend(work, |budget| self.position.witness(budget))? {
-            Some(Some(rows)) => self.witness[self.frames.len()..].copy_from_slice(&rows),
-            Some(None) => self.state = State::Sidestep,
+        self.state = State::Sidestep;
+        match budget.lend(work, |budget| self.position.decide_and_check(budget))? {
+            Some(Decision { verdict: Verdict::Solved(rows), .. }) => {
+                self.witness[self.frames.len()..].copy_from_slice(&rows);
+                self.state = State::Descend;
+            }
+            Some(refutation) => {
+                let last = self
+                    .frames
+                    .last()
+                    .map(|frame| Square::new(self.columns[self.frames.len() - 1] + 1, frame.row + 1));
+                self.refutations.iter_mut().for_each(|kept| drop(kept.insert(last, refutation.clone())));
+            }
             None => {
                 self.put_off
                     .push_back((self.frames.iter().map(|frame| frame.row).collect(), times.unwrap_or(0) + 1));
-                self.state = State::Sidestep;
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ use nqueens::batch::{Error, Event, Run, Selection, Summary};
 use nqueens::format::{Reader, Style, Writer};
 use nqueens::{Picture, Solver};
 
-use crate::cli::{Check, Explain, List, Show, Solve, Streams};
+use crate::cli::{Check, Convert, Explain, List, Show, Solve, Streams};
 use crate::input::Input;
 use crate::output::Output;
 use crate::progress::Progress;
@@ -134,6 +134,12 @@ pub fn explain(arguments: &Explain, report: &mut Report) -> Result<()> {
     let solver = machine::solver(&arguments.limits, report)?;
     let coloured = is_coloured(arguments.colouring.color, &files.output);
     files.run(solver, Writer::new(arguments.format.into()), report, |run, _| run.explain(coloured))
+}
+
+pub fn convert(arguments: &Convert, report: &mut Report) -> Result<()> {
+    let files = Files::open("convert", &arguments.streams, None, report)?;
+    let solver = machine::solver(&arguments.limits, report)?;
+    files.run(solver, Writer::new(Style::Pairs), report, |run, _| run.convert(arguments.format.into()))
 }
 
 pub fn show(arguments: &Show, report: &mut Report) -> Result<()> {

@@ -5,6 +5,7 @@ mod count;
 mod export;
 mod generate;
 mod manual;
+mod prove;
 
 use anyhow::{Result, bail};
 
@@ -22,7 +23,9 @@ pub fn run(mut cli: Cli, report: &mut Report) -> Result<()> {
         Some(Command::Export(arguments)) => export::write(&arguments),
         Some(Command::Check(arguments)) => batch::check(&arguments, report),
         Some(Command::Explain(arguments)) => batch::explain(&arguments, report),
+        Some(Command::Prove(arguments)) => prove::run(&arguments, report),
         Some(Command::Show(arguments)) => batch::show(&arguments, report),
+        Some(Command::Convert(arguments)) => batch::convert(&arguments, report),
         Some(Command::Generate(arguments)) => generate::run(&arguments, report),
         Some(Command::Completions { shell }) => manual::completions(shell),
         Some(Command::Man) => manual::page(),

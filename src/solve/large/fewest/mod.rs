@@ -5,17 +5,19 @@
 //! moves and shares out subtrees between rounds. The team does not depend on the number of threads,
 //! so neither does the answer.
 
+mod certify;
 mod searcher;
 mod table;
 
 use std::sync::Arc;
 
+pub(super) use certify::certify;
 pub(crate) use searcher::Searcher;
 pub(crate) use table::Table;
 
 use super::engine::{Engine, Puzzle, Verdict};
 use crate::model::Candidate;
-use crate::proof::Proof;
+use crate::proof::{Certificate, Proof};
 use crate::runtime::{Budget, Stopped, threads};
 use crate::simd::Backend;
 use crate::solve::search::Step;
@@ -42,6 +44,22 @@ impl Engine for Fewest {
             Some(queens) => Verdict::Solved(puzzle.graph().rows_of(queens)),
             None => Verdict::Refuted(Proof::Search),
         }))
+    }
+
+    fn certify(
+        &mut self,
+        puzzle: &Puzzle,
+        certificate: &mut Certificate,
+        budget: &mut Budget,
+    ) -> Result<(), Stopped> {
+        let mut searcher =
+            Searcher::new(puzzle.table().expect("the board had a table before"), puzzle.backend);
+        // What the restarts learn makes the tree, and so the proof, several times smaller.
+        for _ in 0..RESTARTS {
+            searcher.run(searcher.moves + MOVES_PER_RESTART);
+            searcher.restart();
+        }
+        certify(searcher, puzzle.graph(), !certificate.has_assumptions(), certificate, budget)
     }
 }
 

@@ -39,7 +39,7 @@ struct Frame {
 
 #[derive(Clone)]
 pub(crate) struct Searcher {
-    table: Arc<Table>,
+    pub(super) table: Arc<Table>,
     backend: Backend,
     /// The board at each depth.
     boards: Vec<Vector>,
@@ -115,6 +115,30 @@ impl Searcher {
             }
         }
         Step::Paused
+    }
+
+    /// Makes one move. Returns its depth, its candidate, and whether it was the last of its line.
+    pub(super) fn make_move(&mut self) -> Option<(usize, Candidate, bool)> {
+        let depth = self.frames[..=self.depth].iter().rposition(|frame| frame.untried != 0)?;
+        assert!(self.run(self.moves + 1) != Step::Found, "`fewest` completed a board that had been refuted");
+        let Frame { untried, candidate, .. } = self.frames[depth];
+        Some((depth, self.table.candidates[usize::from(candidate)], untried == 0))
+    }
+
+    /// The lane that is to be filled with so many queens placed: the one branched on, or else one at a dead end.
+    pub(super) fn lane(&self, queens: usize) -> usize {
+        if queens <= self.depth {
+            return self.frames[queens].lane;
+        }
+        let board = &self.boards[queens * self.table.root.len()..];
+        (0..2 * self.table.queens)
+            .find(|&lane| self.table.is_dead_end(board, lane))
+            .expect("the last move failed")
+    }
+
+    /// Passes over the moves not yet tried at this depth.
+    pub(super) fn abandon(&mut self, depth: usize) {
+        self.frames[depth].untried = 0;
     }
 
     /// The completion just found.

@@ -15,6 +15,7 @@
 
 use std::cmp::Reverse;
 
+use crate::board::set_bits;
 use crate::model::Candidate;
 use crate::simd::Vector;
 
@@ -40,6 +41,8 @@ pub(crate) struct Table {
     /// The groups of more than one vector. They come first.
     pub(super) long_groups: usize,
     pub(super) longest_line: usize,
+    /// The line of each lane that has a candidate.
+    pub(super) lines: Vec<usize>,
     /// The board before any move. Its length is that of every board.
     pub(super) root: Vec<Vector>,
     /// For each candidate, what a queen there spares.
@@ -123,6 +126,7 @@ impl Table {
             groups,
             long_groups,
             longest_line,
+            lines,
             root,
             spared,
             candidate_at,
@@ -132,6 +136,17 @@ impl Table {
     /// The work of one move.
     pub fn move_cost(&self) -> u64 {
         20 + 2 * self.root.len() as u64
+    }
+
+    /// Whether a lane's line still needs a queen, and has no open square.
+    pub(super) fn is_dead_end(&self, board: &[Vector], lane: usize) -> bool {
+        board[self.groups[lane / 16].first_vector].0[lane % 16] == 1 && self.open_squares(board, lane) == 0
+    }
+
+    /// All the candidates of a lane's line.
+    pub(super) fn candidates_of(&self, lane: usize) -> impl Iterator<Item = Candidate> {
+        set_bits(self.open_squares(&self.root, lane))
+            .map(move |bit| self.candidates[usize::from(self.candidate_at[lane][bit])])
     }
 
     /// The bits of a lane's open squares on `board`.

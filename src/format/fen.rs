@@ -1,0 +1,67 @@
+//! The `fen` format, as in chess: the rows from the top, parted by `/`, with a number for each run of empty
+//! squares. `4/4/Q3/4` has a queen at (1, 2).
+
+use std::io::Write;
+
+use super::fields::fields;
+use super::record::{Flaw, quoted};
+use crate::board::{Board, Square};
+
+/// Reads a line that has content. What follows the position, such as whose move it is, means nothing here.
+pub(super) fn read(line: &[u8]) -> Result<Board, Flaw> {
+    let mut words = fields(line);
+    let (mut offset, position) = words.next().map_or((0, &[][..]), |field| (field.offset, field.text));
+    if let Some(word) = words.next().filter(|word| !matches!(word.text, b"w" | b"b")) {
+        return Err(Flaw::new(
+            word.offset,
+            format_args!("expected `w`, `b` or nothing, found {}", quoted(word.text)),
+        ));
+    }
+    let rows = || position.split(|&byte| byte == b'/');
+    let size = rows().count().try_into().unwrap_or(u32::MAX);
+    let mut board = Board::new(size).map_err(|error| Flaw::new(offset, error))?;
+    for (text, row) in rows().zip((1..=size).rev()) {
+        let (start, mut width) = (offset, 0u32);
+        for piece in text.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()) {
+            let run = str::from_utf8(piece).ok().and_then(|digits| digits.parse().ok());
+            width = width.saturating_add(run.unwrap_or(1));
+            match piece {
+                // A queen off the board makes its row too wide, which is reported as that.
+                b"Q" | b"q" => drop(board.place(Square::new(width, row))),
+                _ if run.is_some() => {}
+                _ => {
+                    return Err(Flaw::new(
+                        offset,
+                        format_args!("expected a queen or a number, found {}", quoted(piece)),
+                    ));
+                }
+            }
+            offset += piece.len();
+        }
+        if width != size {
+            return Err(Flaw::new(
+                start,
+                format_args!("this row has {width} squares, and the board has {size} rows"),
+            ));
+        }
+        offset += 1;
+    }
+    Ok(board)
+}
+
+pub(super) fn write(out: &mut Vec<u8>, board: &Board) {
+    let mut queens = board.queens();
+    queens.sort_by_key(|queen| std::cmp::Reverse(queen.row));
+    let mut queens = queens.into_iter().peekable();
+    let gap = |out: &mut Vec<u8>, squares: u32| (squares > 0).then(|| write!(out, "{squares}"));
+    for row in (1..=board.size()).rev() {
+        let mut passed = 0;
+        while let Some(queen) = queens.next_if(|queen| queen.row == row) {
+            gap(out, queen.column - 1 - passed);
+            out.push(b'Q');
+            passed = queen.column;
+        }
+        gap(out, board.size() - passed);
+        out.push(if row == 1 { b'\n' } else { b'/' });
+    }
+}

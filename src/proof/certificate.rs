@@ -1,0 +1,243 @@
+//! Writes a proof that a [`Model`] has no solution, in VeriPB's format, version 3.
+//!
+//! A search *assumes* something, shows that it leads nowhere, and *refutes* it. That learns one clause, which
+//! denies all the assumptions then in force, and deletes the steps made under the last of them. The checker
+//! confirms the clause by unit propagation, which places forced queens and closes attacked squares. What it
+//! cannot see so is given to it first, as a weighted sum of constraints.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+
+use super::Weights;
+use super::model::{Line, Model, Relation, for_each_line, push_term};
+use crate::board::Square;
+use crate::runtime::Stopped;
+
+/// So much text is written at a time.
+const PIECE: usize = 256 << 10;
+
+/// The number of a constraint, from 1.
+pub(crate) type Id = u64;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Literal {
+    Queen(Square),
+    /// That a threshold is reached, or that it is not.
+    Reached(Threshold, bool),
+}
+
+/// A new variable that stands for "at least so many queens on these squares".
+#[derive(Clone, Copy)]
+pub(crate) struct Threshold {
+    /// If it is true, there are. This number also names it.
+    pub at_least: Id,
+    /// If it is false, there are fewer.
+    pub fewer: Id,
+}
+
+pub(crate) struct Certificate<'a> {
+    out: &'a mut dyn Write,
+    text: Vec<u8>,
+    failure: Option<io::Error>,
+    last: Id,
+    /// The constraints that a line has at least one queen, and at most one. 0 where there is none.
+    lines: HashMap<Line, [Id; 2]>,
+    /// The lines as they were last restated.
+    restated: std::ops::Range<Id>,
+    /// The terms of the clause that denies the assumptions.
+    denial: Vec<u8>,
+    /// For each assumption, the length of `denial` and the last constraint before it.
+    assumptions: Vec<(usize, Id)>,
+}
+
+impl<'a> Certificate<'a> {
+    /// Writes the model, with [these clauses](Model::write_opb), and begins its proof.
+    pub fn begin(
+        model: &Model,
+        clauses: &[(&[Square], Vec<Square>)],
+        model_out: &mut dyn Write,
+        out: &'a mut dyn Write,
+    ) -> io::Result<Self> {
+        let (mut lines, mut last) = (HashMap::<Line, [Id; 2]>::new(), 0);
+        let mut model_out = io::BufWriter::with_capacity(PIECE, model_out);
+        model.write_opb(&mut model_out, clauses, |line, relation| {
+            last += 1;
+            line.inspect(|&line| {
+                lines.entry(line).or_default()[usize::from(relation == Relation::AtMostOne)] = last
+            });
+        })?;
+        model_out.flush()?;
+        let text = b"pseudo-Boolean proof version 3.0\n".to_vec();
+        Ok(Self {
+            out,
+            text,
+            failure: None,
+            last,
+            lines,
+            restated: 0..0,
+            denial: Vec::new(),
+            assumptions: Vec::new(),
+        })
+    }
+
+    pub fn assume(&mut self, literal: Literal) {
+        self.assumptions.push((self.denial.len(), self.last));
+        match literal {
+            Literal::Queen(square) => push_term(&mut self.denial, "1 ~", square),
+            Literal::Reached(threshold, holds) => {
+                let _ = write!(self.denial, "1 {}t{} ", if holds { "~" } else { "" }, threshold.at_least);
+            }
+        }
+    }
+
+    /// Learns that the last assumption is false, given the others. It fails if the proof cannot be written.
+    pub fn refute(&mut self) -> Result<(), Stopped> {
+        let (len, before) = self.assumptions.pop().expect("something was assumed");
+        self.learn([], None, before)?;
+        self.denial.truncate(len);
+        Ok(())
+    }
+
+    /// Learns that these queens cannot all stand, given the assumptions, and deletes the steps after `since`.
+    /// `hints` are all the constraints that propagation needs, in order.
+    pub fn learn(
+        &mut self,
+        queens: impl IntoIterator<Item = Square>,
+        hints: Option<&[Id]>,
+        since: Id,
+    ) -> Result<Id, Stopped> {
+        self.text.extend_from_slice(b"rup ");
+        self.text.extend_from_slice(&self.denial);
+        queens.into_iter().for_each(|queen| push_term(&mut self.text, "1 ~", queen));
+        self.text.extend_from_slice(if hints.is_some() { b">= 1 : ~" } else { b">= 1" });
+        let mut digits = itoa::Buffer::new();
+        let hints = hints.unwrap_or_default();
+        // A line that has been propagated once has nothing more to give.
+        for (_, &hint) in hints.iter().enumerate().filter(|&(i, hint)| !hints[..i].contains(hint)) {
+            self.text.push(b' ');
+            self.text.extend_from_slice(digits.format(hint).as_bytes());
+        }
+        let learnt = self.end_step("");
+        if learnt > since + 1 {
+            let _ = writeln!(self.text, "del range {} {learnt};", since + 1);
+        }
+        if self.failure.is_some() { Err(Stopped) } else { Ok(learnt) }
+    }
+
+    pub fn has_assumptions(&self) -> bool {
+        !self.assumptions.is_empty()
+    }
+
+    /// The last constraint so far.
+    pub fn last(&self) -> Id {
+        self.last
+    }
+
+    /// The term of a [sum](Self::add) for this weight on a line: if positive, on its having at most one
+    /// queen, and if negative, at least one.
+    pub fn term(&self, line: Line, weight: i64) -> (Id, u64) {
+        (self.lines.get(&line).map_or(0, |ids| ids[usize::from(weight > 0)]), weight.unsigned_abs())
+    }
+
+    /// Derives the sum of these constraints, each times its factor.
+    pub fn add(&mut self, terms: impl IntoIterator<Item = (Id, u64)>) {
+        let (mut digits, mut count) = (itoa::Buffer::new(), 0u32);
+        for (id, factor) in terms.into_iter().filter(|&(id, factor)| id != 0 && factor != 0) {
+            self.text.extend_from_slice(if count == 0 { b"pol " } else { b" " });
+            self.text.extend_from_slice(digits.format(id).as_bytes());
+            if factor > 1 {
+                self.text.push(b' ');
+                self.text.extend_from_slice(digits.format(factor).as_bytes());
+                self.text.extend_from_slice(b" *");
+            }
+            // The checker copies both sides of each addition, so they go in pairs, pairs of pairs, and so on.
+            count += 1;
+            (0..count.trailing_zeros()).for_each(|_| self.text.extend_from_slice(b" +"));
+        }
+        if count > 0 {
+            (1..count.count_ones()).for_each(|_| self.text.extend_from_slice(b" +"));
+            self.end_step("");
+        }
+    }
+
+    /// Derives the contradiction that these weights show.
+    pub fn weigh(&mut self, weights: &Weights) {
+        let columns = weights.columns.iter().map(|(&column, &weight)| (Line::Column(column), -weight));
+        let rows = weights.rows.iter().map(|(&row, &weight)| (Line::Row(row), -weight));
+        let sums = weights.sums.iter().map(|(&sum, &weight)| (Line::Sum(sum), weight));
+        let differences =
+            weights.differences.iter().map(|(&difference, &weight)| (Line::Difference(difference), weight));
+        let terms =
+            columns.chain(rows).chain(sums).chain(differences).map(|(line, weight)| self.term(line, weight));
+        self.add(terms.collect::<Vec<_>>());
+    }
+
+    /// Defines a variable that says whether these squares have at least `queens` queens.
+    pub fn threshold(&mut self, squares: &[Square], queens: i64) -> Threshold {
+        let name = self.last + 1;
+        let mut define = |prefix: &str, least: i64, sign: &str, value: u8| {
+            self.text.extend_from_slice(b"red ");
+            squares.iter().for_each(|&square| push_term(&mut self.text, prefix, square));
+            self.end_step(&format!("{} {sign}t{name} >= {least} : t{name} -> {value}", least.max(1)))
+        };
+        Threshold {
+            at_least: define("1 ", queens, "~", 0),
+            fewer: define("1 ~", squares.len() as i64 - queens + 1, "", 1),
+        }
+    }
+
+    /// Derives each line again on just these squares, which are all that the steps so far leave open.
+    /// Later sums then have fewer terms to add up.
+    pub fn restate(&mut self, open: &[Square]) {
+        debug_assert!(self.assumptions.is_empty());
+        let first = self.last + 1;
+        let Ok(()) = for_each_line(open, |line, squares| {
+            let mut ids = self.lines[&line];
+            if line.needs_a_queen() {
+                self.text.extend_from_slice(b"rup ");
+                squares.iter().for_each(|&square| push_term(&mut self.text, "1 ", square));
+                ids[0] = self.end_step(">= 1");
+            }
+            self.text.extend_from_slice(b"ia ");
+            squares.iter().for_each(|&square| push_term(&mut self.text, "1 ~", square));
+            ids[1] = self.end_step(&format!(">= {} : {}", squares.len() - 1, ids[1]));
+            self.lines.insert(line, ids);
+            Ok::<(), std::convert::Infallible>(())
+        });
+        // Each copy that stays would slow every propagation.
+        let older = std::mem::replace(&mut self.restated, first..self.last + 1);
+        if !older.is_empty() {
+            let _ = writeln!(self.text, "del range {} {};", older.start, older.end);
+        }
+        self.lines.retain(|_, ids| ids[1] >= first);
+    }
+
+    /// Ends the proof, if `derived` says that the steps reach a contradiction. An error of writing comes first.
+    pub fn finish(mut self, derived: Result<(), Stopped>) -> io::Result<Result<(), Stopped>> {
+        if derived.is_ok() {
+            debug_assert!(self.assumptions.is_empty());
+            self.text.extend_from_slice(
+                b"rup >= 1;\noutput NONE;\nconclusion UNSAT;\nend pseudo-Boolean proof;\n",
+            );
+            self.write();
+        }
+        self.failure.map_or_else(|| self.out.flush(), Err).map(|()| derived)
+    }
+
+    fn end_step(&mut self, end: &str) -> Id {
+        self.text.extend_from_slice(end.as_bytes());
+        self.text.extend_from_slice(b";\n");
+        if self.text.len() >= PIECE {
+            self.write();
+        }
+        self.last += 1;
+        self.last
+    }
+
+    fn write(&mut self) {
+        if self.failure.is_none() {
+            self.failure = self.out.write_all(&self.text).err();
+        }
+        self.text.clear();
+    }
+}

@@ -1,0 +1,242 @@
+//! Exact search with weights at every node, and branching on *totals*: how many queens stand on a set of squares.
+//!
+//! A pattern of givens or blocked squares can leave room for fractions of queens only with, say, 13.5 of them
+//! in one region. Neither 13 nor 14 fits, but a search that places queens meets that fact in millions of
+//! forms. Here each node
+//!
+//! 1. finds the fractional completion of greatest entropy ([`fractions`]),
+//! 2. rounds its weights, which refute the node or close squares ([`slack`]),
+//! 3. branches on a total that the lines leave no freedom ([`thin`]), or else on a square.
+//!
+//! The tree is searched in *excursions*: depth first from the most promising open node, until a few dead
+//! ends have been met. That spares a solvable board a long stay in a barren subtree. A round makes several
+//! side by side, and their number does not depend on the threads, so neither does the answer.
+
+mod factor;
+mod fractions;
+mod node;
+mod record;
+mod search;
+mod slack;
+#[cfg(test)]
+mod tests;
+mod thin;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use super::engine::{Engine, Puzzle, Verdict};
+use crate::model::{Candidate, Graph};
+use crate::proof::{Certificate, Proof, Weights};
+use crate::runtime::threads::{self, lock};
+use crate::runtime::{Budget, Stopped};
+use crate::simd::Backend;
+use fractions::{Fractions, Precision};
+use node::{Geometry, Node};
+use record::Record;
+use search::{Endgame, Searcher, Task};
+
+/// About 250 empty columns of a dense board. One factor then takes 30 ms, and a node a fifth of a second.
+const MAX_LINES: usize = 1500;
+/// With about 25 columns left, `fewest` is quicker than the nodes that it saves.
+const SEARCH_ENDGAME: Endgame = Endgame { squares: 250, moves: 40_000 };
+/// A checker spends a hundred times longer on a move than `fewest` does, so a proof leaves it less.
+const PROOF_ENDGAME: Endgame = Endgame { squares: 100, moves: 100 };
+/// Enough to search the neighbourhood of a dive's end, which is cheap.
+const DEAD_ENDS_PER_EXCURSION: u32 = 30;
+/// Each round has one excursion more, up to so many: an easy board is searched best first, and a hard one on
+/// all cores.
+const MOST_EXCURSIONS: usize = 256;
+/// With more bytes of open nodes, the least promising go first. Their subtrees end soonest.
+const MOST_WAITING: usize = 64 << 20;
+/// So many steps of Newton's method settle a root.
+const STEPS_AT_THE_ROOT: u64 = 6;
+
+/// About the work of the first node, or `None` if the board is too large for this engine.
+pub(crate) fn root_work(graph: &Graph) -> Option<u64> {
+    let lines = graph.line_count() as u64;
+    let step = || lines.pow(3) / 500 + fractions::STEP_WORK * graph.candidates.len() as u64;
+    (graph.line_count() <= MAX_LINES).then(|| STEPS_AT_THE_ROOT * step())
+}
+
+/// Weights that refute a board which is not too large, if it has any. The coarsest rounding that works is the
+/// easiest to read.
+pub(crate) fn weights(
+    graph: &Graph,
+    backend: Backend,
+    budget: &mut Budget,
+) -> Result<Option<Weights>, Stopped> {
+    settle_root(graph, &Geometry::new(graph), &mut Node::root(graph), Precision::FINE, backend, budget)
+}
+
+fn settle_root(
+    graph: &Graph,
+    geometry: &Geometry,
+    root: &mut Node,
+    precision: Precision,
+    backend: Backend,
+    budget: &mut Budget,
+) -> Result<Option<Weights>, Stopped> {
+    let (mut fractions, mut degrees) = (Fractions::new(backend), Vec::new());
+    root.count_degrees(geometry, &mut degrees);
+    if let Some(closed) = degrees[..2 * graph.empty].iter().position(|&degree| degree == 0) {
+        return Ok(Some(graph.weights([(closed, 1)])));
+    }
+    if fractions.settle(root, geometry, &degrees, precision, budget)? {
+        return Ok(None);
+    }
+    let Fractions { unknowns, slack, .. } = fractions;
+    let finest: Vec<f32> = slack.weights.iter().map(|&weight| weight as f32).collect();
+    let coarse = |scale| {
+        Some(slack.clone())
+            .and_then(|mut coarse| coarse.refutes_at_scale(&unknowns, &finest, scale).then_some(coarse))
+    };
+    let slack = [16.0, 128.0, 1024.0].into_iter().find_map(coarse).unwrap_or(slack);
+    // A proof counts a column's or a row's weight against the diagonals, and a cost with them.
+    let signed =
+        |line: usize, weight: i32| (line, i64::from(if line < 2 * graph.empty { -weight } else { weight }));
+    let lines = unknowns.lines.iter().zip(slack.weights);
+    Ok(Some(graph.weights(lines.filter_map(|(&line, weight)| Some(signed(line?.into(), weight))))))
+}
+
+pub(super) struct Totals {
+    geometry: Arc<Geometry>,
+    /// For the search, and for its certificate. Tests lower them.
+    endgames: (Endgame, Endgame),
+    /// Until it has been tried for weights.
+    root: Option<Node>,
+    waiting: Waiting,
+    rounds: usize,
+    idle: Arc<Mutex<Vec<Searcher>>>,
+}
+
+impl Engine for Totals {
+    fn start(puzzle: &Puzzle, _: u64) -> Self {
+        let (geometry, root) = (Arc::new(Geometry::new(puzzle.graph())), Some(Node::root(puzzle.graph())));
+        Self {
+            geometry,
+            endgames: (SEARCH_ENDGAME, PROOF_ENDGAME),
+            root,
+            waiting: Waiting::default(),
+            rounds: 0,
+            idle: Arc::default(),
+        }
+    }
+
+    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+        if let Some(root) = &mut self.root {
+            if let Some(weights) =
+                settle_root(puzzle.graph(), &self.geometry, root, Precision::ROUGH, puzzle.backend, budget)?
+            {
+                return Ok(Some(Verdict::Refuted(Proof::Weights(weights))));
+            }
+            self.waiting.extend(self.root.take().map(Task::Visit));
+        }
+        while !self.waiting.tasks.is_empty() {
+            budget.check()?;
+            if let Some(queens) = self.play_round(puzzle.backend, budget)? {
+                return Ok(Some(Verdict::Solved(puzzle.graph().rows_of(queens))));
+            }
+        }
+        Ok(Some(Verdict::Refuted(Proof::Search)))
+    }
+
+    fn certify(
+        &mut self,
+        puzzle: &Puzzle,
+        certificate: &mut Certificate,
+        budget: &mut Budget,
+    ) -> Result<(), Stopped> {
+        let endgame = self.endgames.1;
+        let (mut searcher, mut record) = (
+            Searcher::new(&self.geometry, endgame, puzzle.backend),
+            Record::new(puzzle.graph(), certificate),
+        );
+        searcher.tasks.extend(self.root.take().map(Task::Visit));
+        while !searcher.tasks.is_empty() {
+            let found = searcher.step(Some(&mut record), budget)?;
+            assert!(found.is_none(), "`totals` completed a board that it had refuted");
+        }
+        Ok(())
+    }
+}
+
+struct Excursion {
+    /// At first the node that it starts from, and at the end those that it has left open.
+    tasks: Vec<Task>,
+    budget: Budget,
+    found: Result<Option<Vec<Candidate>>, Stopped>,
+}
+
+impl Totals {
+    fn play_round(
+        &mut self,
+        backend: Backend,
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<Candidate>>, Stopped> {
+        let count = (1 + self.rounds).min(MOST_EXCURSIONS);
+        self.rounds += 1;
+        let start =
+            |task| Excursion { tasks: vec![task], budget: Budget::unlimited(&budget.watch), found: Ok(None) };
+        let excursions = (0..count).map_while(|_| self.waiting.take()).map(start).collect();
+        let (geometry, endgame, idle) = (Arc::clone(&self.geometry), self.endgames.0, Arc::clone(&self.idle));
+        let excursions = threads::run_until(excursions, move |excursion: &mut Excursion| {
+            let spare = lock(&idle).pop();
+            let mut searcher = spare.unwrap_or_else(|| Searcher::new(&geometry, endgame, backend));
+            searcher.tasks = std::mem::take(&mut excursion.tasks);
+            excursion.found = explore(&mut searcher, &mut excursion.budget);
+            excursion.tasks = std::mem::take(&mut searcher.tasks);
+            lock(&idle).push(searcher);
+            matches!(excursion.found, Ok(Some(_)))
+        });
+        // After one that was stopped, a later one's completion is not the one that more time would give.
+        let mut found = Ok(None);
+        for excursion in excursions {
+            budget.absorb(&excursion.budget);
+            self.waiting.extend(excursion.tasks);
+            found = found.and(excursion.found);
+        }
+        found
+    }
+}
+
+fn explore(searcher: &mut Searcher, budget: &mut Budget) -> Result<Option<Vec<Candidate>>, Stopped> {
+    let mut dead_ends = 0;
+    while dead_ends < DEAD_ENDS_PER_EXCURSION && !searcher.tasks.is_empty() {
+        let before = searcher.tasks.len();
+        if let Some(queens) = searcher.step(None, budget)? {
+            return Ok(Some(queens));
+        }
+        dead_ends += u32::from(searcher.tasks.len() <= before);
+    }
+    Ok(None)
+}
+
+/// The open nodes, by their promise and then by when they came.
+#[derive(Default)]
+struct Waiting {
+    tasks: BTreeMap<(i32, u64), (Task, usize)>,
+    added: u64,
+    bytes: usize,
+}
+
+impl Waiting {
+    fn extend(&mut self, tasks: impl IntoIterator<Item = Task>) {
+        for task in tasks {
+            let (Task::Visit(node) | Task::Value(node, _)) = &task else {
+                continue;
+            };
+            let (thousandths, bytes) = ((1000.0 * node.promise) as i32, node.bytes());
+            self.tasks.insert((thousandths, self.added), (task, bytes));
+            self.added += 1;
+            self.bytes += bytes;
+        }
+    }
+
+    fn take(&mut self) -> Option<Task> {
+        let (_, (task, bytes)) =
+            if self.bytes > MOST_WAITING { self.tasks.pop_first() } else { self.tasks.pop_last() }?;
+        self.bytes -= bytes;
+        Some(task)
+    }
+}

@@ -1,0 +1,302 @@
+//! One depth-first search, as a stack of tasks, each of which any other searcher could take over.
+
+use std::sync::Arc;
+
+use super::fractions::{Fractions, Precision};
+use super::node::{Geometry, MAX_TOTALS, Node};
+use super::record::Record;
+use super::thin::{Scanner, Shape};
+use crate::model::Candidate;
+use crate::runtime::{Budget, Stopped};
+use crate::simd::Backend;
+use crate::solve::large::fewest::{self, Table};
+use crate::solve::search::Step;
+
+/// Each further value of a total is taken to have so much less promise. Nearly all are refuted at once.
+const DROP_PER_VALUE: f32 = 5.0;
+/// A diagonal with less vacancy is nearly sure of a queen, and so may be branched on like a column.
+const NEARLY_FULL: f32 = 0.1;
+
+/// When a node is left to `fewest`, whose moves cost a ten-thousandth of a node here.
+#[derive(Clone, Copy)]
+pub(super) struct Endgame {
+    /// It takes nodes with fewer open squares,
+    pub squares: usize,
+    /// and gives them back after so many moves.
+    pub moves: u64,
+}
+
+pub(super) enum Task {
+    Visit(Node),
+    /// The node's last total is its target, or lies beyond that on this side.
+    Value(Node, Side),
+    /// All is refuted that follows from the last assumption. Only a recorded search has these.
+    Refute,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Side {
+    /// -1 or 1.
+    direction: i32,
+    is_first_value: bool,
+}
+
+enum Outcome {
+    Solved(Vec<Candidate>),
+    Refuted,
+    Open,
+}
+
+/// A value of a total that is being tried.
+struct Trial {
+    total: usize,
+    value: i32,
+    direction: i32,
+    /// Whether some step needed this very value. If none did, a refutation holds for all that lie beyond.
+    is_assumed: bool,
+}
+
+impl Trial {
+    fn assume(&mut self, record: &mut Option<&mut Record>) {
+        if !std::mem::replace(&mut self.is_assumed, true)
+            && let Some(record) = record
+        {
+            record.assume_value(self.total, self.direction, self.value);
+        }
+    }
+}
+
+/// One thread's memory. Nothing in it but the tasks outlasts a step.
+pub(super) struct Searcher {
+    pub tasks: Vec<Task>,
+    geometry: Arc<Geometry>,
+    endgame: Endgame,
+    fractions: Fractions,
+    scanner: Scanner,
+    degrees: Vec<u16>,
+}
+
+impl Searcher {
+    pub fn new(geometry: &Arc<Geometry>, endgame: Endgame, backend: Backend) -> Self {
+        let (geometry, fractions) = (Arc::clone(geometry), Fractions::new(backend));
+        Self {
+            tasks: Vec::new(),
+            geometry,
+            endgame,
+            fractions,
+            scanner: Scanner::default(),
+            degrees: Vec::new(),
+        }
+    }
+
+    /// Does the last task, and returns a completion if that found one. Then, or if it is stopped, the task stays.
+    pub fn step(
+        &mut self,
+        mut record: Option<&mut Record>,
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<Candidate>>, Stopped> {
+        let (mut node, side) = match self.tasks.last() {
+            Some(Task::Visit(node)) => (node.clone(), None),
+            Some(Task::Value(node, side)) => (node.clone(), Some(*side)),
+            Some(Task::Refute) | None => {
+                self.tasks.pop().and(record).map(|record| record.certificate.refute()).transpose()?;
+                return Ok(None);
+            }
+        };
+        let mut trial = side.map(|Side { direction, is_first_value }| {
+            let total = node.targets.len() - 1;
+            record.iter_mut().for_each(|record| record.begin_value(total, direction, is_first_value));
+            Trial { total, value: node.targets[total], direction, is_assumed: false }
+        });
+        let outcome = self.tighten(&mut node, &mut trial, &mut record, budget)?;
+        budget.visit(1, 0);
+        if let Outcome::Solved(queens) = outcome {
+            return Ok(Some(queens));
+        }
+        let is_open = matches!(outcome, Outcome::Open);
+        if let (Some(Task::Value(rest, _)), Some(trial)) = (self.tasks.pop(), &mut trial) {
+            if is_open {
+                trial.assume(&mut record);
+            }
+            if trial.is_assumed {
+                self.tasks.extend(next_value(rest, trial));
+                self.tasks.extend(record.is_some().then_some(Task::Refute));
+            }
+        }
+        if is_open {
+            self.branch(node, record, budget);
+        }
+        Ok(None)
+    }
+
+    /// Places forced queens and settles the weights, until closing squares changes little. Those last squares
+    /// are left for the caller to close, so that the shares still match the node.
+    fn tighten(
+        &mut self,
+        node: &mut Node,
+        trial: &mut Option<Trial>,
+        record: &mut Option<&mut Record>,
+        budget: &mut Budget,
+    ) -> Result<Outcome, Stopped> {
+        loop {
+            if !node.place_forced(&self.geometry, &mut self.degrees) {
+                return Ok(Outcome::Refuted);
+            }
+            if node.queens.len() == self.geometry.empty {
+                return Ok(Outcome::Solved(node.queens.iter().map(|queen| queen.candidate()).collect()));
+            }
+            let fits =
+                self.fractions.settle(node, &self.geometry, &self.degrees, Precision::ROUGH, budget)?;
+            let (closed, changes_little) = self.fractions.closed();
+            if !fits || closed > 0 {
+                let Fractions { unknowns, slack, .. } = &self.fractions;
+                // A positive weight uses that the total is at most its target, and a negative one at least.
+                let needs_value = |trial: &&mut Trial| {
+                    slack.weights[unknowns.first_total + trial.total].signum() == trial.direction
+                };
+                trial.as_mut().filter(needs_value).into_iter().for_each(|trial| trial.assume(record));
+                record.iter_mut().for_each(|record| record.weigh(&self.fractions));
+            }
+            if !fits {
+                return Ok(Outcome::Refuted);
+            }
+            if node.open.len() - closed < self.endgame.squares
+                && let Some(outcome) = self.finish(node, record, budget)?
+            {
+                return Ok(outcome);
+            }
+            if changes_little {
+                return Ok(Outcome::Open);
+            }
+            self.close(node);
+        }
+    }
+
+    fn close(&self, node: &mut Node) {
+        let mut squares = 0..;
+        node.open.retain(|_| squares.next().is_some_and(|square| !self.fractions.slack.closes(square)));
+    }
+
+    /// What `fewest` makes of the node, if it is quick. It knows nothing of the totals, and need not: any
+    /// completion will do, and a refutation without them is one with them.
+    fn finish(
+        &self,
+        node: &Node,
+        record: &mut Option<&mut Record>,
+        budget: &mut Budget,
+    ) -> Result<Option<Outcome>, Stopped> {
+        let open = (0..node.open.len()).filter(|&square| !self.fractions.slack.closes(square));
+        let candidates: Vec<Candidate> = open.map(|square| node.open[square].candidate()).collect();
+        let Some(table) =
+            Table::new(self.geometry.empty - node.queens.len(), &candidates, self.degrees.len())
+        else {
+            return Ok(None);
+        };
+        let move_cost = table.move_cost();
+        let mut search = fewest::Searcher::new(Arc::new(table), self.fractions.backend);
+        let step = search.run(self.endgame.moves);
+        budget.charge((search.moves + 2 * candidates.len() as u64) * move_cost);
+        if let (Step::Exhausted, Some(record)) = (step, record) {
+            search.restart();
+            return fewest::certify(search, record.graph, false, record.certificate, budget)
+                .map(|()| Some(Outcome::Refuted));
+        }
+        Ok(match step {
+            Step::Found => Some(Outcome::Solved(
+                node.queens.iter().map(|queen| queen.candidate()).chain(search.solution()).collect(),
+            )),
+            Step::Exhausted => Some(Outcome::Refuted),
+            Step::Paused => None,
+        })
+    }
+
+    fn branch(&mut self, mut node: Node, record: Option<&mut Record>, budget: &mut Budget) {
+        let Self { geometry, fractions, scanner, .. } = self;
+        node.promise = fractions.promise();
+        let cut = node.cut.unwrap_or_else(|| scanner.cut(&node, geometry, fractions));
+        node.cut = Some(cut);
+        match (node.targets.len() < MAX_TOTALS)
+            .then(|| scanner.thinnest(&node, geometry, fractions, cut, budget))
+            .flatten()
+        {
+            Some(thin) => self.branch_on_total(node, thin, record),
+            None => self.branch_on_square(node, record),
+        }
+    }
+
+    /// Tries the values on the nearer side of the mean, and then those on the other.
+    fn branch_on_total(
+        &mut self,
+        mut node: Node,
+        (shape, mean, variance): (Shape, f32, f32),
+        record: Option<&mut Record>,
+    ) {
+        self.close(&mut node);
+        node.add_total(|square| shape.contains(&self.geometry, square));
+        let below = (mean as i32).clamp(0, self.geometry.empty as i32);
+        let nearer = if mean - (below as f32) < 0.5 { -1 } else { 1 };
+        let side = |direction: i32| {
+            let (mut node, value) = (node.clone(), below + i32::from(direction > 0));
+            node.targets.last_mut().into_iter().for_each(|target| *target = value);
+            // The logarithm of the normal density at the value.
+            let distance = value as f32 - mean;
+            node.promise -=
+                0.5 * (distance * distance / variance + libm::logf(std::f32::consts::TAU * variance));
+            Task::Value(node, Side { direction, is_first_value: true })
+        };
+        self.tasks.push(side(-nearer));
+        if let Some(record) = record {
+            record.split(&node, below, nearer);
+            self.tasks.push(Task::Refute);
+        }
+        self.tasks.push(side(nearer));
+    }
+
+    /// Tries a queen on a square, and then none.
+    fn branch_on_square(&mut self, mut node: Node, record: Option<&mut Record>) {
+        let chosen = self.heaviest_of_narrowest(&node);
+        let (queen, is_closed) = (node.open[chosen], self.fractions.slack.closes(chosen));
+        self.close(&mut node);
+        if is_closed {
+            return self.tasks.push(Task::Visit(node));
+        }
+        let mut with = node.clone();
+        with.place(queen);
+        with.has_guessed = true;
+        node.open.retain(|&square| square != queen);
+        node.promise += libm::logf((1.0 - self.fractions.shares[chosen]).max(f32::EPSILON));
+        self.tasks.push(Task::Visit(node));
+        if let Some(record) = record {
+            record.assume_queen(queen);
+            self.tasks.push(Task::Refute);
+        }
+        self.tasks.push(Task::Visit(with));
+    }
+
+    /// The heaviest square of the line whose queen has the least choice, by the square roots of its shares.
+    fn heaviest_of_narrowest(&self, node: &Node) -> usize {
+        let Fractions { unknowns, shares, vacancies, .. } = &self.fractions;
+        let mut widths: Vec<f32> = vacancies
+            .iter()
+            .map(|&vacancy| if vacancy < NEARLY_FULL { vacancy.sqrt().sqrt() } else { f32::INFINITY })
+            .collect();
+        widths.resize(unknowns.first_total, 0.0);
+        for (lines, share) in unknowns.squares.iter().zip(shares) {
+            lines.iter().for_each(|&line| widths[usize::from(line)] += share.sqrt());
+        }
+        let lines = (0..widths.len()).filter(|&line| unknowns.lines[line].is_some());
+        let narrowest = lines.min_by(|&a, &b| widths[a].total_cmp(&widths[b])).unwrap_or(0) as u16;
+        let on_it = (0..node.open.len()).filter(|&i| unknowns.squares[i].contains(&narrowest));
+        on_it.max_by(|&a, &b| shares[a].total_cmp(&shares[b])).unwrap_or(0)
+    }
+}
+
+/// The task for the values beyond the one just tried, unless the total has too few squares for any.
+fn next_value(mut node: Node, trial: &Trial) -> Option<Task> {
+    let squares = node.open.iter().filter(|square| square.totals >> trial.total & 1 != 0).count();
+    node.targets[trial.total] += trial.direction;
+    node.promise -= DROP_PER_VALUE;
+    let side = Side { direction: trial.direction, is_first_value: false };
+    let is_possible = if trial.direction < 0 { trial.value > 0 } else { (trial.value as usize) < squares };
+    is_possible.then_some(Task::Value(node, side))
+}
