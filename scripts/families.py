@@ -3,10 +3,13 @@
 import json
 import random
 import subprocess
-from collections.abc import Callable
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from peers import PROGRAM, Board, Square
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 
 def generate(size: int, givens: int, count: int) -> list[Board]:
@@ -26,6 +29,20 @@ def blocked(size: int, seed: int) -> Board:
     dice = random.Random(seed)  # noqa: S311
     squares = [(c, r) for c in range(1, size + 1) for r in range(1, size + 1)]
     return Board(size, blocked=[square for square in squares if dice.random() > 7.3 / size])
+
+
+def scattered(size: int, empty: int, seed: int) -> Board:
+    """Return a board whose givens were placed one by one at random, until so many columns were left."""
+    dice, board = random.Random(seed), Board(size)  # noqa: S311
+    columns, rows = (dice.sample(range(1, size + 1), size) for _ in range(2))
+    used: set[int] = set()
+    while len(columns) > empty:
+        i, j = dice.randrange(len(columns)), dice.randrange(len(rows))
+        diagonals = {columns[i] + rows[j], columns[i] - rows[j] - size}
+        if not diagonals & used:
+            used |= diagonals
+            board.queens.append((columns.pop(i), rows.pop(j)))
+    return board
 
 
 def confined(size: int, columns: int, rows: int) -> Board:

@@ -87,7 +87,7 @@ def cp_sat(board: Board, seconds: int, _scratch: Path) -> Verdict:
 def scip(board: Board, seconds: int, scratch: Path) -> Verdict:
     """Run SCIP, an integer solver, on the model that the program writes."""
     model = scratch / "board.lp"
-    convert = [PROGRAM, "convert", "--format", "lp", "-o", model]
+    convert = [str(PROGRAM), "convert", "--format", "lp", "-o", str(model)]
     subprocess.run(convert, input=json.dumps(asdict(board)), text=True, check=True)  # noqa: S603
     command = [os.environ.get("SCIP", "scip"), "-c", f"read {model} set limits time {seconds} optimize quit"]
     said = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout  # noqa: S603

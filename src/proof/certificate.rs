@@ -4,6 +4,9 @@
 //! denies all the assumptions then in force, and deletes the steps made under the last of them. The checker
 //! confirms the clause by unit propagation, which places forced queens and closes attacked squares. What it
 //! cannot see so is given to it first, as a weighted sum of constraints.
+//!
+//! Propagating over every constraint would take the checker most of its time. So each clause has *hints*: the
+//! constraints that have narrowed the board on the way to it, in order. That list is the *trail*.
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -46,8 +49,16 @@ pub(crate) struct Certificate<'a> {
     restated: std::ops::Range<Id>,
     /// The terms of the clause that denies the assumptions.
     denial: Vec<u8>,
-    /// For each assumption, the length of `denial` and the last constraint before it.
-    assumptions: Vec<(usize, Id)>,
+    /// `None` while `lines` hold squares that only a full propagation closes.
+    trail: Option<Vec<Id>>,
+    assumptions: Vec<Assumption>,
+}
+
+/// How things stood before an assumption.
+struct Assumption {
+    denial_len: usize,
+    trail_len: usize,
+    last: Id,
 }
 
 impl<'a> Certificate<'a> {
@@ -76,14 +87,19 @@ impl<'a> Certificate<'a> {
             lines,
             restated: 0..0,
             denial: Vec::new(),
+            trail: Some(Vec::new()),
             assumptions: Vec::new(),
         })
     }
 
     pub fn assume(&mut self, literal: Literal) {
-        self.assumptions.push((self.denial.len(), self.last));
+        let trail_len = self.trail.as_ref().map_or(0, Vec::len);
+        self.assumptions.push(Assumption { denial_len: self.denial.len(), trail_len, last: self.last });
         match literal {
-            Literal::Queen(square) => push_term(&mut self.denial, "1 ~", square),
+            Literal::Queen(square) => {
+                push_term(&mut self.denial, "1 ~", square);
+                self.hint(&Line::through(square).map(|line| self.term(line, 1).0));
+            }
             Literal::Reached(threshold, holds) => {
                 let _ = write!(self.denial, "1 {}t{} ", if holds { "~" } else { "" }, threshold.at_least);
             }
@@ -92,40 +108,60 @@ impl<'a> Certificate<'a> {
 
     /// Learns that the last assumption is false, given the others. It fails if the proof cannot be written.
     pub fn refute(&mut self) -> Result<(), Stopped> {
-        let (len, before) = self.assumptions.pop().expect("something was assumed");
-        self.learn([], None, before)?;
-        self.denial.truncate(len);
+        let before = self.assumptions.pop().expect("something was assumed");
+        let learnt = self.learn([], &[], before.last)?;
+        self.denial.truncate(before.denial_len);
+        self.trail.iter_mut().for_each(|trail| trail.truncate(before.trail_len));
+        self.hint(&[learnt]);
         Ok(())
     }
 
+    /// Adds constraints to the trail.
+    pub fn hint(&mut self, ids: &[Id]) {
+        self.trail.iter_mut().for_each(|trail| trail.extend(ids.iter().filter(|&&id| id != 0)));
+    }
+
+    /// Takes note of a queen on the last open square of its column or row.
+    pub fn force(&mut self, queen: Square) {
+        let [column, row, sum, difference] = Line::through(queen);
+        let terms = [(column, -1), (row, -1), (column, 1), (row, 1), (sum, 1), (difference, 1)];
+        self.hint(&terms.map(|(line, weight)| self.term(line, weight).0));
+    }
+
+    /// Takes note that some column or row has no open square left.
+    pub fn dead_end(&mut self) {
+        let mut needs: Vec<Id> = self.lines.values().map(|ids| ids[0]).collect();
+        needs.sort_unstable();
+        self.hint(&needs);
+    }
+
     /// Learns that these queens cannot all stand, given the assumptions, and deletes the steps after `since`.
-    /// `hints` are all the constraints that propagation needs, in order.
+    /// `hints` lead on from the trail to the conflict.
     pub fn learn(
         &mut self,
         queens: impl IntoIterator<Item = Square>,
-        hints: Option<&[Id]>,
+        hints: &[Id],
         since: Id,
     ) -> Result<Id, Stopped> {
         self.text.extend_from_slice(b"rup ");
         self.text.extend_from_slice(&self.denial);
         queens.into_iter().for_each(|queen| push_term(&mut self.text, "1 ~", queen));
-        self.text.extend_from_slice(if hints.is_some() { b">= 1 : ~" } else { b">= 1" });
-        let mut digits = itoa::Buffer::new();
-        let hints = hints.unwrap_or_default();
-        // A line that has been propagated once has nothing more to give.
-        for (_, &hint) in hints.iter().enumerate().filter(|&(i, hint)| !hints[..i].contains(hint)) {
-            self.text.push(b' ');
-            self.text.extend_from_slice(digits.format(hint).as_bytes());
+        self.text.extend_from_slice(b">= 1");
+        if let Some(trail) = &self.trail {
+            self.text.extend_from_slice(b" : ~");
+            let mut digits = itoa::Buffer::new();
+            // A line that has been propagated once has nothing more to give.
+            let fresh = hints.iter().enumerate().filter(|&(i, hint)| !hints[..i].contains(hint));
+            for &hint in trail.iter().chain(fresh.map(|(_, hint)| hint)) {
+                self.text.push(b' ');
+                self.text.extend_from_slice(digits.format(hint).as_bytes());
+            }
         }
         let learnt = self.end_step("");
         if learnt > since + 1 {
             let _ = writeln!(self.text, "del range {} {learnt};", since + 1);
         }
         if self.failure.is_some() { Err(Stopped) } else { Ok(learnt) }
-    }
-
-    pub fn has_assumptions(&self) -> bool {
-        !self.assumptions.is_empty()
     }
 
     /// The last constraint so far.
@@ -156,7 +192,8 @@ impl<'a> Certificate<'a> {
         }
         if count > 0 {
             (1..count.count_ones()).for_each(|_| self.text.extend_from_slice(b" +"));
-            self.end_step("");
+            let sum = self.end_step("");
+            self.hint(&[sum]);
         }
     }
 
@@ -186,6 +223,11 @@ impl<'a> Certificate<'a> {
         }
     }
 
+    /// Takes note that the steps so far force a queen for good. Until the lines are restated, clauses have no hints.
+    pub fn settle_a_queen(&mut self) {
+        self.trail = None;
+    }
+
     /// Derives each line again on just these squares, which are all that the steps so far leave open.
     /// Later sums then have fewer terms to add up.
     pub fn restate(&mut self, open: &[Square]) {
@@ -210,6 +252,7 @@ impl<'a> Certificate<'a> {
             let _ = writeln!(self.text, "del range {} {};", older.start, older.end);
         }
         self.lines.retain(|_, ids| ids[1] >= first);
+        self.trail = Some(Vec::new());
     }
 
     /// Ends the proof, if `derived` says that the steps reach a contradiction. An error of writing comes first.

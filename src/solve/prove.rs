@@ -10,7 +10,7 @@ use super::list::{Guided, Refutations};
 use super::small::{suits_bitboard, suits_vector_search};
 use super::{Solver, complete};
 use crate::board::{Answer, Board, Placement, Square};
-use crate::proof::{Certificate, Literal, Model, ModelError};
+use crate::proof::{Certificate, Literal, Model, ModelError, Proof};
 use crate::runtime::{Budget, Stopped};
 
 /// Why there is no certificate.
@@ -142,9 +142,10 @@ fn refute_lower_rows(
     for &queen in added {
         let column = queen.column - 1;
         let mut next = position.remainder().next_open_row(column, 0);
-        // That pays only where weights are added up at many nodes.
+        // That pays only where there is a search to write out.
         let is_hard = |(square, decision): (&Option<Square>, &Decision)| {
-            square.is_some_and(|square| square.column == queen.column) && decision.engine == "totals"
+            square.is_some_and(|square| square.column == queen.column)
+                && decision.verdict == Verdict::Refuted(Proof::Search)
         };
         if refutations.iter().any(is_hard) {
             certificate.restate(&position.open_squares());
@@ -159,6 +160,7 @@ fn refute_lower_rows(
             next = position.remainder().next_open_row(column, row + 1);
         }
         position.place(column, queen.row - 1);
+        certificate.settle_a_queen();
     }
     Ok(())
 }

@@ -34,17 +34,17 @@ struct Tracer<'t> {
     graph: &'t Graph,
 }
 
-/// `is_whole_model` says that the table has every open square of the model. Only then do hints suffice.
 pub(crate) fn certify(
     mut searcher: Searcher,
     graph: &Graph,
-    is_whole_model: bool,
     certificate: &mut Certificate,
     budget: &mut Budget,
 ) -> Result<(), Stopped> {
     let users = vec![None; graph.line_count()];
     let mut tracer = Tracer { queens: Vec::new(), users, reasons: Vec::new(), hints: Vec::new(), graph };
-    tracer.open_line(&searcher, certificate);
+    if tracer.open_line(&searcher, certificate) {
+        certificate.dead_end();
+    }
     while let Some((depth, queen, is_last)) = searcher.make_move() {
         debug_assert_eq!(depth, tracer.queens.len());
         budget.spend(searcher.table.move_cost())?;
@@ -53,9 +53,10 @@ pub(crate) fn certify(
         }
         tracer.place(queen, is_last);
         if tracer.open_line(&searcher, certificate) {
-            tracer.trace_back(&mut searcher, is_whole_model, certificate)?;
+            tracer.trace_back(&mut searcher, certificate)?;
         }
     }
+    certificate.hint(&tracer.hints);
     Ok(())
 }
 
@@ -94,12 +95,7 @@ impl Tracer<'_> {
     }
 
     /// Lifts queens after a dead end, up to one that is to blame and has another square to try.
-    fn trace_back(
-        &mut self,
-        searcher: &mut Searcher,
-        with_hints: bool,
-        certificate: &mut Certificate,
-    ) -> Result<(), Stopped> {
+    fn trace_back(&mut self, searcher: &mut Searcher, certificate: &mut Certificate) -> Result<(), Stopped> {
         while let Some((queen, is_last)) = self.queens.pop()
             && let Some(mut failed) = self.reasons.pop()
         {
@@ -115,7 +111,7 @@ impl Tracer<'_> {
             own.blamed |= failed.blamed;
             if !is_last {
                 let blamed = failed.blamed.iter_ones().map(|depth| self.queens[depth].0).chain([queen]);
-                let hints = with_hints.then(|| &self.hints[failed.first_hint..]);
+                let hints = &self.hints[failed.first_hint..];
                 let clause =
                     certificate.learn(blamed.map(|queen| self.graph.square(queen)), hints, failed.since)?;
                 self.hints.truncate(failed.first_hint);

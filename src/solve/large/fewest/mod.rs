@@ -59,7 +59,7 @@ impl Engine for Fewest {
             searcher.run(searcher.moves + MOVES_PER_RESTART);
             searcher.restart();
         }
-        certify(searcher, puzzle.graph(), !certificate.has_assumptions(), certificate, budget)
+        certify(searcher, puzzle.graph(), certificate, budget)
     }
 }
 

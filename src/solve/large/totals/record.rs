@@ -36,6 +36,13 @@ impl<'r, 'a> Record<'r, 'a> {
         self.certificate.assume(Literal::Queen(self.graph.square(queen.candidate())));
     }
 
+    pub fn force(&mut self, queens: &[Open], is_alive: bool) {
+        queens.iter().for_each(|queen| self.certificate.force(self.graph.square(queen.candidate())));
+        if !is_alive {
+            self.certificate.dead_end();
+        }
+    }
+
     /// Parts the node's last total above `below`, and assumes the side in this direction.
     pub fn split(&mut self, node: &Node, below: i32, direction: i32) {
         let last = node.targets.len() - 1;
@@ -58,6 +65,10 @@ impl<'r, 'a> Record<'r, 'a> {
     pub fn assume_value(&mut self, total: usize, direction: i32, value: i32) {
         let total = &mut self.totals[total];
         let inner = self.certificate.threshold(&total.squares, i64::from(value) + i64::from(direction > 0));
+        // Past the last value that so many squares can have, the definition itself is the conflict.
+        if value == 0 || value as usize >= total.squares.len() {
+            self.certificate.hint(&[inner.at_least, inner.fewer]);
+        }
         self.certificate.assume(Literal::Reached(inner, direction < 0));
         total.bounds[usize::from(direction > 0)] = if direction > 0 { inner.fewer } else { inner.at_least };
         total.inner = Some(inner);

@@ -139,7 +139,10 @@ impl Searcher {
         budget: &mut Budget,
     ) -> Result<Outcome, Stopped> {
         loop {
-            if !node.place_forced(&self.geometry, &mut self.degrees) {
+            let placed = node.queens.len();
+            let is_alive = node.place_forced(&self.geometry, &mut self.degrees);
+            record.iter_mut().for_each(|record| record.force(&node.queens[placed..], is_alive));
+            if !is_alive {
                 return Ok(Outcome::Refuted);
             }
             if node.queens.len() == self.geometry.empty {
@@ -198,7 +201,7 @@ impl Searcher {
         budget.charge((search.moves + 2 * candidates.len() as u64) * move_cost);
         if let (Step::Exhausted, Some(record)) = (step, record) {
             search.restart();
-            return fewest::certify(search, record.graph, false, record.certificate, budget)
+            return fewest::certify(search, record.graph, record.certificate, budget)
                 .map(|()| Some(Outcome::Refuted));
         }
         Ok(match step {
