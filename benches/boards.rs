@@ -69,7 +69,7 @@ fn parsing(criterion: &mut Criterion) {
 
 fn solving(criterion: &mut Criterion) {
     let mut random = Boards::seeded(2);
-    let sets: [(&str, Vec<Case>); 7] = [
+    let sets: [(&str, Vec<Case>); 8] = [
         ("single 11", vec![Case::new(11, vec![(4, 4), (6, 3)])]),
         ("single 16", vec![Case::new(16, Vec::new())]),
         (
@@ -89,6 +89,7 @@ fn solving(criterion: &mut Criterion) {
                 .into(),
         ),
         ("blocked", [48; 8].map(|size| random.sparse(size, 7.3)).into()),
+        ("patterned", vec![Boards::tiles(36, 6), Boards::stripes(36, 5, 2), Boards::greedy(48, 17)]),
         ("huge", [1, 900_000].map(|givens| random.scattered(1_000_000, givens)).into()),
     ];
     let mut group = criterion.benchmark_group("solve");
@@ -120,6 +121,10 @@ fn is_confirmed_unsolvable(board: &Board) -> bool {
 }
 
 fn listing_and_counting(criterion: &mut Criterion) {
+    let case = Case::new(48, Vec::new());
+    let first = || Solver::new().with_first(true).solve(&case.board());
+    assert!(matches!(first(), Answer::Solved(found) if case.is_solved_by(&rows(&found))));
+    criterion.bench_function("first/48", |bencher| bencher.iter(first));
     for size in [8, 13] {
         let board = Board::new(size).unwrap();
         let list = || assert_eq!(Solver::new().completions(&board).count() as u128, published(size, 1));

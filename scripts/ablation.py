@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from families import as_json, blocked, confined, crowded, generate
+from families import as_json, blocked, confined, crowded, patterned, scattered
 from peers import PROGRAM
 
 ROOT = PROGRAM.parent
@@ -43,9 +43,9 @@ def trials() -> list[tuple[str, str, str, str]]:
         ),
         (
             "vector",
-            "100,000 boards, sizes 15 and 16",
+            "50,000 boards, size 16, 2 or 3 givens",
             "solve",
-            lines("--size 15-16 --givens 2-5 --boards 100000"),
+            lines("--size 16 --givens 2-3 --boards 50000"),
         ),
         (
             "bitboard",
@@ -62,9 +62,15 @@ def trials() -> list[tuple[str, str, str, str]]:
         ("repair", "100 boards, size 500, 2 givens", "solve", lines("--size 500 --givens 2 --boards 100")),
         ("closed-line", "size 20,000, a column blocked", "solve", as_json([confined(20_000, 1, 0)])),
         ("fewest", "8 blocked boards, size 48", "solve", as_json([blocked(48, seed) for seed in range(8)])),
-        ("matching", "6 boards, size 20,000, 19,650 givens", "solve", as_json(generate(20_000, 19_650, 6))),
+        (
+            "matching",
+            "6 boards, size 20,000, 19,700 givens",
+            "solve",
+            as_json([scattered(20_000, 300, seed) for seed in range(6)]),
+        ),
         ("weights", "a block of 120 in size 320", "solve", as_json([crowded(320, 120, 100)])),
-        ("dives", "a block of 60 in size 320", "solve", as_json([crowded(320, 60, 130)])),
+        ("dives", "a block of 120 in size 640", "solve", as_json([crowded(640, 120, 260)])),
+        ("totals", "14 patterned boards", "solve", as_json([patterned(seed) for seed in range(14)])),
         ("backtrack", "size 4,200, three columns on two rows", "solve", as_json([confined(4200, 3, 2)])),
     ]
 

@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 
 seconds=${1:-300}
 targets=("${@:2}")
-[ ${#targets[@]} -gt 0 ] || targets=(lines grid json csplib answers checkpoint)
+[ ${#targets[@]} -gt 0 ] || targets=(lines grid json csplib rows fen answers checkpoint)
 
 seed() {
     case $1 in
@@ -15,6 +15,8 @@ seed() {
         grid) printf '2 Queens Solutions\n####\n*,-,\n-,x,\n\nQ..\n...\n.Q_\n' ;;
         json) printf '{"n": 8, "queens": [[4, 4]],\n "blocked": [[1, 1.0]]}\n{"line":1,"n":4,"status":"unsolvable"}\n' ;;
         csplib) printf 'language E\nletting n = 4\ninit = [[0, 1]]\nblocks be [[1,2],]\nnumdiags = 1\ndiags = [[1, 0]]\n' ;;
+        rows) printf '2 0 0 0\n[2, None, 1]\n24.3\n' ;;
+        fen) printf '4/4/Q3/4 w - - 0 1\n1q/2\n' ;;
         answers) printf '1 2 2 4 3 1 4 3 \nNo solution\nUnknown\nInvalid Input\n' ;;
         checkpoint) printf 'nqueens-checkpoint 1\nboard {}\nwork a units 90 shard 2/3\ndone 0-4,7-7 tally 12' ;;
     esac
