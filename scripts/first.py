@@ -27,6 +27,7 @@ class Result:
     rows: str = ""
     # The search and the writing of the certificate. With no rows, the longest search that was given up.
     seconds: float = 0
+    # 0 if the time ran out before the proof was whole.
     megabytes: float = 0
     # Set only once VeriPB has accepted the certificate.
     check_seconds: float | None = None
@@ -57,7 +58,7 @@ def advance(size: int, options: argparse.Namespace) -> Result:
     folder: Path = options.folder
     stem, stored = folder / str(size), folder / f"{size}.json"
     result = Result(**json.loads(stored.read_text())) if stored.exists() else Result(size)
-    if not result.rows and result.seconds < options.timeout:
+    if not result.megabytes and result.seconds < options.timeout:
         limits = [
             "--timeout",
             str(options.timeout),
@@ -66,14 +67,12 @@ def advance(size: int, options: argparse.Namespace) -> Result:
         ended, result.seconds = timed(
             [PROGRAM, "prove", str(size), "--first", "--format=rows", "-o", str(stem), *limits]
         )
+        result.rows = ended.stdout.strip().removeprefix("Unknown")
         if ended.returncode != UNKNOWN:
             ended.check_returncode()
-            result.rows, result.megabytes = (
-                ended.stdout.strip(),
-                stem.with_suffix(".pbp").stat().st_size / 1e6,
-            )
+            result.megabytes = stem.with_suffix(".pbp").stat().st_size / 1e6
         result.save(folder)
-    if result.rows and result.check_seconds is None:
+    if result.megabytes and result.check_seconds is None:
         ended, seconds = timed([options.veripb, f"{stem}.opb", f"{stem}.pbp"])
         if ended.returncode == 0 and "s VERIFIED UNSATISFIABLE" in ended.stdout:
             result.check_seconds = seconds

@@ -20,6 +20,9 @@ pub enum ProveError {
     /// The board has too many open squares and givens.
     #[error("{}", ModelError::TooLarge)]
     TooLarge,
+    /// The board has this answer, but the solver was stopped before its certificate was whole.
+    #[error("the time ran out while the certificate was being written")]
+    Unfinished(Answer),
     /// The model or the proof cannot be written.
     #[error(transparent)]
     Write(#[from] io::Error),
@@ -28,8 +31,9 @@ pub enum ProveError {
 impl Solver {
     /// Solves a board, and for [`Answer::NoSolution`] writes a `model` in the OPB format and a `proof` that
     /// VeriPB 3 verifies. [In lexicographic order](Self::with_first) it writes them for a completion too, and
-    /// they show that none comes before it. Otherwise it writes nothing for a completion. After
-    /// [`Answer::Unknown`], what it has written proves nothing. The writers need no buffer.
+    /// they show that none comes before it. Otherwise it writes nothing for a completion. One timeout
+    /// covers the search and the writing. After an error, what it has written proves nothing. The writers
+    /// need no buffer.
     ///
     /// ```
     /// use nqueens::{Answer, Board, Solver};
@@ -91,7 +95,7 @@ impl Solver {
                 (certificate.finish(derived)?, Answer::NoSolution)
             }
         };
-        Ok(written.map_or(Answer::Unknown, |()| answer))
+        if written.is_ok() { Ok(answer) } else { Err(ProveError::Unfinished(answer)) }
     }
 
     /// What [`Self::solve`] finds, with the refutations that the large engines made on the way.

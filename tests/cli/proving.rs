@@ -11,6 +11,8 @@ fn files_are_written_only_for_a_whole_certificate() {
     sandbox.refused("nqueens prove 3000 1 1 -o large", "limited to 4,000,000");
     sandbox.refused("printf '2\\n3\\n' | nqueens prove -o two", "exactly one board");
     sandbox.refused("nqueens prove 8 9 9 -o bad", "off the board");
+    sandbox.refused("nqueens prove 3 -o -", "two files");
+    sandbox.refused("nqueens prove 3 -o ./", "two files");
     sandbox.refused("nqueens prove 3", "--output <STEM>");
     sandbox.refused("ulimit -f 1; nqueens prove 30 --first -o full", "cannot write full.opb");
     assert!(sandbox.files("").is_empty());
@@ -19,6 +21,7 @@ fn files_are_written_only_for_a_whole_certificate() {
         "No Solution\n1 2 2 4 3 1 4 3\n"
     );
     assert_eq!(sandbox.out("ls"), "first.opb\nfirst.pbp\nno.1.opb\nno.1.pbp\n");
+    assert!(sandbox.run("nqueens prove 4 -o first -q", 0).err.contains("first.pbp is from an earlier run"));
 }
 
 #[test]

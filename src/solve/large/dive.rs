@@ -23,7 +23,7 @@ struct Fork {
 const LARGEST_FORK: usize = 1 << 14;
 /// With so many empty columns left, an exact search is quicker than the rescalings that it saves.
 const ENDGAME: usize = 22;
-/// About 2,000 moves. An endgame that needs more seldom has a completion.
+/// About 2,000 moves: a dive says only yes, so another endgame is worth more than the end of a long one.
 const ENDGAME_WORK: u64 = 50_000;
 /// One queen more is placed between two rescalings for every so many empty columns: on a wide board
 /// a queen hardly moves the other shares.

@@ -39,20 +39,20 @@ const TOO_MANY_TO_LIST: &[Rule] = &[
 
 /// With fewer empty columns, exact search is quicker than local search.
 const FEWEST_FOR_REPAIR: u64 = 20;
-/// With no more empty columns, `fewest` is always quicker than a matching.
+/// With no more empty columns, a board always fits the table of `fewest`, whose moves cost far less.
 const MOST_WITHOUT_MATCHING: u64 = 32;
 /// Up to so many open squares a column, nearly every line of `fewest` fits one vector.
 const MOST_SQUARES_IF_SPARSE: u64 = 16;
 /// With no more open squares a column, they are scattered and no total is thin. A pattern leaves more.
 const MOST_SQUARES_IF_SCATTERED: u64 = 9;
-/// The cost of a node of `totals` is cubic, and past so many empty columns dives find completions sooner.
+/// The cost of a node of `totals` is cubic, and past so many empty columns it is more than a whole dive's.
 const MOST_COLUMNS_TO_FAVOUR_TOTALS: u64 = 100;
 /// So many times the work of each other engine, which leaves those about a tenth of the time.
 const FAVOUR: u64 = 32;
 /// An engine that seldom wins on a kind of board gets one part in so many: it is never shut out, and
 /// costs the likely winner next to nothing.
 const LONG_SHOT: u64 = 64;
-/// The work of one dive for each open square: some fifty rescalings, of a list that shrinks.
+/// About the work of one dive, for each open square.
 const DIVE_WORK: u64 = 400;
 /// Weights and dives settle most dense boards within so many rounds, which saves building a large table.
 const ROUNDS_BEFORE_A_DENSE_TABLE: u32 = 3;

@@ -8,7 +8,7 @@ use nqueens::batch::{Error, Event, Run, Selection, Summary};
 use nqueens::format::{Reader, Style, Writer};
 use nqueens::{Picture, Solver};
 
-use crate::cli::{Check, Convert, Explain, List, Show, Solve, Streams};
+use crate::cli::{Check, Convert, ConvertFormat, Explain, List, Show, Solve, Streams};
 use crate::input::Input;
 use crate::output::Output;
 use crate::progress::Progress;
@@ -139,6 +139,11 @@ pub fn explain(arguments: &Explain, report: &mut Report) -> Result<()> {
 pub fn convert(arguments: &Convert, report: &mut Report) -> Result<()> {
     let files = Files::open("convert", &arguments.streams, None, report)?;
     let solver = machine::solver(&arguments.limits, report)?;
+    match arguments.format {
+        ConvertFormat::Rows => report.note("this is read back with `--from rows`"),
+        ConvertFormat::Fen => report.note("this is read back with `--from fen`"),
+        _ => {}
+    }
     files.run(solver, Writer::new(Style::Pairs), report, |run, _| run.convert(arguments.format.into()))
 }
 

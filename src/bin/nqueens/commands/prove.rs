@@ -1,6 +1,6 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail, ensure};
 use nqueens::format::{Content, Writer};
 use nqueens::{Answer, Board, ProveError};
 
@@ -8,7 +8,7 @@ use crate::cli::Prove;
 use crate::input::Input;
 use crate::output::Output;
 use crate::progress::Progress;
-use crate::report::Report;
+use crate::report::{self, Report};
 use crate::{bugs, machine, signals};
 
 pub fn run(arguments: &Prove, report: &mut Report) -> Result<()> {
@@ -21,8 +21,11 @@ pub fn run(arguments: &Prove, report: &mut Report) -> Result<()> {
         Some((_, Content::Invalid(error))) => bail!("{name}:{error}"),
         _ => bail!("`prove` takes exactly one board"),
     };
+    let stem = arguments.streams.output.clone().unwrap_or_default().into_os_string();
+    let is_a_name = stem != "-" && !stem.to_string_lossy().ends_with(std::path::is_separator);
+    ensure!(is_a_name, "`prove` writes two files, so -o takes the start of their names, as in `-o board`");
     let open = |extension: &str| {
-        let mut path = arguments.streams.output.clone().unwrap_or_default().into_os_string();
+        let mut path = stem.clone();
         path.push(extension);
         Output::open(Some(&PathBuf::from(path)), &[&input.handle]).map(Output::all_or_nothing)
     };
@@ -45,24 +48,39 @@ fn prove(
     let proved = solver.prove(board, &mut model, &mut proof);
     drop(progress);
     signals::check()?;
-    let answer = proved.map_err(|error| match error {
-        ProveError::Write(error) => {
-            anyhow!(error).context(format!("cannot write {} and {}", model.name, proof.name))
-        }
-        refusal => anyhow!("{name}:{line}:1: {refusal}"),
-    })?;
-    match answer {
-        Answer::Unknown => {
+    let answer = match proved {
+        Ok(Answer::Unknown) => {
             report.summary.unknown += 1;
             report.note_proved(name, line, &solver.take_proved_queens());
+            Answer::Unknown
         }
-        Answer::Solved(_) if !arguments.first => {
-            report.note("the board has a solution, so no certificate is written")
+        Ok(answer @ Answer::Solved(_)) if !arguments.first => {
+            report.note("the board has a solution, so no certificate is written");
+            answer
         }
-        _ => model.finish().and_then(|()| proof.finish())?,
+        Ok(answer) => {
+            return model
+                .finish()
+                .and_then(|()| proof.finish())
+                .and_then(|()| write(arguments, line, board, &answer));
+        }
+        Err(ProveError::Unfinished(answer)) => {
+            report.summary.unknown += 1;
+            report::print("nqueens: the time ran out after the answer was found, so it has no certificate");
+            answer
+        }
+        Err(ProveError::Write(error)) => bail!("cannot write {} and {}: {error}", model.name, proof.name),
+        Err(refusal) => bail!("{name}:{line}:1: {refusal}"),
+    };
+    if Path::new(&proof.name).is_file() {
+        report::print(format_args!("nqueens: {} is from an earlier run", proof.name));
     }
+    write(arguments, line, board, &answer)
+}
+
+fn write(arguments: &Prove, line: u64, board: &Board, answer: &Answer) -> Result<()> {
     let mut text = Vec::new();
     let writer = Writer::new(arguments.format.into()).with_no_solution(arguments.wording.no_solution());
-    writer.answer(&mut text, line, board, &answer);
+    writer.answer(&mut text, line, board, answer);
     Output::open(None, &[])?.put(text)
 }

@@ -54,7 +54,7 @@ impl Engine for Fewest {
     ) -> Result<(), Stopped> {
         let mut searcher =
             Searcher::new(puzzle.table().expect("the board had a table before"), puzzle.backend);
-        // What the restarts learn makes the tree, and so the proof, several times smaller.
+        // What the restarts learn makes the tree, and so the proof, smaller.
         for _ in 0..RESTARTS {
             searcher.run(searcher.moves + MOVES_PER_RESTART);
             searcher.restart();
