@@ -61,10 +61,15 @@ def cadical(board: Board, seconds: int, scratch: Path) -> Verdict:
     formula = scratch / "board.cnf"
     body = "".join(" ".join(map(str, [*clause, 0])) + "\n" for clause in clauses)
     formula.write_text(f"p cnf {variables} {len(clauses)}\n{body}")
+    return run_cadical(formula, seconds)
+
+
+def run_cadical(formula: Path, seconds: int) -> Verdict:
+    """Run CaDiCaL on a file. Its status is 1 if the time runs out while it reads."""
     command = [os.environ.get("CADICAL", "cadical"), "-q", "-n", "-t", str(seconds), str(formula)]
     start = time.perf_counter()
-    status = subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode  # noqa: S603
-    return {10: True, 20: False, 0: None}[status], time.perf_counter() - start
+    status = subprocess.run(command, capture_output=True, check=False).returncode  # noqa: S603
+    return {10: True, 20: False, 0: None, 1: None}[status], time.perf_counter() - start
 
 
 def cp_sat(board: Board, seconds: int, _scratch: Path) -> Verdict:
@@ -89,6 +94,11 @@ def scip(board: Board, seconds: int, scratch: Path) -> Verdict:
     model = scratch / "board.lp"
     convert = [str(PROGRAM), "convert", "--format", "lp", "-o", str(model)]
     subprocess.run(convert, input=json.dumps(asdict(board)), text=True, check=True)  # noqa: S603
+    return run_scip(model, seconds)
+
+
+def run_scip(model: Path, seconds: int) -> Verdict:
+    """Run SCIP on a file."""
     command = [os.environ.get("SCIP", "scip"), "-c", f"read {model} set limits time {seconds} optimize quit"]
     said = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout  # noqa: S603
     verdict = True if "[optimal solution found]" in said else False if "[infeasible]" in said else None

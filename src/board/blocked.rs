@@ -1,25 +1,40 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::{Diagonal, Square};
+use foldhash::HashMap;
+
+use super::{Diagonal, Square, set_bits};
 
 /// The squares that take no queen.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Blocked {
-    /// Single squares, 64 rows of a column to a word: small both for a few squares on a huge board
-    /// and for a grid that is mostly blocked.
-    words: BTreeMap<(u32, u32), u64>,
+    /// Single squares, in tiles of 8 by 8 with a byte for each column. That is small for a few squares on a huge
+    /// board, for a grid that is mostly blocked, and for a blocked line of either direction.
+    tiles: HashMap<(u32, u32), u64>,
     pub diagonals: BTreeSet<Diagonal>,
 }
 
-fn word_and_bit(square: Square) -> ((u32, u32), u64) {
-    let row = square.row.wrapping_sub(1);
-    ((square.column, row / 64), 1 << (row % 64))
+/// The bits of a tile's lowest row.
+const LOWEST_ROW: u64 = 0x0101_0101_0101_0101;
+
+fn tile_and_bit(square: Square) -> ((u32, u32), u64) {
+    let (column, row) = (square.column.wrapping_sub(1), square.row.wrapping_sub(1));
+    ((column / 8, row / 8), 1 << (8 * (column % 8) + row % 8))
 }
 
 impl Blocked {
+    #[inline]
     pub fn insert(&mut self, square: Square) {
-        let (word, bit) = word_and_bit(square);
-        *self.words.entry(word).or_default() |= bit;
+        let (tile, bit) = tile_and_bit(square);
+        *self.tiles.entry(tile).or_default() |= bit;
+    }
+
+    /// Blocks some of eight squares of a row, from a column that is one more than a multiple of 8.
+    pub fn insert_eight(&mut self, first: Square, columns: u8) {
+        let (tile, bit) = tile_and_bit(first);
+        // Bit i goes to bit 8 i. The top one goes apart, as its copies would overlap the next one's.
+        let spread =
+            (u64::from(columns & 0x7f) * 0x0002_0408_1020_4081) & LOWEST_ROW | u64::from(columns >> 7) << 56;
+        *self.tiles.entry(tile).or_default() |= spread * bit;
     }
 
     pub fn contains(&self, square: Square) -> bool {
@@ -29,15 +44,66 @@ impl Blocked {
     }
 
     /// Like [`Self::contains`], for callers that have dealt with the diagonals.
+    #[inline]
     pub fn contains_singly(&self, square: Square) -> bool {
-        let (word, bit) = word_and_bit(square);
-        self.words.get(&word).is_some_and(|word| word & bit != 0)
+        let (tile, bit) = tile_and_bit(square);
+        self.tiles.get(&tile).is_some_and(|tile| tile & bit != 0)
+    }
+
+    /// A bit for each of the rows from `8 * tile` up that is blocked singly in a column. All count from 0.
+    #[inline]
+    pub fn in_column(&self, column: u32, tile: u32) -> u8 {
+        self.tiles.get(&(column / 8, tile)).map_or(0, |tile| (tile >> (8 * (column % 8))) as u8)
+    }
+
+    /// Like [`Self::in_column`], for a row.
+    #[inline]
+    pub fn in_row(&self, row: u32, tile: u32) -> u8 {
+        let gathered =
+            |tile: &u64| (tile >> (row % 8) & LOWEST_ROW).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        self.tiles.get(&(tile, row / 8)).map_or(0, gathered) as u8
+    }
+
+    pub fn has_singles(&self) -> bool {
+        !self.tiles.is_empty()
     }
 
     /// The squares that were blocked one by one, in order.
     pub fn singles(&self) -> impl Iterator<Item = Square> {
-        self.words.iter().flat_map(|(&(column, index), &word)| {
-            super::set_bits(word).map(move |bit| Square::new(column, 64 * index + bit as u32 + 1))
+        let mut tiles: Vec<_> = self.tiles.iter().map(|(&at, &bits)| (at, bits)).collect();
+        tiles.sort_unstable();
+        let stacks: Vec<Vec<_>> = tiles.chunk_by(|a, b| a.0.0 == b.0.0).map(<[_]>::to_vec).collect();
+        let columns = stacks.into_iter().flat_map(|stack| std::iter::repeat_n(stack, 8).zip(0..));
+        columns.flat_map(|(stack, within)| {
+            stack.into_iter().flat_map(move |((across, up), bits)| {
+                set_bits(bits >> (8 * within) & 0xff)
+                    .map(move |bit| Square::new(8 * across + within + 1, 8 * up + bit as u32 + 1))
+            })
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Blocked, Square};
+    use crate::support::boards::Boards;
+
+    #[test]
+    fn tiles_hold_what_a_set_of_squares_does() {
+        let squares = Boards::seeded(1).sparse(24, 12.0).blocked;
+        let bits = |square: &dyn Fn(u32) -> (u32, u32)| {
+            (0..8).map(|i| u8::from(squares.contains(&square(i))) << i).sum()
+        };
+        let (mut singly, mut by_eights) = (Blocked::default(), Blocked::default());
+        squares.iter().for_each(|&(column, row)| singly.insert(Square::new(column, row)));
+        for (line, tile) in (0..24).flat_map(|line| (0..3).map(move |tile| (line, tile))) {
+            let in_row = bits(&|i| (8 * tile + i + 1, line + 1));
+            assert_eq!(singly.in_row(line, tile), in_row);
+            assert_eq!(singly.in_column(line, tile), bits(&|i| (line + 1, 8 * tile + i + 1)));
+            by_eights.insert_eight(Square::new(8 * tile + 1, line + 1), in_row);
+        }
+        let mut expected: Vec<_> = squares.iter().map(|&(column, row)| Square::new(column, row)).collect();
+        expected.sort();
+        assert!(singly.singles().eq(expected.clone()) && by_eights.singles().eq(expected));
     }
 }

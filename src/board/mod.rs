@@ -107,6 +107,12 @@ impl Board {
         Ok(())
     }
 
+    /// Forbids some of the eight squares from `first` to the right, all of which lie on the board. Its
+    /// column is one more than a multiple of 8.
+    pub(crate) fn block_eight(&mut self, first: Square, columns: u8) {
+        Arc::make_mut(self.blocked.get_or_insert_default()).insert_eight(first, columns);
+    }
+
     /// Forbids every square of a diagonal.
     pub fn block_diagonal(&mut self, diagonal: Diagonal) -> Result<(), BoardError> {
         let n = i64::from(self.size);

@@ -9,6 +9,10 @@ use crate::solve::large::fewest::{Searcher, Table};
 use crate::solve::search::Search;
 use crate::solve::small::vector_search::{self, VectorSearch};
 
+/// Prefixes grow until there are so many, or they leave only a few columns.
+pub(super) const ENOUGH_UNITS: usize = 1024;
+pub(super) const FEW_COLUMNS: usize = 12;
+
 /// The completions of a remainder of at most 32 columns.
 pub(super) fn count(
     remainder: &Remainder,
@@ -20,7 +24,7 @@ pub(super) fn count(
         vector_search.start_scattered(remainder, &remainder.empty_columns(), &remainder.empty_rows());
         return vector_search.count(u128::MAX, budget);
     }
-    let graph = Graph::new(remainder, budget)?.expect("32 columns fit the list");
+    let graph = Graph::new(remainder, Graph::SHORT, budget)?.expect("32 columns fit the list");
     let table =
         Table::new(graph.empty, &graph.candidates, graph.line_count()).expect("32 columns fit a table");
     Searcher::new(Arc::new(table), backend).count(u128::MAX, budget)
@@ -37,8 +41,6 @@ pub(super) struct Prefixes {
 
 impl Prefixes {
     pub fn new(remainder: &Remainder) -> Self {
-        const ENOUGH: usize = 1024;
-        const FEW_COLUMNS: usize = 12;
         let empty_rows = remainder.empty_rows();
         let open_rows =
             |column: u32| empty_rows.iter().copied().filter(move |&row| remainder.is_open(column, row));
@@ -47,7 +49,7 @@ impl Prefixes {
 
         let (mut columns, mut rows) = (Vec::new(), vec![Vec::new()]);
         for column in by_choice {
-            if rows.len() >= ENOUGH || remainder.empty - columns.len() <= FEW_COLUMNS {
+            if rows.len() >= ENOUGH_UNITS || remainder.empty - columns.len() <= FEW_COLUMNS {
                 break;
             }
             let fits = |prefix: &[u32], row: u32| {

@@ -190,16 +190,14 @@ fn simplest_proof(
     if !matches!(found, Proof::Search | Proof::Weights(_)) {
         return Ok(None);
     }
-    let Some(graph) = Graph::new(remainder, budget)?.map(Arc::new) else {
+    let Some(graph) = Graph::new(remainder, Graph::SHORT, budget)?.map(Arc::new) else {
         return Ok(None);
     };
     match Matching::new(&graph, 0).shortage(budget)? {
         None if *found == Proof::Search && totals::root_work(&graph).is_some() => {
             Ok(totals::weights(&graph, backend, budget)?.map(Proof::Weights))
         }
-        None if *found == Proof::Search => {
-            Ok(Scaling::new(&graph).refute(&graph, budget)?.map(Proof::Weights))
-        }
+        None if *found == Proof::Search => Scaling::new(&graph).refute_graph(&graph, budget),
         shortage => Ok(shortage),
     }
 }

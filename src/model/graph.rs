@@ -1,6 +1,7 @@
 //! A remainder's open squares, listed. Each is the four lines that it would use.
 
-use super::remainder::{Lines, Remainder, WORD};
+use super::lines::Lines;
+use super::{COLUMN, Remainder, Scan};
 use crate::board::{Diagonal, Square, set_bits};
 use crate::proof::{Line, Weights};
 use crate::runtime::{Budget, Stopped};
@@ -8,11 +9,11 @@ use crate::runtime::{Budget, Stopped};
 /// The numbers of a square's column, row, sum diagonal and difference diagonal.
 pub(crate) type Candidate = [u32; 4];
 
-/// The list takes 16 bytes a square, and the engines that use it a few times that.
-const MAX_CANDIDATES: usize = 1 << 24;
+/// The work of listing one square.
+const SQUARE_WORK: u64 = 4;
 
-/// Lines are numbered without gaps: the `empty` columns, the `empty` rows, then the diagonals that
-/// have an open square, sums first.
+/// Lines are numbered without gaps: the `empty` columns, the rows, then the diagonals that have a
+/// candidate, sums first. The graph of a whole board has as many rows as columns.
 pub(crate) struct Graph {
     pub empty: usize,
     /// By column, then by row.
@@ -20,44 +21,78 @@ pub(crate) struct Graph {
     pub columns: Vec<u32>,
     pub rows: Vec<u32>,
     pub diagonals: Vec<Diagonal>,
+    /// For each column and row, whether its queen must be one of the candidates. On a whole board, all must.
+    pub is_needed: Vec<bool>,
 }
 
 impl Graph {
-    /// `None` if there are too many open squares to list.
-    pub fn new(remainder: &Remainder, budget: &mut Budget) -> Result<Option<Self>, Stopped> {
-        let (columns, rows, empty) = (remainder.empty_columns(), remainder.empty_rows(), remainder.empty);
-        let mut candidates = Vec::new();
-        let mut crossed = Lines::new(4 * remainder.size as usize);
-        for (&column, i) in columns.iter().zip(0..) {
-            budget.spend(4 * empty as u64)?;
-            for (&row, j) in
-                rows.iter().zip(empty as u32..).filter(|&(&row, _)| remainder.is_open(column, row))
-            {
-                let [sum, difference] = remainder.diagonals(column, row);
-                crossed.insert(sum);
-                crossed.insert(difference);
-                if candidates.len() == MAX_CANDIDATES {
-                    return Ok(None);
+    /// A list this long takes 8 MiB, and a few milliseconds to make.
+    pub const SHORT: usize = 1 << 19;
+
+    /// The whole board, or `None` if it has more than `most` open squares.
+    pub fn new(remainder: &Remainder, most: usize, budget: &mut Budget) -> Result<Option<Self>, Stopped> {
+        let (scan, columns) = (Scan::new(remainder, COLUMN), remainder.empty_columns());
+        let mut squares = Vec::new();
+        for &column in &columns {
+            let before = squares.len();
+            for word in scan.open(remainder, column, 0) {
+                squares.extend(word.lines().map(|row| (column, row)));
+            }
+            if squares.len() > most {
+                return Ok(None);
+            }
+            budget.spend(
+                scan.word_work * scan.words() as u64 + SQUARE_WORK * (squares.len() - before) as u64,
+            )?;
+        }
+        Ok(Some(Self::of_squares(remainder, [columns, remainder.empty_rows()], &squares)))
+    }
+
+    /// Some open squares, by column and then by row, of which each of the `needed` columns and rows must use one.
+    pub fn of_squares(remainder: &Remainder, needed: [Vec<u32>; 2], squares: &[(u32, u32)]) -> Self {
+        // The columns, rows and diagonals that occur, in one set. A line's number is its rank there.
+        let n = remainder.size as usize;
+        let lines = |&(column, row): &(u32, u32)| {
+            let [sum, difference] = remainder.diagonals(column, row);
+            [column as usize, n + row as usize, 2 * n + sum, 2 * n + difference]
+        };
+        let needed = || {
+            needed
+                .iter()
+                .zip([0, n])
+                .flat_map(|(side, first)| side.iter().map(move |&line| first + line as usize))
+        };
+        let mut occurring = Lines::new(6 * n);
+        squares.iter().flat_map(lines).chain(needed()).for_each(|line| occurring.insert(line));
+
+        let (mut columns, mut rows, mut diagonals) = (Vec::new(), Vec::new(), Vec::new());
+        let mut first_in_word = Vec::with_capacity(occurring.words().len());
+        for (i, &word) in occurring.words().iter().enumerate() {
+            first_in_word.push((columns.len() + rows.len() + diagonals.len()) as u32);
+            for line in set_bits(word).map(|bit| 64 * i + bit) {
+                match line.checked_sub(2 * n) {
+                    Some(diagonal) => diagonals.push(remainder.diagonal_named(diagonal)),
+                    None if line < n => columns.push(line as u32),
+                    None => rows.push((line - n) as u32),
                 }
-                candidates.push([i, j, sum as u32, difference as u32]);
             }
         }
+        let number = |line: usize| {
+            first_in_word[line / 64] + (occurring.words()[line / 64] & ((1 << (line % 64)) - 1)).count_ones()
+        };
+        let mut is_needed = vec![false; columns.len() + rows.len()];
+        needed().for_each(|line| is_needed[number(line) as usize] = true);
+        let candidates = squares.iter().map(|square| lines(square).map(number)).collect();
+        Self { empty: columns.len(), candidates, columns, rows, diagonals, is_needed }
+    }
 
-        let mut diagonals = Vec::new();
-        let mut first_in_word = Vec::with_capacity(crossed.words().len());
-        for (i, &word) in crossed.words().iter().enumerate() {
-            first_in_word.push((2 * empty + diagonals.len()) as u32);
-            diagonals.extend(set_bits(word as u64).map(|bit| remainder.diagonal_named(WORD * i + bit)));
-        }
-        for line in candidates.iter_mut().flat_map(|candidate| &mut candidate[2..]) {
-            let (word, bit) = (*line as usize / WORD, *line as usize % WORD);
-            *line = first_in_word[word] + (crossed.words()[word] & ((1 << bit) - 1)).count_ones();
-        }
-        Ok(Some(Self { empty, candidates, columns, rows, diagonals }))
+    /// The number of columns and rows.
+    pub fn straight(&self) -> usize {
+        self.is_needed.len()
     }
 
     pub fn line_count(&self) -> usize {
-        2 * self.empty + self.diagonals.len()
+        self.straight() + self.diagonals.len()
     }
 
     pub fn square(&self, candidate: Candidate) -> Square {
@@ -69,7 +104,7 @@ impl Graph {
 
     /// A line as proofs name it.
     pub fn line(&self, line: usize) -> Line {
-        match line.checked_sub(2 * self.empty).map(|diagonal| self.diagonals[diagonal]) {
+        match line.checked_sub(self.straight()).map(|diagonal| self.diagonals[diagonal]) {
             Some(Diagonal::Sum(sum)) => Line::Sum(sum),
             Some(Diagonal::Difference(difference)) => Line::Difference(difference),
             None if line < self.empty => Line::Column(self.columns[line] + 1),

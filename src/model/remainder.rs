@@ -1,69 +1,28 @@
 //! What the givens leave of a board of any size. Columns and rows count from 0 here, and in every
 //! engine that works on a remainder.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use bitvec::prelude::*;
+use super::lines::Lines;
+use crate::board::{Blocked, Board, Diagonal, Fault, Square};
 
-use crate::board::{Blocked, Board, Diagonal, Fault, Square, set_bits};
-
-/// The machine's word: bitvec has no wider one on 32-bit targets.
-pub(super) const WORD: usize = usize::BITS as usize;
-
-/// A set of lines of one direction.
-#[derive(Clone)]
-pub(crate) struct Lines(BitVec);
-
-impl Lines {
-    pub fn new(len: usize) -> Self {
-        Self(bitvec![0; len])
-    }
-
-    // These three go by whole words: bitvec's own accessors are several times slower.
-    #[inline]
-    pub fn contains(&self, line: usize) -> bool {
-        self.words()[line / WORD] >> (line % WORD) & 1 != 0
-    }
-
-    #[inline]
-    pub fn insert(&mut self, line: usize) {
-        self.0.as_raw_mut_slice()[line / WORD] |= 1 << (line % WORD);
-    }
-
-    #[inline]
-    pub fn remove(&mut self, line: usize) {
-        self.0.as_raw_mut_slice()[line / WORD] &= !(1 << (line % WORD));
-    }
-
-    #[inline]
-    pub fn words(&self) -> &[usize] {
-        self.0.as_raw_slice()
-    }
-
-    fn missing(&self, count: usize) -> Vec<u32> {
-        let mut lines = Vec::with_capacity(count + WORD);
-        for (i, &word) in self.words().iter().enumerate() {
-            let first = (WORD * i) as u32;
-            match word {
-                0 => lines.extend(first..first + WORD as u32),
-                _ => lines.extend(set_bits(!word as u64).map(|bit| first + bit as u32)),
-            }
-        }
-        lines.truncate(count);
-        lines
-    }
-}
+/// The families of lines, in the order in which a square names them.
+pub(crate) const COLUMN: usize = 0;
+pub(crate) const ROW: usize = 1;
+pub(crate) const SUM: usize = 2;
+pub(crate) const DIFFERENCE: usize = 3;
 
 #[derive(Clone)]
 pub(crate) struct Remainder {
     pub size: u32,
     /// The number of empty columns, which is also the number of empty rows.
     pub empty: usize,
-    columns: Lines,
-    rows: Lines,
+    pub(super) columns: Lines,
+    pub(super) rows: Lines,
     /// The diagonals that are in use or blocked, numbered by [`Self::diagonals`].
-    diagonals: Lines,
-    blocked: Option<Arc<Blocked>>,
+    pub(super) diagonals: Lines,
+    pub(super) blocked: Option<Arc<Blocked>>,
 }
 
 impl Remainder {
@@ -144,8 +103,31 @@ impl Remainder {
 
     /// The lowest row, from `from` up, where this empty column is open.
     pub fn next_open_row(&self, column: u32, from: u32) -> Option<u32> {
-        let later = self.rows.0.get(from as usize..)?;
-        later.iter_zeros().map(|offset| from + offset as u32).find(|&row| self.is_open(column, row))
+        let rows = self.rows.absent(from as usize..self.size as usize);
+        rows.map(|row| row as u32).find(|&row| self.is_open(column, row))
+    }
+
+    /// The lines of a family that can still take a queen, each by its column, row, column + row or column - row.
+    pub fn free_lines(&self, family: usize) -> impl Iterator<Item = i32> {
+        let n = self.size as usize;
+        let (lines, range, origin) = match family {
+            COLUMN => (&self.columns, 0..n, 0),
+            ROW => (&self.rows, 0..n, 0),
+            SUM => (&self.diagonals, 0..2 * n - 1, 0),
+            _ => (&self.diagonals, 2 * n + 1..4 * n, 3 * n as i32),
+        };
+        lines.absent(range).map(move |line| line as i32 - origin)
+    }
+
+    /// For each family, the lines that meet the least rectangle round the empty columns and rows.
+    pub fn bounds(&self) -> [RangeInclusive<i32>; 4] {
+        let [(left, right), (bottom, top)] =
+            [&self.columns, &self.rows].map(|lines| lines.span_of_absent(self.size as usize));
+        [left..=right, bottom..=top, left + bottom..=right + top, left - top..=right - bottom]
+    }
+
+    pub fn has_blocked_squares(&self) -> bool {
+        self.blocked.as_ref().is_some_and(|blocked| blocked.has_singles())
     }
 
     pub fn is_untouched(&self) -> bool {

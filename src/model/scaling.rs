@@ -3,16 +3,17 @@
 //! Each line has a factor, and each open square holds the product of its four. A sweep rescales the
 //! columns and the rows to hold one queen each, and the diagonals to hold at most one. If that can
 //! be done, the shares show where whole queens are likely to fit. If it cannot, the factors diverge,
-//! and their logarithms become a [`Weights`] proof.
+//! and their logarithms become a [`Weights`](crate::Weights) proof.
 //!
 //! Floating point only proposes: proofs are completed and checked in integers. All arithmetic here
 //! gives the same bits on every CPU, which is why the logarithm is `libm`'s.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Candidate, Graph};
 use crate::board::Diagonal;
-use crate::proof::Weights;
+use crate::proof::Proof;
 use crate::runtime::{Budget, Stopped};
 
 /// Keeps products within the range of `f64`, and clear of slow subnormal numbers.
@@ -21,46 +22,62 @@ const TINY: f64 = 1e-100;
 const LARGEST_STEP: f64 = 1e6;
 /// At most this many sweeps run between two renormalisations.
 const MAX_SWEEPS: u32 = 8;
-/// Shares whose rows are this near to one queen each are a fractional completion, so no proof exists.
-const SETTLED: f64 = 1e-7;
 /// The work of a sweep for each candidate and line: one addition in each of four passes.
 const SWEEP_WORK: u64 = 4;
 /// Whole queens need more room than fractions do. With less entropy a column, dives all but never succeed.
 const LEAST_ENTROPY: f64 = 0.5;
 
+/// How many queens a line takes. It may stand for a run of a board's lines.
+#[derive(Clone, Copy)]
+pub(crate) struct Demand {
+    pub queens: u32,
+    /// Otherwise it may have fewer, as any diagonal may.
+    pub is_exact: bool,
+}
+
 #[derive(Clone)]
 pub(crate) struct Scaling {
+    demands: Arc<[Demand]>,
     pub candidates: Vec<Candidate>,
     pub shares: Vec<f64>,
     /// The numbers of the columns, the rows, the sum diagonals and the difference diagonals.
     families: [Range<usize>; 4],
     /// The logarithm of each line's factor.
     logs: Vec<f64>,
-    /// For each diagonal, how much its factor may still grow before it reaches 1.
+    /// For each line that is not exact, how much its factor may still grow before it reaches 1.
     room: Vec<f64>,
     /// For each line, whether a placed queen uses it.
     taken: Vec<bool>,
     /// Whether the last sweep found each empty column and row an open square.
     alive: bool,
-    /// How far the last sweep found the worst row from holding one queen.
+    /// How far the last sweep found the worst exact line from its demand, as a part of that.
     error: f64,
 }
 
 impl Scaling {
+    /// Shares that are this near to their demands are a fractional completion, so no proof exists.
+    const SETTLED: f64 = 1e-7;
+
     pub fn new(graph: &Graph) -> Self {
-        let (empty, lines) = (graph.empty, graph.line_count());
-        let differences =
-            2 * empty + graph.diagonals.partition_point(|diagonal| matches!(diagonal, Diagonal::Sum(_)));
+        let sums = graph.diagonals.partition_point(|diagonal| matches!(diagonal, Diagonal::Sum(_)));
+        let demand = |line| Demand { queens: 1, is_exact: graph.is_needed.get(line) == Some(&true) };
+        let starts = [graph.empty, graph.straight(), graph.straight() + sums];
+        Self::with_demands(&graph.candidates, starts, (0..graph.line_count()).map(demand).collect())
+    }
+
+    /// `starts` are the numbers of the first row, sum and difference.
+    pub fn with_demands(candidates: &[Candidate], starts: [usize; 3], demands: Arc<[Demand]>) -> Self {
+        let ([rows, sums, differences], lines) = (starts, demands.len());
         // Neighbours in the list should share no line, or each addition would wait for the last.
-        let stride = (graph.candidates.len() / 8).max(1) | 1;
-        let candidates = (0..stride)
-            .flat_map(|start| graph.candidates.iter().skip(start).step_by(stride))
-            .copied()
-            .collect();
+        let stride = (candidates.len() / 8).max(1) | 1;
         Self {
-            candidates,
-            shares: vec![1.0; graph.candidates.len()],
-            families: [0..empty, empty..2 * empty, 2 * empty..differences, differences..lines],
+            demands,
+            candidates: (0..stride)
+                .flat_map(|start| candidates.iter().skip(start).step_by(stride))
+                .copied()
+                .collect(),
+            shares: vec![1.0; candidates.len()],
+            families: [0..rows, rows..sums, sums..differences, differences..lines],
             logs: vec![0.0; lines],
             room: vec![1.0; lines],
             taken: vec![false; lines],
@@ -105,24 +122,25 @@ impl Scaling {
             *share *= steps[candidate[LAST] as usize];
             sums[candidate[NEXT] as usize] += *share;
         }
-        if NEXT == 1 {
+        if NEXT == 0 {
             self.error = 0.0;
         }
         for line in self.families[NEXT].clone() {
+            let Demand { queens, is_exact } = self.demands[line];
             let sum = std::mem::take(&mut sums[line]);
             if sum == 0.0 {
-                self.alive &= NEXT >= 2 || self.taken[line];
-                if NEXT >= 2 {
+                self.alive &= !is_exact || self.taken[line];
+                if !is_exact {
                     (self.logs[line], growth[line]) = (0.0, 1.0);
                 }
                 continue;
             }
-            let mut step = (1.0 / sum).min(LARGEST_STEP);
-            if NEXT >= 2 {
+            let mut step = (f64::from(queens) / sum).min(LARGEST_STEP);
+            if is_exact {
+                self.error = self.error.max((1.0 / step - 1.0).abs());
+            } else {
                 step = step.min(self.room[line]);
                 self.room[line] = (self.room[line] / step).min(1.0 / TINY);
-            } else if NEXT == 1 {
-                self.error = self.error.max((sum - 1.0).abs());
             }
             steps[line] = step;
             growth[line] *= step;
@@ -166,44 +184,59 @@ impl Scaling {
         self.shares.swap_remove(index);
     }
 
-    /// Integer weights that refute `graph`, if the factors suggest any. The coarsest rounding that
-    /// works is the easiest to read.
-    pub fn proof(&self, graph: &Graph) -> Option<Weights> {
-        let finest = self.rounded_proof(graph, f64::from(1 << 20))?;
+    /// A weight for each line that refutes these candidates, if the factors suggest any. The coarsest rounding
+    /// that works is the easiest to read.
+    fn proof(&self, candidates: &[Candidate]) -> Option<Vec<i64>> {
+        let finest = self.rounded_proof(candidates, f64::from(1 << 20))?;
         let largest = self.logs.iter().fold(1.0, |largest: f64, log| largest.max(log.abs()));
         let coarse =
-            [16.0, 128.0, 1024.0].iter().find_map(|levels| self.rounded_proof(graph, levels / largest));
+            [16.0, 128.0, 1024.0].iter().find_map(|levels| self.rounded_proof(candidates, levels / largest));
         coarse.or(Some(finest))
     }
 
-    fn rounded_proof(&self, graph: &Graph, scale: f64) -> Option<Weights> {
-        let empty = graph.empty;
-        // Below 2^36 each, so that no sum over fewer than 2^26 lines can overflow.
+    fn rounded_proof(&self, candidates: &[Candidate], scale: f64) -> Option<Vec<i64>> {
+        let straight = self.families[1].end;
+        // Below 2^36 each, so that no sum of a square's can overflow.
         let round = |log: f64| (log * scale).round().clamp(-6e10, 6e10) as i64;
         let mut weights: Vec<i64> = self.logs.iter().map(|&log| round(log)).collect();
-        weights[2 * empty..].iter_mut().for_each(|weight| *weight = (-*weight).max(0));
+        weights[straight..].iter_mut().for_each(|weight| *weight = (-*weight).max(0));
         // Each row, and then each column, takes the largest weight that its squares allow.
         for side in [1, 0] {
-            weights[self.families[side].clone()].fill(1 << 38);
-            for candidate in &graph.candidates {
+            for line in self.families[side].clone() {
+                weights[line] = if self.demands[line].is_exact { 1 << 38 } else { 0 };
+            }
+            for candidate in candidates {
                 let lines = candidate.map(|line| line as usize);
                 let allowed = weights[lines[2]] + weights[lines[3]] - weights[lines[1 - side]];
                 weights[lines[side]] = weights[lines[side]].min(allowed);
             }
         }
-        let (straight, diagonal) = weights.split_at(2 * empty);
-        (straight.iter().sum::<i64>() > diagonal.iter().sum())
-            .then(|| graph.weights(weights.into_iter().enumerate()))
+        let total = |lines: Range<usize>| -> i128 {
+            lines.map(|line| i128::from(weights[line]) * i128::from(self.demands[line].queens)).sum()
+        };
+        (total(0..straight) > total(straight..weights.len())).then_some(weights)
     }
 
-    /// Sweeps until it has a proof, or `None` once the shares have settled into a fractional completion.
-    pub fn refute(&mut self, graph: &Graph, budget: &mut Budget) -> Result<Option<Weights>, Stopped> {
-        while self.error > SETTLED {
+    /// Sweeps until it has a weight for each line that refutes the candidates that it began with, or `None`
+    /// once every demand is met within the `tolerance`.
+    pub fn refute(
+        &mut self,
+        candidates: &[Candidate],
+        tolerance: f64,
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<i64>>, Stopped> {
+        while self.error > tolerance {
             self.relax(MAX_SWEEPS, budget)?;
-            if let Some(proof) = self.proof(graph) {
+            if let Some(proof) = self.proof(candidates) {
                 return Ok(Some(proof));
             }
         }
         Ok(None)
+    }
+
+    /// Like [`Self::refute`], for the graph that it was made from.
+    pub fn refute_graph(&mut self, graph: &Graph, budget: &mut Budget) -> Result<Option<Proof>, Stopped> {
+        let weights = self.refute(&graph.candidates, Self::SETTLED, budget)?;
+        Ok(weights.map(|weights| Proof::Weights(graph.weights(weights.into_iter().enumerate()))))
     }
 }

@@ -164,6 +164,22 @@ impl<'a> Certificate<'a> {
         if self.failure.is_some() { Err(Stopped) } else { Ok(learnt) }
     }
 
+    /// Learns a clause that follows by unit propagation over all constraints, given the assumptions. Each of its
+    /// squares has a queen if it comes with `true`, and else has none.
+    pub fn clause(&mut self, squares: impl IntoIterator<Item = (Square, bool)>) -> Result<Id, Stopped> {
+        self.text.extend_from_slice(b"rup ");
+        self.text.extend_from_slice(&self.denial);
+        for (square, has_queen) in squares {
+            push_term(&mut self.text, if has_queen { "1 " } else { "1 ~" }, square);
+        }
+        let learnt = self.end_step(">= 1");
+        if self.failure.is_some() { Err(Stopped) } else { Ok(learnt) }
+    }
+
+    pub fn forget(&mut self, clause: Id) {
+        let _ = writeln!(self.text, "del id {clause};");
+    }
+
     /// The last constraint so far.
     pub fn last(&self) -> Id {
         self.last

@@ -1,17 +1,25 @@
 //! Checks weights against a board. It keeps its own account of the lines in use, apart from the engines'.
+//!
+//! It goes by square tiles. Where a tile's heaviest column and row do not outweigh its lightest free diagonals,
+//! no square in it can break the rule. So weights that are equal along runs of lines take little time at any size.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bitvec::prelude::*;
 
 use super::Weights;
-use crate::board::{Blocked, Board, Square};
+use crate::board::{Blocked, Board, Diagonal, Square};
+
+/// The most tiles to a side, and the least width of one.
+const MOST_TILES: u32 = 1024;
+const NARROWEST_TILE: u32 = 32;
 
 #[derive(Clone)]
 pub(crate) struct Checker {
     size: u32,
-    /// The columns, rows, sums and differences that hold a queen, numbered by [`Self::lines`].
+    /// The columns, rows, sums and differences that hold a queen or are blocked, numbered by [`Self::lines`].
     used: [BitVec; 4],
     blocked: Option<Arc<Blocked>>,
 }
@@ -22,6 +30,14 @@ impl Checker {
         let used = [n, n, 2 * n, 2 * n].map(|lines| bitvec![0; lines]);
         let mut checker = Self { size: board.size(), used, blocked: board.blocked_set().cloned() };
         board.givens().iter().for_each(|&given| checker.set_queen(given, true));
+        for diagonal in board.blocked_set().iter().flat_map(|blocked| &blocked.diagonals) {
+            match *diagonal {
+                Diagonal::Sum(sum) => checker.used[2].set(sum as usize - 2, true),
+                Diagonal::Difference(difference) => {
+                    checker.used[3].set((n as i64 + difference) as usize, true)
+                }
+            }
+        }
         checker
     }
 
@@ -54,7 +70,7 @@ impl Checker {
         let [_, _, sum, difference] = self.lines(square);
         !self.used[2][sum]
             && !self.used[3][difference]
-            && !self.blocked.as_ref().is_some_and(|blocked| blocked.contains(square))
+            && !self.blocked.as_ref().is_some_and(|blocked| blocked.contains_singly(square))
     }
 
     /// Whether the weights meet every condition that [`Weights`] states.
@@ -67,24 +83,76 @@ impl Checker {
         {
             return false;
         }
-        let (sums, differences) = (Sorted::new(sums), Sorted::new(differences));
-        let obeys = |square: Square, load: i128| {
-            // No diagonal is negative, so only a positive load can break the inequality.
-            load <= 0
-                || !self.is_open(square)
-                || load <= sums.weight(square.sum()) + differences.weight(square.difference())
-        };
-        let weighted_rows: Vec<(u32, i64)> =
-            rows.iter().map(|(&row, &weight)| (row, weight)).filter(|&(_, weight)| weight != 0).collect();
-        let other_rows: Vec<u32> =
-            self.empty(1).filter(|row| rows.get(row).is_none_or(|&weight| weight == 0)).collect();
-        self.empty(0).all(|column| {
-            let load = i128::from(columns.get(&column).copied().unwrap_or(0));
-            weighted_rows
-                .iter()
-                .all(|&(row, weight)| obeys(Square::new(column, row), load + i128::from(weight)))
-                && (load <= 0 || other_rows.iter().all(|&row| obeys(Square::new(column, row), load)))
+        let span =
+            |used: &BitVec| used.last_zero().zip(used.first_zero()).map_or(0, |(last, first)| last - first);
+        let span = span(&self.used[0]).max(span(&self.used[1])) as u32;
+        let width = (span / MOST_TILES).next_power_of_two().max(NARROWEST_TILE);
+        let (columns, rows) = (self.runs(0, columns, width), self.runs(1, rows, width));
+        let n = i64::from(self.size);
+        let sums = Diagonals::new(sums, &self.used[2], 2, 2, width);
+        let differences = Diagonals::new(differences, &self.used[3], -n, 0, width);
+
+        columns.iter().all(|columns| {
+            rows.iter().all(|rows| {
+                // A tile meets two runs of sums, and two of differences.
+                let (sum, difference) = (columns.number + rows.number, columns.number - rows.number - 1);
+                let Some(least) = sums.least(sum).zip(differences.least(difference)).map(|(a, b)| a + b)
+                else {
+                    return true;
+                };
+                let heaviest_row = rows.heaviest_first().next().map_or(0, |(_, weight)| weight);
+                let mut columns =
+                    columns.heaviest_first().take_while(|(_, weight)| weight + heaviest_row > least);
+                columns.all(|(column, load)| {
+                    rows.heaviest_first().take_while(|(_, weight)| load + weight > least).all(
+                        |(row, weight)| {
+                            let square = Square::new(column, row);
+                            !self.is_open(square)
+                                || load + weight
+                                    <= sums.weight(square.sum()) + differences.weight(square.difference())
+                        },
+                    )
+                })
+            })
         })
+    }
+
+    /// The empty columns or rows, by tile.
+    fn runs(&self, family: usize, weights: &BTreeMap<u32, i64>, width: u32) -> Vec<Run> {
+        let mut runs: Vec<Run> = Vec::new();
+        let mut weights = weights.iter().filter(|&(_, &weight)| weight != 0).peekable();
+        for line in self.empty(family) {
+            let number = i64::from((line - 1) / width);
+            if runs.last().is_none_or(|run| run.number != number) {
+                runs.push(Run { number, weighted: Vec::new(), others: Vec::new() });
+            }
+            let run = runs.last_mut().expect("one was just made");
+            match weights.next_if(|&(&weighted, _)| weighted == line) {
+                Some((_, &weight)) => run.weighted.push((line, weight)),
+                None => run.others.push(line),
+            }
+        }
+        runs.iter_mut().for_each(|run| run.weighted.sort_unstable_by_key(|&(_, weight)| Reverse(weight)));
+        runs
+    }
+}
+
+/// The empty columns or rows of some tiles.
+struct Run {
+    number: i64,
+    /// By falling weight.
+    weighted: Vec<(u32, i64)>,
+    /// Those of weight 0.
+    others: Vec<u32>,
+}
+
+impl Run {
+    fn heaviest_first(&self) -> impl Iterator<Item = (u32, i128)> {
+        let (positive, negative) =
+            self.weighted.split_at(self.weighted.partition_point(|&(_, weight)| weight > 0));
+        let others = self.others.iter().map(|&line| (line, 0));
+        let all = positive.iter().copied().chain(others).chain(negative.iter().copied());
+        all.map(|(line, weight)| (line, weight.into()))
     }
 }
 
@@ -97,15 +165,39 @@ fn total<K>(weights: &BTreeMap<K, i64>) -> i128 {
     weights.values().map(|&weight| i128::from(weight)).sum()
 }
 
-/// The weights of diagonals, in a form that is quicker to search than their map.
-struct Sorted(Vec<i64>, Vec<i64>);
+/// The weights of the diagonals of one direction.
+struct Diagonals<'w> {
+    weights: &'w BTreeMap<i64, i64>,
+    first_run: i64,
+    /// For each run, the least weight of a free diagonal, if it has one.
+    least: Vec<Option<i64>>,
+}
 
-impl Sorted {
-    fn new(weights: &BTreeMap<i64, i64>) -> Self {
-        Self(weights.keys().copied().collect(), weights.values().copied().collect())
+impl<'w> Diagonals<'w> {
+    /// `first` names the diagonal of the first bit of `used`, and `corner` that of the square (1, 1), with which
+    /// run 0 starts.
+    fn new(weights: &'w BTreeMap<i64, i64>, used: &BitSlice, first: i64, corner: i64, width: u32) -> Self {
+        let (width, end) = (i64::from(width), first + used.len() as i64);
+        let first_run = (first - corner).div_euclid(width);
+        let least_from = |start: i64| {
+            let names = start.max(first)..end.min(start + width);
+            let free = used[(names.start - first) as usize..(names.end - first) as usize].count_zeros();
+            let weighted = weights.range(names).filter(|&(name, _)| !used[(name - first) as usize]);
+            let (count, least) =
+                weighted.fold((0, i64::MAX), |(count, least), (_, &weight)| (count + 1, least.min(weight)));
+            (free > 0).then_some(if count < free { 0 } else { least })
+        };
+        let starts = (corner + first_run * width..end).step_by(width as usize);
+        Self { weights, first_run, least: starts.map(least_from).collect() }
+    }
+
+    /// The least weight of a free diagonal in this run and the next.
+    fn least(&self, run: i64) -> Option<i128> {
+        let of = |run: i64| *self.least.get(usize::try_from(run - self.first_run).ok()?)?;
+        of(run).into_iter().chain(of(run + 1)).min().map(i128::from)
     }
 
     fn weight(&self, diagonal: i64) -> i128 {
-        self.0.binary_search(&diagonal).map_or(0, |at| self.1[at].into())
+        self.weights.get(&diagonal).map_or(0, |&weight| weight.into())
     }
 }

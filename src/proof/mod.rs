@@ -5,6 +5,7 @@ mod certificate;
 mod checker;
 mod model;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 pub(crate) use certificate::{Certificate, Id, Literal, Threshold};
@@ -65,20 +66,24 @@ impl Proof {
         match self {
             Self::Fault(Fault::Attack(a, b)) => given(a) && given(b) && a.attacks(*b),
             Self::Fault(Fault::Blocked(queen)) => given(queen) && board.is_blocked(*queen),
-            _ => self.weights().is_some_and(|weights| Checker::new(board).is_refuted_by(&weights)),
+            _ => self.borrowed_weights().is_some_and(|weights| Checker::new(board).is_refuted_by(&weights)),
         }
     }
 
     /// The proof as weights. Closed lines and too few rows are special cases of them.
     pub fn weights(&self) -> Option<Weights> {
+        self.borrowed_weights().map(Cow::into_owned)
+    }
+
+    pub(crate) fn borrowed_weights(&self) -> Option<Cow<'_, Weights>> {
         let weigh = |lines: &[u32], weight| lines.iter().map(|&line| (line, weight)).collect();
         let (columns, rows) = match self {
             Self::Fault(_) | Self::Search => return None,
-            Self::Weights(weights) => return Some(weights.clone()),
+            Self::Weights(weights) => return Some(Cow::Borrowed(weights)),
             Self::ClosedColumn(column) => (weigh(&[*column], 1), BTreeMap::new()),
             Self::ClosedRow(row) => (BTreeMap::new(), weigh(&[*row], 1)),
             Self::TooFewRows { columns, rows } => (weigh(columns, 1), weigh(rows, -1)),
         };
-        Some(Weights { columns, rows, ..Weights::default() })
+        Some(Cow::Owned(Weights { columns, rows, ..Weights::default() }))
     }
 }

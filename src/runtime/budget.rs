@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Stopped, Watch};
+use super::{Claim, Stopped, Watch};
 
 /// What one board took. All but the time depend on the board alone, unless it was stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +28,8 @@ pub(crate) struct Budget {
     spent: u64,
     nodes: u64,
     since_look: u64,
+    /// Memory was refused, which more work would not mend.
+    is_starved: bool,
     pub watch: Watch,
 }
 
@@ -36,7 +38,7 @@ const WORK_BETWEEN_LOOKS: u64 = 1 << 17;
 
 impl Budget {
     pub fn new(work: u64, watch: &Watch) -> Self {
-        Self { limit: work, spent: 0, nodes: 0, since_look: 0, watch: watch.clone() }
+        Self { limit: work, spent: 0, nodes: 0, since_look: 0, is_starved: false, watch: watch.clone() }
     }
 
     pub fn unlimited(watch: &Watch) -> Self {
@@ -46,7 +48,7 @@ impl Budget {
     /// Starts on another board. A new budget would touch the cancel flag's count, which all threads share.
     #[inline]
     pub fn renew(&mut self, timeout: Option<Duration>) {
-        (self.spent, self.nodes, self.since_look) = (0, 0, 0);
+        (self.spent, self.nodes, self.since_look, self.is_starved) = (0, 0, 0, false);
         self.watch.start(timeout);
     }
 
@@ -85,6 +87,20 @@ impl Budget {
         self.check()
     }
 
+    /// Sets aside memory. If it cannot be had, neither this budget nor one that lent to it goes on.
+    pub fn claim(&mut self, bytes: u64) -> Result<Claim, Stopped> {
+        Claim::new(bytes, &self.watch).inspect_err(|_| self.is_starved = true)
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    /// Sets how much may be spent in all.
+    pub fn allow(&mut self, work: u64) {
+        self.limit = work;
+    }
+
     /// Lets `job` use up to `work` of this budget. `Ok(None)` means that it ran out of its share;
     /// an error, that this budget ran out too.
     pub fn lend<T>(
@@ -97,6 +113,10 @@ impl Budget {
         self.absorb(&share);
         match result {
             Ok(value) => Ok(Some(value)),
+            Err(Stopped) if share.is_starved => {
+                self.is_starved = true;
+                Err(Stopped)
+            }
             Err(Stopped) => self.check().and(self.watch.check()).map(|()| None),
         }
     }

@@ -6,19 +6,22 @@ use std::time::{Duration, Instant};
 
 use thiserror::Error;
 
-/// The time ran out, or the solver was cancelled, before the work was done.
+use super::Memory;
+
+/// The time or the memory ran out, or the solver was cancelled, before the work was done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
 #[error("stopped before the work was done")]
 #[non_exhaustive]
 pub struct Stopped;
 
-/// One board's deadline and the caller's cancel flag. Engines look at it every millisecond or so.
+/// One board's deadline, and the caller's cancel flag and limit on memory. Engines look at it every millisecond or so.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Watch {
     deadline: Option<Instant>,
     pub cancel: Option<Arc<AtomicBool>>,
     /// Set by a batch that has failed, which must not touch the caller's flag.
     pub abandon: Option<Arc<AtomicBool>>,
+    pub memory: Option<Arc<Memory>>,
 }
 
 impl Watch {

@@ -1,7 +1,7 @@
 //! The [`Solver`], which chooses an engine for each board.
 
 pub(crate) mod large;
-mod list;
+pub(crate) mod list;
 mod prove;
 pub(crate) mod search;
 pub(crate) mod small;
@@ -18,7 +18,7 @@ pub use prove::ProveError;
 
 use crate::board::{Answer, Board, Placement, Square};
 use crate::runtime::settings::{self, is_on};
-use crate::runtime::{Budget, Effort, Stopped, Stopwatch, Watch};
+use crate::runtime::{Budget, Effort, Memory, Stopped, Stopwatch, Watch};
 use crate::simd::Backend;
 use large::{Decision, Position, Verdict, formula};
 use search::Search;
@@ -43,7 +43,6 @@ pub struct Solver {
     timeout: Option<Duration>,
     /// Of the board last searched. It holds the cancel flag.
     budget: Budget,
-    pub(crate) memory_limit: u64,
     pub(crate) backend: Backend,
     indexes: Arc<Indexes>,
     demand: Demand,
@@ -60,7 +59,6 @@ impl Solver {
             first: false,
             timeout: None,
             budget: Budget::unlimited(&Watch::default()),
-            memory_limit: u64::MAX,
             backend: settings::backend(),
             indexes: Arc::default(),
             demand: Demand::default(),
@@ -91,11 +89,18 @@ impl Solver {
         self
     }
 
-    /// Limits the memory of each count, in bytes. A count uses fewer threads to stay within it, and
-    /// is refused if one thread would not.
+    /// Limits memory, in bytes. A count uses fewer threads to stay within it, and is refused if one thread
+    /// would not. Large boards wait for each other, and one that cannot fit alone is [`Answer::Unknown`].
     #[must_use]
     pub fn with_memory_limit(mut self, bytes: u64) -> Self {
-        self.memory_limit = bytes;
+        self.budget.watch.memory = Some(Memory::limited_to(bytes));
+        self
+    }
+
+    /// Like [`Self::with_memory_limit`], for a limit that takes time to find out. It is asked for once, when first needed.
+    #[must_use]
+    pub fn with_memory_gauge(mut self, gauge: fn() -> u64) -> Self {
+        self.budget.watch.memory = Some(Memory::gauged_by(gauge));
         self
     }
 
@@ -139,6 +144,10 @@ impl Solver {
 
     pub(crate) fn built_index(&self, size: usize) -> Option<&Index> {
         self.indexes.built(size)
+    }
+
+    pub(crate) fn memory_limit(&self) -> u64 {
+        self.budget.watch.memory.as_ref().map_or(u64::MAX, |memory| memory.limit())
     }
 
     pub(crate) fn is_first(&self) -> bool {
@@ -215,6 +224,8 @@ impl Solver {
     #[inline(never)]
     fn search_large(&mut self, board: &Board) -> Result<(Option<Placement>, &'static str), Stopped> {
         self.budget.renew(self.timeout);
+        // The givens, the lines in use, and the answer in two forms.
+        let _room = self.budget.claim(8 * board.givens().len() as u64 + 11 * u64::from(board.size()))?;
         if board.is_empty() && !self.first && is_on("formula") {
             self.budget.visit(board.size().into(), board.size().into());
             return Ok((Some(complete(board, formula::empty_board(board.size()))), "formula"));

@@ -156,6 +156,31 @@ impl Boards {
         more
     }
 
+    /// A planted solution, and about `more` other open squares to a column.
+    pub fn planted_sparse(&mut self, size: u32, more: f64) -> Case {
+        let mut case = self.sparse(size, more);
+        for queen in self.planted(size, 0).queens {
+            case.blocked.remove(&queen);
+        }
+        case
+    }
+
+    /// The first columns are open in the first rows alone.
+    pub fn hidden(size: u32, columns: u32, rows: u32) -> Case {
+        let blocked = (1..=columns).flat_map(|column| (rows + 1..=size).map(move |row| (column, row)));
+        Case { blocked: blocked.collect(), ..Case::new(size, Vec::new()) }
+    }
+
+    /// The first queens of a walk that goes up by `step` rows a column, and wraps round.
+    pub fn walk(size: u32, step: u32, queens: u32) -> Case {
+        Case::new(size, (0..queens).map(|column| (column + 1, step * column % size + 1)).collect())
+    }
+
+    pub fn walk_in_the_middle(&mut self, size: u32, block: u32) -> Case {
+        let margin = (size - block) / 2;
+        Case::new(size, self.planted(block, 0).queens.iter().map(|(c, r)| (c + margin, r + margin)).collect())
+    }
+
     /// No givens, and about `open` open squares to a column.
     pub fn sparse(&mut self, size: u32, open: f64) -> Case {
         self.block(Case::new(size, Vec::new()), 1.0 - open / f64::from(size))

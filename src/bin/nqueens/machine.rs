@@ -32,11 +32,11 @@ pub fn solver(limits: &Limits, report: &Report) -> Result<Solver> {
         .num_threads(threads)
         .build_global()
         .context("cannot start the threads")?;
-    Ok(cancellable().with_timeout(limits.timeout))
+    Ok(cancellable().with_timeout(limits.timeout).with_memory_gauge(memory))
 }
 
 /// The bytes that this process may use: the least of the machine's, its control group's and its own limits.
-pub fn memory() -> u64 {
+fn memory() -> u64 {
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     let machine = Some(system.available_memory()).filter(|&bytes| bytes > 0);

@@ -9,6 +9,9 @@ use crate::proof::{Certificate, Proof};
 use crate::runtime::{Budget, Stopped};
 use crate::simd::Backend;
 
+/// For each listed square: the list, and what the engines that use it keep beside it.
+pub(super) const CANDIDATE_BYTES: u64 = 160;
+
 /// What an engine makes of a board.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {
@@ -26,7 +29,16 @@ pub(crate) struct Decision {
 }
 
 pub(super) trait Engine {
-    /// An engine that has done no work yet. `seed` is for its random choices, if it makes any.
+    /// The memory that it takes, besides what comes with the list of open squares.
+    fn bytes(_: &Puzzle) -> u64
+    where
+        Self: Sized,
+    {
+        0
+    }
+
+    /// An engine that has done no work yet. `seed` is for its random choices, if it makes any. It is the work of
+    /// the round, so it grows.
     fn start(puzzle: &Puzzle, seed: u64) -> Self
     where
         Self: Sized;
@@ -62,9 +74,9 @@ impl<'a> Puzzle<'a> {
         self.remainder.empty as u64
     }
 
-    /// Lists the open squares. False if they are too many.
-    pub fn list(&mut self, budget: &mut Budget) -> Result<bool, Stopped> {
-        self.graph = Graph::new(self.remainder, budget)?.map(Arc::new);
+    /// Lists the open squares. False if there are more than `most`.
+    pub fn list(&mut self, most: usize, budget: &mut Budget) -> Result<bool, Stopped> {
+        self.graph = Graph::new(self.remainder, most, budget)?.map(Arc::new);
         Ok(self.graph.is_some())
     }
 

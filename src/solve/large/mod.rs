@@ -1,19 +1,23 @@
 //! The engines for boards past the small sizes. `schedule.rs` says which takes a turn when, and
 //! `docs/source.md` how to add one.
 
-mod backtrack;
+mod band;
 mod closed_line;
 mod dive;
 mod engine;
 pub(crate) mod fewest;
 pub(crate) mod formula;
+mod learning;
 pub(crate) mod matching;
 mod position;
 mod repair;
+mod runs;
+mod scarce;
 mod schedule;
 #[cfg(test)]
 mod tests;
 pub(crate) mod totals;
+mod walk;
 mod weights;
 
 pub(crate) use engine::{Decision, Verdict};

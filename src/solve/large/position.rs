@@ -77,7 +77,7 @@ impl Position {
         let Verdict::Refuted(proof) = &decision.verdict else {
             panic!("`{}` completed a board that had been refuted", decision.engine);
         };
-        match proof.weights() {
+        match proof.borrowed_weights() {
             Some(weights) => certificate.weigh(&weights),
             None => {
                 schedule::certify(Puzzle::new(&self.remainder, self.backend), decision, certificate, budget)?
@@ -100,7 +100,7 @@ impl Position {
     }
 
     pub fn confirm(&self, proof: &Proof, engine: &str) {
-        let holds = proof.weights().is_none_or(|weights| self.checker.is_refuted_by(&weights));
+        let holds = proof.borrowed_weights().is_none_or(|weights| self.checker.is_refuted_by(&weights));
         assert!(holds, "the weights from `{engine}` do not refute the board");
     }
 }

@@ -31,6 +31,10 @@ pub(super) struct Repair {
 }
 
 impl Engine for Repair {
+    fn bytes(puzzle: &Puzzle) -> u64 {
+        5 * puzzle.empty()
+    }
+
     fn start(puzzle: &Puzzle, seed: u64) -> Self {
         let board = puzzle.remainder.clone();
         Self {

@@ -2,24 +2,28 @@
 
 use std::sync::Arc;
 
-use super::backtrack::Backtrack;
+use super::band::Band;
 use super::closed_line::ClosedLine;
 use super::dive::{Dives, dive};
 use super::engine::{Engine, Puzzle, Verdict};
 use super::fewest::{Fewest, Searcher, Team};
+use super::learning::Learning;
 use super::matching::Matching;
 use super::repair::Repair;
+use super::runs::Runs;
+use super::scarce::Scarce;
+use super::walk::Walk;
 use super::weights::FindWeights;
 use super::{Position, formula};
 use crate::model::Remainder;
 use crate::proof::{Certificate, Model, Proof};
-use crate::runtime::{Budget, Stopped, Watch};
+use crate::runtime::{Budget, Memory, Stopped, Watch};
 use crate::simd::Backend;
 use crate::solve::complete;
 use crate::solve::search::Step;
 use crate::support::boards::Boards;
 use crate::support::oracle::{Case, rows};
-use crate::support::veripb_accepts;
+use crate::support::{on_threads, veripb_accepts};
 
 pub(super) fn unlimited() -> Budget {
     Budget::unlimited(&Watch::default())
@@ -62,7 +66,7 @@ impl Trial {
 
     pub fn puzzle(&self, backend: Backend) -> Puzzle<'_> {
         let mut puzzle = Puzzle::new(&self.remainder, backend);
-        assert_eq!(puzzle.list(&mut unlimited()), Ok(true));
+        assert_eq!(puzzle.list(usize::MAX, &mut unlimited()), Ok(true));
         puzzle
     }
 
@@ -117,7 +121,7 @@ pub(super) fn settled<E: Engine>(trials: &[Trial], all_work: u64, short_turn: u6
 #[test]
 fn complete_engines_settle_every_small_board() {
     let trials = Trial::small(6);
-    assert_eq!(settled::<Backtrack>(&trials, 1 << 40, 100), trials.len());
+    assert_eq!(settled::<Learning>(&trials, 1 << 40, 100), trials.len());
     assert_eq!(settled::<Matching>(&trials, 1 << 40, 100), trials.len());
     assert_eq!(settled::<Fewest>(&trials, 1 << 40, 100), trials.len());
 }
@@ -133,6 +137,11 @@ fn the_schedule_and_the_exact_engines_settle_large_boards() {
         (boards.crowded(128, 23, 52), true),
         (boards.crowded(128, 45, 41), false),
         (Boards::stripes(28, 5, 2), true),
+        (boards.planted_sparse(401, 3.0), true),
+        (Boards::hidden(1000, 3, 3), false),
+        (Boards::walk(1001, 2, 500), true),
+        (Boards::walk(2003, 2, 900), true),
+        (boards.walk_in_the_middle(3000, 1501), false),
     ];
     let checkable = checkable.map(|(case, solvable)| Trial::new(case, solvable).unwrap());
     for trial in trials.iter().chain(&Trial::small(7)).chain(&checkable) {
@@ -145,7 +154,9 @@ fn the_schedule_and_the_exact_engines_settle_large_boards() {
     }
     assert_eq!(
         Vec::from_iter(engines),
-        ["closed-line", "dives", "fewest", "matching", "repair", "totals", "weights"]
+        "band closed-line dives fewest learning matching repair runs scarce totals walk weights"
+            .split(' ')
+            .collect::<Vec<_>>()
     );
     assert_eq!(settled::<Fewest>(&trials, 1 << 40, 1000), trials.len());
     assert_eq!(settled::<Matching>(&trials, 1 << 40, 1000), trials.len());
@@ -156,17 +167,26 @@ fn the_schedule_and_the_exact_engines_settle_large_boards() {
 fn veripb_accepts_each_refutation_by_search() {
     for trial in Trial::small(9).into_iter().chain(Trial::large(9)).filter(|trial| !trial.solvable) {
         assert!(trial.is_certified_by::<Fewest>() && trial.is_certified_by::<Matching>(), "{:?}", trial.case);
+        assert!(trial.is_certified_by::<Learning>(), "{:?}", trial.case);
     }
+    assert!(Trial::new(Boards::hidden(100, 3, 3), false).unwrap().is_certified_by::<Scarce>());
 }
 
-/// Three columns share two rows, on a board with more than 2^24 open squares.
+/// None of these has the memory to list its open squares, nor the work to visit them.
 #[test]
-fn a_board_too_large_to_list_is_still_refuted() {
-    let mut case = Case::new(4200, Vec::new());
-    case.blocked = (1..=3).flat_map(|column| (3..=4200).map(move |row| (column, row))).collect();
-    let position = Position::new(&case.board(), Backend::best()).unwrap();
-    let decision = position.decide(&mut unlimited()).unwrap();
-    assert_eq!((decision.verdict, decision.engine), (Verdict::Refuted(Proof::Search), "backtrack"));
+fn work_and_memory_follow_the_lines_of_a_wide_board() {
+    let (mut boards, mut watch) = (Boards::seeded(13), Watch::default());
+    watch.memory = Some(Memory::limited_to(150 << 20));
+    for (case, solvable) in [
+        (Boards::hidden(20_000, 3, 2), false),
+        (Boards::hidden(20_000, 3, 3), false),
+        (boards.walk_in_the_middle(30_000, 15_001), false),
+        (Boards::walk(20_003, 2, 10_001), true),
+    ] {
+        let (trial, mut budget) = (Trial::new(case, solvable).unwrap(), Budget::new(2_000_000_000, &watch));
+        let position = Position::new(&trial.case.board(), Backend::best()).unwrap();
+        trial.judge(&on_threads(1, || position.decide(&mut budget)).unwrap().verdict);
+    }
 }
 
 #[test]
@@ -175,6 +195,14 @@ fn engines_that_may_give_up_are_right_when_they_answer() {
     assert!(settled::<Repair>(&trials, 100_000, 100) >= 25);
     assert!(settled::<ClosedLine>(&trials, 100_000, 10) >= 40);
     assert!(settled::<FindWeights>(&trials, 1_000_000, 20_000) >= 100);
+    assert!(settled::<Runs>(&trials, 1_000_000, 20_000) >= 100);
+    assert!(settled::<Band>(&trials, 1_000_000, 1000) >= 40);
+    assert!(settled::<Walk>(&trials, 100_000, 1000) >= 25);
+    let wide: Vec<_> =
+        (2..12).map(|rows| Trial::new(Boards::hidden(80, 3, rows), rows > 3).unwrap()).collect();
+    let by_scarce_lines =
+        trials.iter().chain(&wide).filter_map(|trial| trial.run::<Scarce>(Backend::best(), 1, 1_000_000));
+    assert!(by_scarce_lines.count() >= 20);
 }
 
 #[test]
@@ -236,11 +264,7 @@ fn fewest_solves_boards_whose_lines_span_several_vectors() {
 fn a_team_that_has_grown_still_finds_the_one_planted_solution() {
     let (mut boards, mut largest) = (Boards::seeded(7), 0);
     for _ in 0..6 {
-        let mut case = boards.sparse(49, 6.2);
-        for queen in boards.planted(49, 0).queens {
-            case.blocked.remove(&queen);
-        }
-        let trial = Trial::new(case, true).unwrap();
+        let trial = Trial::new(boards.planted_sparse(49, 6.2), true).unwrap();
         let puzzle = trial.puzzle(Backend::best());
         let mut team = Team::new(puzzle.table().unwrap(), Backend::best());
         let found = loop {

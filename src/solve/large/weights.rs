@@ -4,7 +4,6 @@
 use std::sync::Arc;
 
 use super::engine::{Engine, Puzzle, Verdict};
-use crate::proof::Proof;
 use crate::runtime::{Budget, Stopped};
 
 pub(super) struct FindWeights;
@@ -16,7 +15,6 @@ impl Engine for FindWeights {
 
     fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
         let graph = Arc::clone(puzzle.graph());
-        let weights = puzzle.scaling().refute(&graph, budget)?;
-        Ok(weights.map(|weights| Verdict::Refuted(Proof::Weights(weights))))
+        Ok(puzzle.scaling().refute_graph(&graph, budget)?.map(Verdict::Refuted))
     }
 }

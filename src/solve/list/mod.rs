@@ -5,7 +5,7 @@ mod guided;
 use std::fmt;
 use std::iter::FusedIterator;
 
-pub(super) use guided::{Guided, Refutations};
+pub(crate) use guided::{Guided, Refutations};
 
 use super::large::Position;
 use super::search::Search;

@@ -12,7 +12,7 @@ use crate::{bugs, machine, signals};
 
 pub fn count(arguments: &Count, report: &mut Report) -> Result<()> {
     let mut files = Files::open("count", &arguments.streams, None, report)?;
-    let solver = machine::solver(&arguments.limits, report)?.with_memory_limit(machine::memory());
+    let solver = machine::solver(&arguments.limits, report)?;
 
     // A lone board gets a progress bar of its own. Only these options are worth waiting on a pipe for.
     let needs_one = arguments.checkpoint.is_some() || arguments.scheme.is_some();

@@ -57,7 +57,7 @@ fn weights_are_found_wherever_sweeps_find_them() {
     for trial in Trial::small(22).iter().chain(&patterned(23)) {
         let mut puzzle = trial.puzzle(Backend::best());
         let graph = std::sync::Arc::clone(puzzle.graph());
-        let by_sweeps = puzzle.scaling().refute(&graph, &mut Budget::new(300_000, &Watch::default()));
+        let by_sweeps = puzzle.scaling().refute_graph(&graph, &mut Budget::new(300_000, &Watch::default()));
         let by_newton = weights(&graph, Backend::best(), &mut unlimited()).unwrap();
         assert!(by_newton.is_some() || !matches!(by_sweeps, Ok(Some(_))), "{:?}", trial.case);
         found += usize::from(
