@@ -3,6 +3,7 @@
 mod checkpoint;
 mod density;
 mod lattice;
+mod limited;
 mod long;
 mod plan;
 mod scheduler;
@@ -22,16 +23,16 @@ pub use scheme::Scheme;
 pub use shard::Shard;
 
 use crate::board::Board;
-use crate::runtime::{Budget, Stopped, Watch};
+use crate::runtime::{Stopped, Watch};
+use crate::solve::Solver;
 use crate::solve::search::Search;
 use crate::solve::small::suits_vector_search;
-use crate::solve::{Completions, Solver};
 
 /// Keeps every count below 32!, which is under 2^118.
 const MAX_EMPTY_COLUMNS: usize = 32;
 
-/// Up to this limit, listing completions is quicker than counting them all.
-const MOST_TO_LIST: u128 = 100_000;
+/// Up to this limit, the vector search lists a small board's completions before a count would be set up.
+const MOST_TO_LIST: u128 = 1000;
 
 /// Why there is no count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
@@ -113,14 +114,9 @@ impl Solver {
     }
 
     fn count_large(&self, board: &Board, limit: u128, watch: &Watch) -> Result<u128, CountError> {
-        if limit > MOST_TO_LIST {
-            match self.plan_by(board, None, watch) {
-                Ok(plan) => return Ok(scheduler::count_up_to(&plan, limit)?),
-                Err(refusal) if limit == u128::MAX => return Err(refusal),
-                Err(_) => {}
-            }
+        if limit == u128::MAX {
+            return Ok(scheduler::count_up_to(&self.plan_by(board, None, watch)?, limit)?);
         }
-        let first = (0..limit).zip(Completions::new(self, board, self.is_first(), Budget::unlimited(watch)));
-        Ok(first.map(|(_, found)| found.map(|_| 1)).sum::<Result<u128, Stopped>>()?)
+        Ok(self.count_or_list(board, limit, watch)?)
     }
 }

@@ -96,8 +96,8 @@ impl Solver {
             Method::Join(join) if !refuted => join.memory(),
             _ => 1,
         };
-        match usize::try_from(self.memory_limit / needed).unwrap_or(usize::MAX) {
-            0 => Err(CountError::OutOfMemory { needed, limit: self.memory_limit }),
+        match usize::try_from(self.memory_limit() / needed).unwrap_or(usize::MAX) {
+            0 => Err(CountError::OutOfMemory { needed, limit: self.memory_limit() }),
             max_counters => Ok(Plan { method: Arc::new(method), refuted, max_counters, backend, watch }),
         }
     }
@@ -111,6 +111,12 @@ fn quickest(remainder: &Remainder) -> Method {
         Some(join) => Method::Join(Box::new(join)),
         None => Method::Search(Prefixes::new(remainder)),
     }
+}
+
+/// Like [`search_cost`], with the setting up of its units.
+pub(super) fn search_cost_in_all(remainder: &Remainder) -> f64 {
+    let units = if remainder.empty > search::FEW_COLUMNS { search::ENOUGH_UNITS } else { 1 };
+    search_cost(remainder) + units as f64 * (PREFIX_WORK + u64::from(remainder.size) / 8) as f64
 }
 
 /// Roughly the nanoseconds that a search takes, from the widest level of a left-to-right tree.
@@ -160,6 +166,14 @@ impl Plan {
     /// How many counters fit in the solver's memory limit at once; at least 1.
     pub fn max_counters(&self) -> usize {
         self.max_counters
+    }
+
+    /// Roughly the nanoseconds that it takes, if it is a join.
+    pub(super) fn join_cost(&self) -> Option<f64> {
+        match &*self.method {
+            Method::Join(join) => Some(if self.refuted { 0.0 } else { join.total_cost() }),
+            _ => None,
+        }
     }
 
     pub(super) fn watch(&self) -> &Watch {

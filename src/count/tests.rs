@@ -47,3 +47,20 @@ fn search_counts_the_same_whole_and_by_prefixes() {
         }
     }
 }
+
+#[test]
+fn a_limit_gives_the_same_count_by_listing_or_in_full() {
+    let (mut boards, solver) = (Boards::seeded(3), crate::Solver::new());
+    let mut cases = Boards::many(4, 17..=20, 30);
+    cases.extend((0..4).flat_map(|_| [boards.planted(17, 11), boards.planted(101, 14)]));
+    for case in cases {
+        let all = case.solutions().len() as u128;
+        for limit in [1, 2, all / 2 + 1, all + 1, 1 << 80] {
+            assert_eq!(
+                solver.count_or_list(&case.board(), limit, &Watch::default()),
+                Ok(all.min(limit)),
+                "{case:?}"
+            );
+        }
+    }
+}
