@@ -2,9 +2,9 @@
 
 mod export;
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
+use bitvec::bitvec;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -161,14 +161,15 @@ impl Generator {
 
     /// Up to `count` queens that leave each other alone.
     fn scatter(&mut self, size: u32, count: usize) -> Queens {
-        let (mut queens, mut used) = (Queens::new(), HashSet::new());
-        let mut misses = 0;
+        let (mut queens, n) = (Queens::new(), size as usize);
+        let (mut used, mut misses) = (bitvec![0; 6 * n + 1], 0);
         while queens.len() < count && misses < MOST_MISSES {
             let (column, row) = (self.rng.random_range(1..=size), self.rng.random_range(1..=size));
-            let lines = [(0u8, column), (1, row), (2, column + row), (3, size + column - row)];
+            let (across, up) = (column as usize, row as usize);
+            let lines = [across, n + up, 2 * n + across + up, 5 * n + across - up];
             misses += 1;
-            if lines.iter().all(|line| !used.contains(line)) {
-                used.extend(lines);
+            if lines.iter().all(|&line| !used[line]) {
+                lines.iter().for_each(|&line| used.set(line, true));
                 queens.push((column, row));
                 misses = 0;
             }
