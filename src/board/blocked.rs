@@ -28,13 +28,23 @@ impl Blocked {
         *self.tiles.entry(tile).or_default() |= bit;
     }
 
-    /// Blocks some of eight squares of a row, from a column that is one more than a multiple of 8.
-    pub fn insert_eight(&mut self, first: Square, columns: u8) {
-        let (tile, bit) = tile_and_bit(first);
+    /// From a bit for each column of each row, from row 1 on. Rows may be cut short.
+    pub fn from_rows(rows: &[&[u8]]) -> Self {
         // Bit i goes to bit 8 i. The top one goes apart, as its copies would overlap the next one's.
-        let spread =
-            (u64::from(columns & 0x7f) * 0x0002_0408_1020_4081) & LOWEST_ROW | u64::from(columns >> 7) << 56;
-        *self.tiles.entry(tile).or_default() |= spread * bit;
+        let spread = |byte: u8| {
+            (u64::from(byte & 0x7f) * 0x0002_0408_1020_4081) & LOWEST_ROW | u64::from(byte >> 7) << 56
+        };
+        let tiles = rows.chunks(8).zip(0..).flat_map(|(band, up)| {
+            (0..band.iter().fold(0, |most, row| row.len().max(most))).filter_map(move |across| {
+                let bytes = band.iter().map(|row| row.get(across).copied().unwrap_or(0));
+                let tile = bytes.zip(0..).fold(0, |tile, (byte, row)| tile | spread(byte) << row);
+                (tile != 0).then_some(((across as u32, up), tile))
+            })
+        });
+        let mut blocked = Self::default();
+        blocked.tiles.reserve(tiles.clone().count());
+        blocked.tiles.extend(tiles);
+        blocked
     }
 
     pub fn contains(&self, square: Square) -> bool {
@@ -94,16 +104,17 @@ mod tests {
         let bits = |square: &dyn Fn(u32) -> (u32, u32)| {
             (0..8).map(|i| u8::from(squares.contains(&square(i))) << i).sum()
         };
-        let (mut singly, mut by_eights) = (Blocked::default(), Blocked::default());
+        let (mut singly, mut rows) = (Blocked::default(), Vec::new());
         squares.iter().for_each(|&(column, row)| singly.insert(Square::new(column, row)));
         for (line, tile) in (0..24).flat_map(|line| (0..3).map(move |tile| (line, tile))) {
             let in_row = bits(&|i| (8 * tile + i + 1, line + 1));
             assert_eq!(singly.in_row(line, tile), in_row);
             assert_eq!(singly.in_column(line, tile), bits(&|i| (line + 1, 8 * tile + i + 1)));
-            by_eights.insert_eight(Square::new(8 * tile + 1, line + 1), in_row);
+            rows.push(in_row);
         }
         let mut expected: Vec<_> = squares.iter().map(|&(column, row)| Square::new(column, row)).collect();
         expected.sort();
-        assert!(singly.singles().eq(expected.clone()) && by_eights.singles().eq(expected));
+        let by_rows = Blocked::from_rows(&rows.chunks(3).collect::<Vec<_>>());
+        assert!(singly.singles().eq(expected.clone()) && by_rows.singles().eq(expected));
     }
 }

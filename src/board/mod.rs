@@ -14,6 +14,7 @@ pub(crate) use blocked::Blocked;
 pub(crate) use placement::INLINE_SIZE;
 pub use placement::{Answer, Placement};
 pub use rules::Fault;
+pub(crate) use square::Origin;
 pub use square::{Diagonal, Square};
 
 /// Why something is not a board.
@@ -107,10 +108,9 @@ impl Board {
         Ok(())
     }
 
-    /// Forbids some of the eight squares from `first` to the right, all of which lie on the board. Its
-    /// column is one more than a multiple of 8.
-    pub(crate) fn block_eight(&mut self, first: Square, columns: u8) {
-        Arc::make_mut(self.blocked.get_or_insert_default()).insert_eight(first, columns);
+    /// Forbids just these squares: a bit for each column of each row, from row 1 on. All lie on the board.
+    pub(crate) fn set_blocked_rows(&mut self, rows: &[&[u8]]) {
+        self.blocked = Some(Blocked::from_rows(rows)).filter(Blocked::has_singles).map(Arc::new);
     }
 
     /// Forbids every square of a diagonal.

@@ -3,7 +3,7 @@
 use bitvec::bitvec;
 use thiserror::Error;
 
-use super::{Board, Placement, Square};
+use super::{Board, Origin, Placement, Square};
 
 /// A broken rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
@@ -29,6 +29,19 @@ pub enum Fault {
         /// The number of queens in the placement.
         found: u32,
     },
+}
+
+impl Fault {
+    /// With its squares as the text calls them, only to be written.
+    pub(crate) fn named_from(self, origin: Origin) -> Self {
+        match self {
+            Self::Attack(a, b) => Self::Attack(origin.square(a), origin.square(b)),
+            Self::Blocked(queen) => Self::Blocked(origin.square(queen)),
+            Self::OffBoard(queen) => Self::OffBoard(origin.square(queen)),
+            Self::MissingGiven(queen) => Self::MissingGiven(origin.square(queen)),
+            Self::WrongSize { .. } => self,
+        }
+    }
 }
 
 impl Board {

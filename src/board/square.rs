@@ -46,3 +46,35 @@ pub enum Diagonal {
     /// The squares with this column - row.
     Difference(i64),
 }
+
+/// What the first column and row are called in text. Inside the crate they are always 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Zero,
+    #[default]
+    One,
+}
+
+impl Origin {
+    pub fn new(zero_based: bool) -> Self {
+        if zero_based { Self::Zero } else { Self::One }
+    }
+
+    /// What the text calls a column or row.
+    #[inline]
+    pub fn name(self, line: u32) -> u32 {
+        line.saturating_sub(u32::from(self == Self::Zero))
+    }
+
+    /// The column or row that the text means. What is off every board stays so.
+    #[inline]
+    pub fn line(self, name: i64) -> u32 {
+        name.saturating_add(i64::from(self == Self::Zero)).clamp(0, u32::MAX.into()) as u32
+    }
+
+    /// A square as the text calls it, only to be written.
+    #[inline]
+    pub fn square(self, square: Square) -> Square {
+        Square::new(self.name(square.column), self.name(square.row))
+    }
+}

@@ -1,6 +1,15 @@
 //! The board's eight rotations and reflections.
 
-use super::Placement;
+use super::{Placement, Square};
+
+impl Square {
+    /// One of its eight images. Bit 0 mirrors left and right, bit 1 up and down, and bit 2 first transposes.
+    pub(crate) fn image(self, size: u32, symmetry: u8) -> Self {
+        let (column, row) = if symmetry & 4 == 0 { (self.column, self.row) } else { (self.row, self.column) };
+        let mirrored = |line: u32, bit: u8| if symmetry & bit == 0 { line } else { size + 1 - line };
+        Self::new(mirrored(column, 1), mirrored(row, 2))
+    }
+}
 
 impl Placement {
     /// The lexicographically least of a solution's rotations and reflections.

@@ -12,7 +12,7 @@ pub(crate) use certificate::{Certificate, Id, Literal, Threshold};
 pub(crate) use checker::Checker;
 pub(crate) use model::{Line, Model, ModelError, Relation, push_term};
 
-use crate::board::{Board, Fault};
+use crate::board::{Board, Fault, Origin};
 
 /// Why a board has no completion.
 ///
@@ -73,6 +73,30 @@ impl Proof {
     /// The proof as weights. Closed lines and too few rows are special cases of them.
     pub fn weights(&self) -> Option<Weights> {
         self.borrowed_weights().map(Cow::into_owned)
+    }
+
+    /// With its lines as the text calls them, only to be written.
+    pub(crate) fn named_from(&self, origin: Origin) -> Self {
+        let lines = |lines: &[u32]| lines.iter().map(|&line| origin.name(line)).collect();
+        let weights = |weights: &BTreeMap<u32, i64>| {
+            weights.iter().map(|(&line, &weight)| (origin.name(line), weight)).collect()
+        };
+        let shift = i64::from(2 - 2 * origin.name(1));
+        match self {
+            Self::Fault(fault) => Self::Fault(fault.named_from(origin)),
+            Self::ClosedColumn(column) => Self::ClosedColumn(origin.name(*column)),
+            Self::ClosedRow(row) => Self::ClosedRow(origin.name(*row)),
+            Self::TooFewRows { columns, rows } => {
+                Self::TooFewRows { columns: lines(columns), rows: lines(rows) }
+            }
+            Self::Weights(Weights { columns, rows, sums, differences }) => Self::Weights(Weights {
+                columns: weights(columns),
+                rows: weights(rows),
+                sums: sums.iter().map(|(sum, &weight)| (sum - shift, weight)).collect(),
+                differences: differences.clone(),
+            }),
+            Self::Search => Self::Search,
+        }
     }
 
     pub(crate) fn borrowed_weights(&self) -> Option<Cow<'_, Weights>> {

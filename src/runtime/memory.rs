@@ -34,13 +34,17 @@ pub(crate) struct Memory {
 
 /// Why a claim was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("this board needs about {} MiB of memory, and only {} MiB is available", needed.div_ceil(1 << 20), limit >> 20)]
+#[error("this board needs {} MiB of memory or more, and only {} MiB is available", needed.div_ceil(1 << 20), limit >> 20)]
 pub(crate) struct Shortage {
     needed: u64,
     limit: u64,
 }
 
 impl Shortage {
+    pub fn of(needed: u64, memory: &Memory) -> Self {
+        Self { needed, limit: memory.limit() }
+    }
+
     /// The refusal that last stopped this thread, once.
     pub fn take() -> Option<Self> {
         LACKED.take()

@@ -40,7 +40,7 @@ use small::{suits_bitboard, suits_vector_search};
 #[derive(Clone)]
 pub struct Solver {
     first: bool,
-    timeout: Option<Duration>,
+    pub(crate) timeout: Option<Duration>,
     /// Of the board last searched. It holds the cancel flag.
     budget: Budget,
     pub(crate) backend: Backend,
