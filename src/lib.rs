@@ -55,7 +55,7 @@ pub use count::{CountError, LongCount, LongCountError, Scheme, Shard, merge};
 pub use draw::Picture;
 pub use explain::Explanation;
 pub use generate::{GenerateError, Generator, MAX_EXPORT_SIZE, Recipe, export};
-pub use grade::check_export;
+pub use grade::{Score, Verdict, check_export};
 #[doc(no_inline)]
 pub use parts::{Counter, Express, Plan};
 pub use proof::{Proof, Weights};

@@ -20,9 +20,10 @@ impl Run<'_> {
     /// ```
     pub fn convert(mut self, notation: Notation) -> Result<Summary, Error> {
         if !notation.is_model() {
-            return self.drive(Rewriting { notation, writer: notation.writer() });
+            let writer = self.writer.in_style(notation.style());
+            return self.drive(Rewriting { notation, writer });
         }
-        if !matches!(self.reader.look_ahead().map_err(Error::Read)?, Extent::One(_)) {
+        if !matches!(self.reader.look_ahead().map_err(Error::Read)?, Extent::One) {
             return Err(Error::Refused("a model is of exactly one board".into()));
         }
         let watch = self.solver.watch();
@@ -41,9 +42,13 @@ impl Job for Rewriting {
         Some(self.clone())
     }
 
+    fn writer(&self) -> Option<&Writer> {
+        Some(&self.writer)
+    }
+
     fn answer(&mut self, record: Record, draft: &mut Draft) -> Result<(), Error> {
         if let Some(board) = draft.board(&self.writer, record) {
-            match self.notation.write_board(&mut draft.answers.text, board) {
+            match self.notation.write_board(&mut draft.answers.text, board, &self.writer) {
                 Ok(()) => draft.answers.summary.valid += 1,
                 Err(cause) => draft.write_refusal(&self.writer, record.line, cause),
             }

@@ -31,6 +31,14 @@ impl Job for Counting {
         Some(self.clone())
     }
 
+    fn solver(&mut self) -> Option<&mut Solver> {
+        Some(&mut self.solver)
+    }
+
+    fn writer(&self) -> Option<&Writer> {
+        Some(&self.writer)
+    }
+
     #[inline]
     fn express(&self, batch: &mut Batch, text: &mut Vec<u8>) -> u64 {
         if self.fundamental { 0 } else { self.express.answer(batch, text) }

@@ -14,7 +14,7 @@ use crate::runtime::Effort;
 pub struct Summary {
     /// Records that were answered, be it with `Unknown` or a fault.
     pub valid: u64,
-    /// Boards on which the time ran out.
+    /// Boards on which the time or the memory ran out.
     pub unknown: u64,
     /// Placements or answers that a check found wrong.
     pub faults: u64,
@@ -22,6 +22,10 @@ pub struct Summary {
     pub invalid: u64,
     /// Lines that were skipped as headings.
     pub headings: u64,
+    /// Valid placements that leave some column empty.
+    pub partial: u64,
+    /// Answers that have no board. They are among the faults.
+    pub extra: u64,
     /// Completions that were listed.
     pub listed: u64,
     /// About how much of the input has been answered.
@@ -35,6 +39,8 @@ impl Summary {
         self.faults += part.faults;
         self.invalid += part.invalid;
         self.headings += part.headings;
+        self.partial += part.partial;
+        self.extra += part.extra;
         self.listed += part.listed;
         self.bytes += part.bytes;
     }
@@ -50,6 +56,10 @@ pub enum Event {
     Heading(u64),
     /// A remark for the user, which changes no answer.
     Note(String),
+    /// The record on this line may have been meant in another way. Each kind of doubt is told once.
+    Doubt(u64, String),
+    /// The board on this line is `Unknown` for this reason, which is not that its search took too long.
+    Abandoned(u64, String),
     /// The time ran out on the first completion of the board on this line, which is proved to start with
     /// these queens, givens aside.
     Proved(u64, Vec<Square>),

@@ -35,11 +35,16 @@ struct Listing {
 impl Job for Listing {
     const IS_QUICK: bool = false;
 
+    fn solver(&mut self) -> Option<&mut Solver> {
+        Some(&mut self.solver)
+    }
+
     fn answer(&mut self, record: Record, draft: &mut Draft) -> Result<(), Error> {
         if self.headed {
             draft.line(format_args!("# line {}", record.line));
         }
         let Some(board) = draft.board(&self.writer, record) else {
+            self.writer.id(&mut draft.answers.text, &record);
             return Ok(());
         };
         if self.selection.fundamental && !board.is_empty() {
@@ -48,14 +53,15 @@ impl Job for Listing {
             draft.write_refusal(&self.writer, record.line, cause);
         } else {
             draft.answers.summary.valid += 1;
-            self.list(record.line, board, draft)?;
+            return self.list(record, board, draft);
         }
+        self.writer.id(&mut draft.answers.text, &record);
         Ok(())
     }
 }
 
 impl Listing {
-    fn list(&self, line: u64, board: &Board, draft: &mut Draft) -> Result<(), Error> {
+    fn list(&self, record: Record, board: &Board, draft: &mut Draft) -> Result<(), Error> {
         let Selection { limit, fundamental } = self.selection;
         let ordered = fundamental && board.size() <= LARGEST_ORDERED;
         let mut completions =
@@ -65,7 +71,9 @@ impl Listing {
             && let Some(found) = completions.next()
         {
             let Ok(placement) = found else {
-                return draft.write_unknown(&self.solver, &self.writer, line, board);
+                draft.write_unknown(&self.solver, &self.writer, record.line, board)?;
+                self.writer.id(&mut draft.answers.text, &record);
+                break;
             };
             if fundamental {
                 let least = placement.least_image();
@@ -73,7 +81,8 @@ impl Listing {
                     continue;
                 }
             }
-            self.writer.placement(&mut draft.answers.text, line, board, &placement);
+            self.writer.placement(&mut draft.answers.text, record.line, board, &placement);
+            self.writer.id(&mut draft.answers.text, &record);
             listed += 1;
             draft.answers.summary.listed += 1;
             // Past the small sizes the next completion may be long in coming.

@@ -33,6 +33,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub use findings::{Error, Event, Summary};
 pub(crate) use task::{Draft, Job};
 
+use crate::format::replies::Unreadable;
 use crate::format::{Reader, Style, Writer};
 use crate::runtime::threads;
 use crate::solve::Solver;
@@ -74,6 +75,7 @@ impl<'a> Run<'a> {
     pub fn with_solver(mut self, solver: Solver) -> Self {
         self.solver = solver;
         self.solver.abandon_on(&self.failed);
+        self.reader = self.reader.with_limits(self.solver.timeout, self.solver.watch());
         self
     }
 
@@ -118,7 +120,9 @@ impl<'a> Run<'a> {
 
 fn read(reader: &mut Reader) -> Result<Option<crate::format::Batch>, Error> {
     let batch = threads::guarded(|| reader.next_batch());
-    batch.map_err(|cause| Error::Internal(format!("while reading: {cause}")))?.map_err(Error::Read)
+    batch.map_err(|cause| Error::Internal(format!("while reading: {cause}")))?.map_err(|error| {
+        error.downcast().map_or_else(Error::Read, |Unreadable(error)| Error::ReadAnswers(error))
+    })
 }
 
 impl fmt::Debug for Run<'_> {

@@ -17,12 +17,15 @@ use std::time::Duration;
 use super::Error;
 use super::task::{Answers, FULL_BUFFER, Job, Sink, TIME_SLICE, answer_some};
 use crate::format::{Batch, Reader};
-use crate::runtime::{Stopwatch, threads};
+use crate::runtime::{Stopwatch, Watch, threads};
 
 /// While this much waits for an earlier answer, only the task that it waits for is started.
 const MAX_UNWRITTEN: usize = 24 << 20;
 /// So many tasks may be waiting to be written, however short their answers.
 const MAX_PIECES: usize = 4096;
+/// Past so much input in hand, more is read only if the memory is many times as large.
+const MUCH_INPUT: usize = 4 << 20;
+const ROOM_FOR_INPUT: u64 = 32;
 /// How soon the cancel flag is seen while nothing else happens.
 const PATIENCE: Duration = Duration::from_millis(50);
 
@@ -63,7 +66,8 @@ struct Task<J> {
 /// A stretch of the input.
 enum Piece {
     Waiting(Batch),
-    Running(u64),
+    /// With the number of its task, and the weight of its batch.
+    Running(u64, usize),
     Done(Answers),
 }
 
@@ -110,7 +114,7 @@ impl<J: Job> Scheduler<J> {
             let interrupted = sink.check();
             if interrupted.is_ok() {
                 self.start_tasks(scope);
-                self.request_input();
+                self.request_input(&sink.watch);
             }
             if matches!(self.pieces.front(), Some(Piece::Done(_)))
                 && let Some(Piece::Done(mut answers)) = self.pieces.pop_front()
@@ -142,7 +146,18 @@ impl<J: Job> Scheduler<J> {
         }
     }
 
-    fn request_input(&mut self) {
+    fn request_input(&mut self, watch: &Watch) {
+        let weight = |piece: &Piece| match piece {
+            Piece::Waiting(batch) => batch.weight(),
+            Piece::Running(_, weight) => *weight,
+            Piece::Done(_) => 0,
+        };
+        let in_hand: usize = self.pieces.iter().map(weight).sum();
+        if in_hand > MUCH_INPUT
+            && watch.memory.as_ref().is_some_and(|memory| in_hand as u64 > memory.limit() / ROOM_FOR_INPUT)
+        {
+            return;
+        }
         let waiting = self.pieces.iter().filter(|piece| matches!(piece, Piece::Waiting(_))).count();
         if let Some(wanted) = self.wanted.as_ref().filter(|_| !self.reading && waiting < 2) {
             self.reading = wanted.send(()).is_ok();
@@ -159,7 +174,7 @@ impl<J: Job> Scheduler<J> {
             if waiting.remaining() == 0 {
                 self.pieces.remove(at);
             }
-            self.pieces.insert(at, Piece::Running(task.number));
+            self.pieces.insert(at, Piece::Running(task.number, task.batch.weight()));
             self.tasks_started += 1;
             self.running += 1;
             let (buffer, sender) = (self.spare_buffers.pop().unwrap_or_default(), self.sender.clone());
@@ -197,7 +212,7 @@ impl<J: Job> Scheduler<J> {
         if let Some(at) = self
             .pieces
             .iter()
-            .position(|piece| matches!(piece, Piece::Running(running) if *running == task.number))
+            .position(|piece| matches!(piece, Piece::Running(running, _) if *running == task.number))
         {
             self.pieces[at] = Piece::Done(answers);
             if rest.remaining() > 0 {

@@ -4,6 +4,7 @@ use super::express::Express;
 use super::{Draft, Error, Event, Job, Run, Summary};
 use crate::board::Answer;
 use crate::format::{Batch, Record, Writer};
+use crate::runtime::Claim;
 use crate::solve::Solver;
 
 impl Run<'_> {
@@ -22,6 +23,9 @@ impl Run<'_> {
     }
 }
 
+/// Past this size, the text of an answer is a part of the memory that counts.
+const LARGE: u32 = 1000;
+
 #[derive(Clone)]
 struct Solving {
     solver: Solver,
@@ -30,9 +34,34 @@ struct Solving {
     express: Option<Arc<Express>>,
 }
 
+impl Solving {
+    /// The answer, or `Unknown` if there is no memory for its text.
+    #[cold]
+    fn make_room(&self, answer: Answer, text: &mut Vec<u8>) -> Answer {
+        let Answer::Solved(placement) = &answer else {
+            return answer;
+        };
+        let (bytes, mut watch) = (self.writer.most_bytes(placement.size()), self.solver.watch());
+        watch.start(None);
+        let room = Claim::new(bytes as u64 + 4 * u64::from(placement.size()), &watch);
+        room.map_or(Answer::Unknown, |_room| {
+            text.reserve_exact(bytes);
+            answer
+        })
+    }
+}
+
 impl Job for Solving {
     fn fork(&self) -> Option<Self> {
         Some(self.clone())
+    }
+
+    fn solver(&mut self) -> Option<&mut Solver> {
+        Some(&mut self.solver)
+    }
+
+    fn writer(&self) -> Option<&Writer> {
+        Some(&self.writer)
     }
 
     #[inline]
@@ -55,8 +84,10 @@ impl Job for Solving {
             let (answer, effort) = self.solver.solve_with_effort(board);
             (answer, Some(effort))
         };
+        let answer =
+            if board.size() > LARGE { self.make_room(answer, &mut draft.answers.text) } else { answer };
         if matches!(answer, Answer::Unknown) {
-            draft.stopped(&self.solver)?;
+            draft.stopped(&self.solver, record.line)?;
             let proved = self.solver.take_proved_queens();
             draft.answers.events.extend((!proved.is_empty()).then_some(Event::Proved(record.line, proved)));
         }

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use super::{Error, Event, Summary};
 use crate::board::{Answer, Board};
-use crate::format::{Batch, Content, ParseError, Record, Style, Writer};
-use crate::runtime::{Stopwatch, Watch, threads};
+use crate::format::{Batch, Content, Doubt, ParseError, Record, Style, Writer};
+use crate::runtime::{Shortage, Stopwatch, Watch, threads};
 use crate::solve::Solver;
 use crate::solve::small::suits_vector_search;
 
@@ -41,6 +41,19 @@ pub(crate) trait Job: Send + Sized + 'static {
         0
     }
 
+    /// Its solver, whose timeout the reading of a board counts toward.
+    fn solver(&mut self) -> Option<&mut Solver> {
+        None
+    }
+
+    /// The writer of its one answer to a record, which is given that record's id.
+    fn writer(&self) -> Option<&Writer> {
+        None
+    }
+
+    /// Is given the line of each answer that has no board.
+    fn surplus(&mut self, _line: u64, _draft: &mut Draft) {}
+
     /// Is given each record but the headings. An invalid one has been reported already.
     fn answer(&mut self, record: Record, draft: &mut Draft) -> Result<(), Error>;
 
@@ -56,6 +69,8 @@ pub(crate) struct Answers {
     pub text: Vec<u8>,
     pub summary: Summary,
     pub events: Vec<Event>,
+    /// The line of a first record that may count the rest, and its number.
+    count: Option<(u64, u64)>,
     /// It stopped on a record, so no later answer may follow.
     pub(super) failure: Option<Error>,
 }
@@ -85,7 +100,7 @@ impl Draft<'_, '_> {
 
     /// Takes note of a board that the job cannot take.
     pub fn refuse(&mut self, line: u64, cause: impl Display) {
-        self.report_invalid(ParseError { line, column: 1, cause: cause.to_string() });
+        self.report_invalid(ParseError::at(line, cause));
     }
 
     /// Like [`Self::refuse`], and answers the board with `Invalid Input`.
@@ -100,6 +115,7 @@ impl Draft<'_, '_> {
     pub fn board<'r>(&mut self, writer: &Writer, record: Record<'r>) -> Option<&'r Board> {
         match record.content {
             Content::Board(board) => return Some(board),
+            Content::Invalid(error) if error.is_unread => writer.unread(&mut self.answers.text, record.line),
             Content::Invalid(error) => writer.invalid(&mut self.answers.text, record.line, &error.cause),
             Content::Word(_) | Content::Heading => {
                 self.write_refusal(writer, record.line, "this is no board")
@@ -108,11 +124,14 @@ impl Draft<'_, '_> {
         None
     }
 
-    /// Takes note of a board on which the solver was stopped. Only its timeout makes that an answer.
-    pub fn stopped(&mut self, solver: &Solver) -> Result<(), Error> {
+    /// Takes note of a board on which the solver was stopped. Only its limits make that an answer.
+    pub fn stopped(&mut self, solver: &Solver, line: u64) -> Result<(), Error> {
         if solver.is_cancelled() {
             return Err(Error::Cancelled);
         }
+        self.answers
+            .events
+            .extend(Shortage::take().map(|shortage| Event::Abandoned(line, shortage.to_string())));
         self.answers.summary.unknown += 1;
         Ok(())
     }
@@ -126,7 +145,7 @@ impl Draft<'_, '_> {
         line: u64,
         board: &Board,
     ) -> Result<(), Error> {
-        self.stopped(solver)?;
+        self.stopped(solver, line)?;
         writer.answer(&mut self.answers.text, line, board, &Answer::Unknown);
         Ok(())
     }
@@ -143,6 +162,11 @@ impl Draft<'_, '_> {
     }
 
     fn report_invalid(&mut self, error: ParseError) {
+        if error.is_unread {
+            self.answers.summary.valid += 1;
+            self.answers.summary.unknown += 1;
+            return self.answers.events.push(Event::Abandoned(error.line, error.cause));
+        }
         self.answers.summary.invalid += 1;
         self.answers.events.push(Event::Invalid(error));
     }
@@ -180,13 +204,24 @@ fn answer_for_a_slice<J: Job>(job: &mut J, batch: &mut Batch, draft: &mut Draft)
             Content::Board(board) => is_quick &= suits_vector_search(board),
             Content::Word(_) => {}
             Content::Invalid(error) => draft.report_invalid(error.clone()),
+            Content::Heading if record.extra.is_some_and(|extra| extra.is_surplus) => {
+                job.surplus(record.line, draft);
+                continue;
+            }
             Content::Heading => {
                 draft.answers.summary.headings += 1;
                 draft.answers.events.push(Event::Heading(record.line));
                 continue;
             }
         }
-        threads::guarded(|| job.answer(record, draft)).map_err(|cause| internal(record, &cause))??;
+        let answer = || {
+            if record.extra.is_none() {
+                job.answer(record, draft)
+            } else {
+                answer_with_extra(job, record, draft)
+            }
+        };
+        threads::guarded(answer).map_err(|cause| internal(record, &cause))??;
         if answered >= next_look || !is_quick {
             if draft.answers.text.len() >= FULL_BUFFER || stopwatch.elapsed() >= TIME_SLICE {
                 return Ok(());
@@ -194,6 +229,24 @@ fn answer_for_a_slice<J: Job>(job: &mut J, batch: &mut Batch, draft: &mut Draft)
             next_look = answered + answered.min(MOST_BETWEEN_LOOKS);
         }
     }
+}
+
+#[inline(never)]
+fn answer_with_extra(job: &mut impl Job, record: Record, draft: &mut Draft) -> Result<(), Error> {
+    if let Some(&Doubt::Count(count)) = record.doubt() {
+        draft.answers.count = Some((record.line, count));
+    }
+    draft.answers.events.extend(record.note().map(|note| Event::Doubt(record.line, note)));
+    let spent = record.extra.map(|extra| extra.spent).unwrap_or_default();
+    let timeout = job.solver().and_then(|solver| solver.timeout);
+    let allow =
+        |solver: Option<&mut Solver>, timeout| solver.into_iter().for_each(|solver| solver.timeout = timeout);
+    allow(job.solver(), timeout.map(|timeout| timeout.saturating_sub(spent)));
+    let answered = job.answer(record, draft);
+    allow(job.solver(), timeout);
+    answered?;
+    job.writer().inspect(|writer| writer.id(&mut draft.answers.text, &record));
+    Ok(())
 }
 
 #[cold]
@@ -210,6 +263,10 @@ fn internal(record: Record, cause: &str) -> Error {
 
 pub(super) fn finish(job: impl Job, sink: &mut Sink) -> Result<(), Error> {
     let summary = sink.summary;
+    if let Some((line, count)) = sink.count.filter(|&(_, count)| count + 1 == summary.valid + summary.invalid)
+    {
+        (sink.listener)(Event::Doubt(line, Doubt::Count(count).to_string()));
+    }
     let mut draft = Draft { answers: Answers::default(), sink: Some(sink) };
     job.finish(summary, &mut draft)?;
     draft.flush()
@@ -223,6 +280,8 @@ pub(super) struct Sink<'a> {
     pub watch: Watch,
     /// How many bytes of the first answer are left out.
     pub skip: usize,
+    doubts: Vec<String>,
+    count: Option<(u64, u64)>,
 }
 
 impl<'a> Sink<'a> {
@@ -233,12 +292,23 @@ impl<'a> Sink<'a> {
             summary: Summary::default(),
             watch: Watch::default(),
             skip: 0,
+            doubts: Vec::new(),
+            count: None,
         }
     }
 
     /// Empties `answers`, and fails if their task did.
     pub fn put(&mut self, answers: &mut Answers) -> Result<(), Error> {
         self.summary.add(std::mem::take(&mut answers.summary));
+        self.count = self.count.or(answers.count);
+        answers.events.retain(|event| {
+            let Event::Doubt(_, doubt) = event else {
+                return true;
+            };
+            let is_new = !self.doubts.contains(doubt);
+            self.doubts.extend(is_new.then(|| doubt.clone()));
+            is_new
+        });
         answers.events.drain(..).chain([Event::Progress(self.summary)]).for_each(&mut self.listener);
         if !answers.text.is_empty() {
             let text = &answers.text[std::mem::take(&mut self.skip)..];

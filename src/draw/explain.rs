@@ -29,6 +29,14 @@ impl Job for Explaining {
         Some(self.clone())
     }
 
+    fn solver(&mut self) -> Option<&mut Solver> {
+        Some(&mut self.solver)
+    }
+
+    fn writer(&self) -> Option<&Writer> {
+        Some(&self.writer)
+    }
+
     fn separator(&self) -> &'static str {
         if self.terminal.is_some() { "\n" } else { "" }
     }
@@ -49,8 +57,10 @@ impl Job for Explaining {
         }
         draft.answers.summary.valid += 1;
         match (explained, &self.terminal) {
-            (Ok(found), Some(terminal)) => words::write(draft, terminal, board, &found),
-            (Ok(found), None) => explanation::write(&mut draft.answers.text, record.line, board, &found),
+            (Ok(found), Some(terminal)) => words::write(draft, terminal, board, &found, self.writer.origin()),
+            (Ok(found), None) => {
+                explanation::write(&mut draft.answers.text, record.line, board, &found, self.writer.origin())
+            }
             (Err(_), _) => draft.write_unknown(&self.solver, &self.writer, record.line, board)?,
         }
         Ok(())

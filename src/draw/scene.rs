@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
-use crate::board::{Board, Square};
+use crate::board::{Board, Origin, Square};
 
 /// All lists are sorted.
 pub(super) struct Scene<'a> {
     pub board: &'a Board,
+    pub origin: Origin,
     pub givens: Vec<Square>,
     pub added: Vec<Square>,
     /// Neighbours on a line, which attack each other.
@@ -24,7 +25,7 @@ pub(super) struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     /// `added`, which is sorted, may repeat givens, and may stray off the board.
-    pub fn new(board: &'a Board, mut added: Vec<Square>) -> Self {
+    pub fn new(board: &'a Board, mut added: Vec<Square>, origin: Origin) -> Self {
         let (givens, lines) = (board.queens(), 1..=board.size());
         added.retain(|queen| {
             lines.contains(&queen.column)
@@ -42,6 +43,7 @@ impl<'a> Scene<'a> {
         offenders.dedup();
         Self {
             board,
+            origin,
             givens,
             added,
             attacks,

@@ -2,8 +2,8 @@ use super::scene::Scene;
 use super::svg::Svg;
 use super::terminal::Terminal;
 use crate::batch::{Draft, Error, Event, Job, Run, Summary};
-use crate::board::Board;
-use crate::format::claims::{Claim, Claims};
+use crate::board::{Board, Origin};
+use crate::format::replies::Claim;
 use crate::format::{Content, Reader, Record, Word};
 
 /// What boards are drawn in.
@@ -32,15 +32,16 @@ impl Run<'_> {
     /// # Ok::<(), nqueens::batch::Error>(())
     /// ```
     pub fn show(mut self, picture: Picture, answers: Option<Reader<'static>>) -> Result<Summary, Error> {
-        let claims = answers.map(|reader| Claims::new(reader, self.writer.no_solution()));
-        if claims.is_none() {
-            self.reader = self.reader.with_answers(self.writer.no_solution());
-        }
+        self.reader = match answers {
+            Some(answers) => self.reader.with_replies(answers, self.writer.no_solution()),
+            None => self.reader.with_answers(self.writer.no_solution()),
+        };
         let canvas = match picture {
             Picture::Svg => Canvas::Svg(Svg::new()),
             text => Canvas::Terminal(Terminal { coloured: text == Picture::ColouredText }),
         };
-        self.drive(Showing { canvas, claims })
+        let origin = self.writer.origin();
+        self.drive(Showing { canvas, origin, has_surplus: false })
     }
 }
 
@@ -51,7 +52,8 @@ enum Canvas {
 
 struct Showing {
     canvas: Canvas,
-    claims: Option<Claims<'static>>,
+    origin: Origin,
+    has_surplus: bool,
 }
 
 impl Job for Showing {
@@ -60,7 +62,6 @@ impl Job for Showing {
     }
 
     fn answer(&mut self, record: Record, draft: &mut Draft) -> Result<(), Error> {
-        let claim = self.claims.as_mut().map(Claims::next).transpose().map_err(Error::ReadAnswers)?;
         let (remark, scene) = match record.content {
             Content::Board(board)
                 if matches!(self.canvas, Canvas::Terminal(_)) && board.size() > Terminal::MAX_SIZE =>
@@ -71,14 +72,15 @@ impl Job for Showing {
             }
             Content::Board(board) => {
                 draft.answers.summary.valid += 1;
-                let (remark, scene) = picture(board, claim.map(|claim| claim.map(|(_, claim)| claim)));
+                let (remark, scene) =
+                    picture(board, record.reply.map(|reply| reply.claim(board.size())), self.origin);
                 (remark, Some(scene))
             }
             Content::Word(word) => {
                 draft.pass_on(word, record.line);
                 (word.as_str().to_owned(), None)
             }
-            Content::Invalid(_) | Content::Heading => (Word::InvalidInput.as_str().to_owned(), None),
+            other => (Word::for_refused(other).as_str().to_owned(), None),
         };
         let (separator, caption) = (self.separator(), format!("Line {}: {remark}", record.line));
         match &mut self.canvas {
@@ -91,12 +93,14 @@ impl Job for Showing {
         Ok(())
     }
 
-    fn finish(mut self, _: Summary, draft: &mut Draft) -> Result<(), Error> {
-        let surplus = self.claims.as_mut().map(Claims::next).transpose().map_err(Error::ReadAnswers)?;
-        if let Some((line, _)) = surplus.flatten() {
+    fn surplus(&mut self, line: u64, draft: &mut Draft) {
+        if !std::mem::replace(&mut self.has_surplus, true) {
             let note = format!("the answers from line {line} on have no board, and are not drawn");
             draft.answers.events.push(Event::Note(note));
         }
+    }
+
+    fn finish(self, _: Summary, draft: &mut Draft) -> Result<(), Error> {
         match self.canvas {
             Canvas::Svg(svg) => svg.finish(draft),
             Canvas::Terminal(_) => Ok(()),
@@ -104,22 +108,26 @@ impl Job for Showing {
     }
 }
 
-/// `claim` is `None` without `--answers`, and `Some(None)` if they have run out.
-fn picture(board: &Board, claim: Option<Option<Claim>>) -> (String, Scene<'_>) {
+fn picture(board: &Board, claim: Option<Claim>, origin: Origin) -> (String, Scene<'_>) {
     let mut added = Vec::new();
     let remark = match claim {
-        None => board.check().err().map(|fault| fault.to_string()),
-        Some(None) => Some("no answer".into()),
-        Some(Some(Claim::Word(word))) => Some(word.as_str().into()),
-        Some(Some(Claim::Garbled(cause))) => Some(format!("garbled answer: {cause}")),
-        Some(Some(Claim::Placement(placement))) => {
+        None => board.check().err().map(|fault| fault.named_from(origin).to_string()),
+        Some(Claim::Missing) => Some("no answer".into()),
+        Some(Claim::Misshapen(reason)) => Some(reason),
+        Some(Claim::Word(word)) => Some(word.as_str().into()),
+        Some(Claim::Garbled(cause)) => Some(format!("garbled answer: {cause}")),
+        Some(Claim::Placement(placement)) => {
             added.extend(placement.queens());
-            Some(board.verify(&placement).map_or_else(|fault| fault.to_string(), |()| "solved".into()))
+            Some(
+                board
+                    .verify(&placement)
+                    .map_or_else(|fault| fault.named_from(origin).to_string(), |()| "solved".into()),
+            )
         }
     };
     let size = board.size();
     (
         remark.map_or(format!("size {size}"), |remark| format!("size {size}, {remark}")),
-        Scene::new(board, added),
+        Scene::new(board, added, origin),
     )
 }

@@ -6,7 +6,7 @@ use tempfile::SpooledTempFile;
 
 use super::scene::Scene;
 use crate::batch::{Draft, Error};
-use crate::board::Square;
+use crate::board::{Origin, Square};
 use crate::format::printable;
 
 const ABREAST: u64 = 3;
@@ -83,17 +83,18 @@ fn panel(out: &mut impl Write, x: u64, y: u64, caption: &str, scene: Option<&Sce
     let font = (760.0 / caption.chars().count() as f64).min(14.0);
     writeln!(out, r#"<text x="{MARGIN}" y="28" font-size="{font:.1}">{}</text>"#, escaped(caption))?;
     if let Some(scene) = scene {
-        labels(out, scene.board.size())?;
+        labels(out, scene.board.size(), scene.origin)?;
         board(out, scene)?;
     }
     writeln!(out, "</g>")
 }
 
-fn labels(out: &mut impl Write, size: u32) -> io::Result<()> {
+fn labels(out: &mut impl Write, size: u32, origin: Origin) -> io::Result<()> {
     let step = if size <= 20 { 1 } else { size.div_ceil(5) };
     let font = if size < 10_000 { 12 } else { 8 };
     for line in [1].into_iter().chain((step.max(2)..=size).step_by(step as usize)) {
         let along = (f64::from(line) - 0.5) * BOARD / f64::from(size);
+        let line = origin.name(line);
         writeln!(
             out,
             r#"<text x="{:.1}" y="{}" text-anchor="middle" font-size="{font}">{line}</text>"#,

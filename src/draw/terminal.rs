@@ -65,7 +65,7 @@ impl Terminal {
         let attacked = scene.attacked();
         let mut used = BTreeSet::new();
         for row in (1..=size).rev() {
-            let mut line = format!("{row:>margin$} ");
+            let mut line = format!("{:>margin$} ", scene.origin.name(row));
             for square in (1..=size).map(|column| Square::new(column, row)) {
                 let mark = mark(scene, square, paths.contains(&square), attacked(square));
                 used.insert(mark);
@@ -76,7 +76,7 @@ impl Terminal {
         // Three digits would run together, so the hundreds go on a line of their own.
         for hundreds in [true, false].into_iter().filter(|&hundreds| !hundreds || size >= 100) {
             let mut line = " ".repeat(margin + 1);
-            for column in 1..=size {
+            for column in (1..=size).map(|column| scene.origin.name(column)) {
                 let _ = match (hundreds, column / 100) {
                     (true, 0) => write!(line, "   "),
                     (true, digit) => write!(line, "{digit:>2} "),

@@ -5,20 +5,31 @@ use std::fmt::Display;
 use super::scene::Scene;
 use super::terminal::Terminal;
 use crate::batch::Draft;
-use crate::board::{Board, Square};
+use crate::board::{Board, Origin, Square};
 use crate::explain::Explanation;
 use crate::proof::{Proof, Weights};
 
 /// Writes the verdict, to follow `Line L: `, and then the reasons and a picture.
-pub(super) fn write(output: &mut Draft, terminal: &Terminal, board: &Board, explanation: &Explanation) {
-    let mut scene = Scene::new(board, Vec::new());
+pub(super) fn write(
+    output: &mut Draft,
+    terminal: &Terminal,
+    board: &Board,
+    explanation: &Explanation,
+    origin: Origin,
+) {
+    let mut scene = Scene::new(board, Vec::new(), origin);
     let mut sentences = Vec::new();
     match explanation {
         Explanation::Unsolvable { proof, core, core_is_minimal, .. } => {
             output.line(format_args!("size {} has no solution.", board.size()));
-            sentences.push(reason(proof, &mut scene));
+            mark_stuck_lines(proof, &mut scene);
+            sentences.push(reason(&proof.named_from(origin)));
             if !matches!(proof, Proof::Fault(_)) {
-                sentences.push(blame(board, core, *core_is_minimal));
+                sentences.push(blame(
+                    board,
+                    &core.iter().map(|&given| origin.square(given)).collect::<Vec<_>>(),
+                    *core_is_minimal,
+                ));
             }
             scene.blamed.clone_from(core);
         }
@@ -30,7 +41,10 @@ pub(super) fn write(output: &mut Draft, terminal: &Terminal, board: &Board, expl
             };
             output.line(format_args!("size {} has {how_many}.", board.size()));
             let one = if *unique == Some(true) { "Its" } else { "In one, the" };
-            sentences.push(format!("{one} queens are at {}.", listed(example.queens())));
+            sentences.push(format!(
+                "{one} queens are at {}.",
+                listed(example.queens().map(|queen| origin.square(queen)))
+            ));
             sentences.push(match (viable.len(), viable_is_complete) {
                 (0, _) => "Every queen is given.".into(),
                 (count, true) => format!("Squares that still lead to a solution: {count}. No other does."),
@@ -47,19 +61,25 @@ pub(super) fn write(output: &mut Draft, terminal: &Terminal, board: &Board, expl
     }
 }
 
-fn reason(proof: &Proof, scene: &mut Scene) -> String {
+fn mark_stuck_lines(proof: &Proof, scene: &mut Scene) {
+    match proof {
+        Proof::ClosedColumn(column) => scene.stuck_columns.push(*column),
+        Proof::ClosedRow(row) => scene.stuck_rows.push(*row),
+        Proof::TooFewRows { columns, .. } => scene.stuck_columns.clone_from(columns),
+        _ => {}
+    }
+}
+
+fn reason(proof: &Proof) -> String {
     match proof {
         Proof::Fault(fault) => format!("It breaks the rules already: {fault}."),
         Proof::ClosedColumn(column) => {
-            scene.stuck_columns.push(*column);
             format!("Column {column} has no open square: each is attacked or blocked.")
         }
         Proof::ClosedRow(row) => {
-            scene.stuck_rows.push(*row);
             format!("Row {row} has no open square: each is attacked or blocked.")
         }
         Proof::TooFewRows { columns, rows } => {
-            scene.stuck_columns.clone_from(columns);
             let noun = if rows.len() == 1 { "row" } else { "rows" };
             let (names, count) = (listed(columns.iter()), columns.len());
             format!("Columns {names} need {count} rows, but all their open squares lie in {} {noun}: {}.", rows.len(), listed(rows.iter()))

@@ -1,9 +1,10 @@
 //! The `answers` format: a column and row for each queen, columns rising, or an answer word.
 
 use super::fields::{Field, fields};
-use super::lines::{off_board, without_row};
-use super::record::{Flaw, Item, Word, quoted};
-use crate::board::{Board, INLINE_SIZE, Placement, Square};
+use super::lines;
+use super::meter::Meter;
+use super::record::{Flaw, Word, quoted};
+use crate::board::{Board, INLINE_SIZE, Origin, Placement};
 
 /// The answer word on this line, in any letter case. `no_solution` is one more way to say that.
 pub(super) fn word(line: &[u8], no_solution: &str) -> Option<Word> {
@@ -18,35 +19,45 @@ pub(super) fn word(line: &[u8], no_solution: &str) -> Option<Word> {
 }
 
 /// Whether a line is an even count of numbers whose columns run 1, 2, 3...
-pub(super) fn is_placement(line: &[u8]) -> bool {
+pub(super) fn is_placement(line: &[u8], origin: Origin) -> bool {
     let in_order = |(i, field): (usize, Field)| {
-        field.integer().is_some_and(|value| i % 2 == 1 || value == i as i64 / 2 + 1)
+        field.integer().is_some_and(|name| i % 2 == 1 || origin.line(name) as usize == i / 2 + 1)
     };
     fields(line).enumerate().all(in_order) && fields(line).count().is_multiple_of(2)
 }
 
-/// `None` if the line is empty or a comment.
-pub(super) fn read(line: &[u8], no_solution: &str) -> Result<Option<Item>, Flaw> {
+/// Reads a line that has content and is no word.
+pub(super) fn read(line: &[u8], origin: Origin, meter: &mut Meter, board: &mut Board) -> Result<(), Flaw> {
     let size = fields(line).count().div_ceil(2);
-    if size == 0 {
-        return Ok(None);
-    }
-    if let Some(word) = word(line, no_solution) {
-        return Ok(Some(Item::Word(word)));
-    }
-    let mut board = Board::new(size.try_into().unwrap_or(u32::MAX)).map_err(|error| Flaw::new(0, error))?;
+    board.reset(size.try_into().unwrap_or(u32::MAX)).map_err(|error| Flaw::new(0, error))?;
     let mut fields = fields(line);
     for (expected, (column, row)) in (1..).zip(std::iter::from_fn(|| Some((fields.next()?, fields.next())))) {
-        if column.number()? != expected {
-            return Err(Flaw::new(
-                column.offset,
-                format_args!("expected column {expected}, found {}", quoted(column.text)),
-            ));
+        meter.step()?;
+        if column.line(origin)? != expected {
+            let (expected, found) = (origin.name(expected), quoted(column.text));
+            return Err(Flaw::new(column.offset, format_args!("expected column {expected}, found {found}")));
         }
-        let row = row.ok_or_else(|| without_row(column))?;
-        board.place(Square::new(expected, row.number()?)).map_err(|_| off_board("row", row, board.size()))?;
+        lines::place(column, row, origin, board)?;
     }
-    Ok(Some(Item::Board(board)))
+    Ok(())
+}
+
+/// The fast path: the placement, if the line is just what [`write_pairs`] writes for one of this size.
+#[inline]
+pub(super) fn read_clean(line: &[u8], size: usize) -> Option<Placement> {
+    let (mut text, mut rows, mut at, mut differences) = ([b' '; 136], [0; INLINE_SIZE], 0, 0);
+    text[..127].get_mut(..line.len())?.copy_from_slice(line);
+    for (column, row) in rows.get_mut(..size)?.iter_mut().enumerate() {
+        let found = u64::from_le_bytes(*text[at % 128..].first_chunk()?);
+        let [tens, units, ..] = (found >> if column < 9 { 16 } else { 24 }).to_le_bytes();
+        *row = if units == b' ' { tens & 15 } else { 10 + (units & 15) };
+        let pair = PAIRS[column][usize::from(*row) % 32];
+        let len = (pair >> 56) as usize;
+        differences |= (found ^ pair) & ((1 << (8 * len % 64)) - 1) | u64::from(len == 0);
+        at += len;
+    }
+    // With or without a space at the end.
+    (differences == 0 && (at == line.len() || at == line.len() + 1)).then(|| Placement::inline(size, rows))
 }
 
 /// For each column and row, the text `column row ` in the low bytes and its length in the top one.
@@ -68,9 +79,12 @@ static PAIRS: [[u64; 32]; INLINE_SIZE] = {
 };
 
 #[inline(always)]
-pub(super) fn write_pairs(out: &mut Vec<u8>, placement: &Placement) {
-    let Some((size @ 1.., rows)) = placement.as_inline() else {
-        return write_numbers(out, placement.queens().flat_map(|queen| [queen.column, queen.row]));
+pub(super) fn write_pairs(out: &mut Vec<u8>, placement: &Placement, origin: Origin) {
+    let (Some((size @ 1.., rows)), Origin::One) = (placement.as_inline(), origin) else {
+        return write_numbers(
+            out,
+            placement.queens().flat_map(|queen| [queen.column, queen.row].map(|line| origin.name(line))),
+        );
     };
     let start = out.len();
     out.extend_from_slice(&[0; 136]);

@@ -3,6 +3,7 @@
 //! Their pairs are [row, column]. `init` and `diags` count from 0, and `blocks` from 1.
 
 use super::fields::space_len;
+use super::meter::Meter;
 use super::record::{Flaw, quoted};
 use crate::board::{Board, BoardError, Diagonal, Square};
 
@@ -63,10 +64,11 @@ impl<'a> Tokens<'a> {
     }
 
     /// A list of pairs, which may end in a comma.
-    fn pairs(&mut self) -> Result<Vec<Pair>, Flaw> {
+    fn pairs(&mut self, meter: &mut Meter) -> Result<Vec<Pair>, Flaw> {
         let mut pairs = Vec::new();
         self.expect("[")?;
         while !self.end_of_list()? {
+            meter.step()?;
             let offset = self.peek().offset as u32;
             self.expect("[")?;
             let first = self.number()?;
@@ -129,7 +131,8 @@ pub(super) fn recognises(line: &[u8]) -> bool {
         || line.strip_prefix(b"n").is_some_and(|rest| rest.trim_ascii_start().starts_with(b"="))
 }
 
-pub(super) fn read(text: &[u8]) -> Result<Board, Flaw> {
+pub(super) fn read(text: &[u8], meter: &mut Meter) -> Result<Board, Flaw> {
+    let _room = meter.claim(4 * text.len())?;
     let mut tokens = Tokens { text, at: 0 };
     let [mut size, mut diagonal_count] = [None; 2];
     let [mut init, mut blocks, mut diags] = [None, None, None];
@@ -150,9 +153,9 @@ pub(super) fn read(text: &[u8]) -> Result<Board, Flaw> {
         let repeated = match name.text {
             b"n" => size.replace((offset, tokens.number()?)).is_some(),
             b"numdiags" => diagonal_count.replace((offset, tokens.number()?)).is_some(),
-            b"init" => init.replace(tokens.pairs()?).is_some(),
-            b"blocks" => blocks.replace(tokens.pairs()?).is_some(),
-            _ => diags.replace(tokens.pairs()?).is_some(),
+            b"init" => init.replace(tokens.pairs(meter)?).is_some(),
+            b"blocks" => blocks.replace(tokens.pairs(meter)?).is_some(),
+            _ => diags.replace(tokens.pairs(meter)?).is_some(),
         };
         if repeated {
             return Err(Flaw::new(

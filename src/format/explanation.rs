@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::board::{Board, Fault, Square};
+use crate::board::{Board, Fault, Origin, Square};
 use crate::explain::Explanation;
 use crate::proof::{Proof, Weights};
 
@@ -59,17 +59,18 @@ fn reason(proof: &Proof) -> Reason {
     }
 }
 
-pub(crate) fn write(out: &mut Vec<u8>, line: u64, board: &Board, explanation: &Explanation) {
+pub(crate) fn write(out: &mut Vec<u8>, line: u64, board: &Board, explanation: &Explanation, origin: Origin) {
+    let named = |squares: &[Square]| pairs(squares.iter().map(|&square| origin.square(square)));
     let (findings, complete) = match explanation {
         Explanation::Unsolvable { proof, core, core_is_minimal, .. } => (
-            Findings::Unsolvable { proof: reason(proof), core: pairs(core.iter().copied()) },
+            Findings::Unsolvable { proof: reason(&proof.named_from(origin)), core: named(core) },
             *core_is_minimal,
         ),
         Explanation::Solvable { example, unique, viable, viable_is_complete, .. } => (
             Findings::Solved {
-                queens: pairs(example.queens()),
+                queens: named(&example.queens().collect::<Vec<_>>()),
                 unique: *unique,
-                viable: pairs(viable.iter().copied()),
+                viable: named(viable),
             },
             *viable_is_complete,
         ),

@@ -4,11 +4,27 @@
 use std::io::Write;
 
 use super::fields::fields;
+use super::meter::Meter;
 use super::record::{Flaw, quoted};
 use crate::board::{Board, Square};
 
+/// Whether a line starts with a position, be it with other pieces or a wrong count. A date is none.
+pub(super) fn recognises(line: &[u8]) -> bool {
+    let position = fields(line).next().map_or(&[][..], |field| field.text);
+    let rows = || position.split(|&byte| byte == b'/');
+    position.iter().all(|mark| b"/0123456789KQRBNPkqrbnp".contains(mark))
+        && rows().all(|row| !row.is_empty())
+        && match rows().count() {
+            1 => false,
+            size @ (2 | 3) => {
+                rows().all(|row| row.len() <= size && row.iter().all(|mark| b"123Qq".contains(mark)))
+            }
+            _ => true,
+        }
+}
+
 /// Reads a line that has content. What follows the position, such as whose move it is, means nothing here.
-pub(super) fn read(line: &[u8]) -> Result<Board, Flaw> {
+pub(super) fn read(line: &[u8], meter: &mut Meter, board: &mut Board) -> Result<(), Flaw> {
     let mut words = fields(line);
     let (mut offset, position) = words.next().map_or((0, &[][..]), |field| (field.offset, field.text));
     if let Some(word) = words.next().filter(|word| !matches!(word.text, b"w" | b"b")) {
@@ -19,8 +35,9 @@ pub(super) fn read(line: &[u8]) -> Result<Board, Flaw> {
     }
     let rows = || position.split(|&byte| byte == b'/');
     let size = rows().count().try_into().unwrap_or(u32::MAX);
-    let mut board = Board::new(size).map_err(|error| Flaw::new(offset, error))?;
+    board.reset(size).map_err(|error| Flaw::new(offset, error))?;
     for (text, row) in rows().zip((1..=size).rev()) {
+        meter.step()?;
         let (start, mut width) = (offset, 0u32);
         for piece in text.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()) {
             let run = str::from_utf8(piece).ok().and_then(|digits| digits.parse().ok());
@@ -46,7 +63,7 @@ pub(super) fn read(line: &[u8]) -> Result<Board, Flaw> {
         }
         offset += 1;
     }
-    Ok(board)
+    Ok(())
 }
 
 pub(super) fn write(out: &mut Vec<u8>, board: &Board) {

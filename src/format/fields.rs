@@ -1,6 +1,7 @@
 //! Splits a line into fields, however a person or a spreadsheet parted them.
 
 use super::record::{Flaw, quoted};
+use crate::board::{Origin, Square};
 
 #[derive(Clone, Copy)]
 pub(super) struct Field<'a> {
@@ -31,10 +32,40 @@ fn padding_len(text: &[u8]) -> Option<usize> {
     }
 }
 
+/// Whether a line opens or closes a block of code in Markdown.
+pub(super) fn is_fence(line: &[u8]) -> bool {
+    let name = |rest: &[u8]| rest.trim_ascii().iter().all(u8::is_ascii_alphabetic);
+    let line = line.trim_ascii_start();
+    [b'`', b'~'].iter().any(|mark| {
+        let marks = line.iter().take_while(|&byte| byte == mark).count();
+        marks >= 3 && name(&line[marks..])
+    })
+}
+
+/// Whether a line has no field, or is a fence.
+#[inline]
+pub(super) fn is_empty(line: &[u8]) -> bool {
+    !line.first().is_some_and(u8::is_ascii_alphanumeric) && (fields(line).next().is_none() || is_fence(line))
+}
+
+/// Whether two numbers stand side by side, as they do in any board with a queen.
+pub(super) fn has_two_numbers(line: &[u8]) -> bool {
+    let numbers = || fields(line).map(|field| field.integer().is_some());
+    numbers().zip(numbers().skip(1)).any(|(a, b)| a && b)
+}
+
 /// The fields of a line, up to any `#` comment.
-pub(super) fn fields(line: &[u8]) -> impl Iterator<Item = Field<'_>> {
+pub(super) fn fields(line: &[u8]) -> impl Iterator<Item = Field<'_>> + Clone {
     let mut at = 0;
     std::iter::from_fn(move || {
+        // Most fields are one space and some digits, before another space.
+        if let [b' ', rest @ ..] = &line[at..]
+            && let len @ 1.. = rest.iter().take_while(|byte| byte.is_ascii_digit()).count()
+            && rest.get(len).is_none_or(|&byte| byte == b' ')
+        {
+            at += 1 + len;
+            return Some(Field { offset: at - len, text: &rest[..len], after_gap: false });
+        }
         let (first, mut commas, mut tabs) = (at == 0, 0, 0);
         while let Some(len) = padding_len(&line[at..]) {
             commas += usize::from(matches!(line[at], b',' | b';'));
@@ -59,10 +90,14 @@ pub(super) fn fields(line: &[u8]) -> impl Iterator<Item = Field<'_>> {
     })
 }
 
-impl Field<'_> {
+impl<'a> Field<'a> {
+    pub fn new(offset: usize, text: &'a [u8]) -> Self {
+        Self { offset, text, after_gap: false }
+    }
+
     /// Each byte as a field of its own.
-    pub fn characters(self) -> impl Iterator<Item = Self> {
-        self.text.chunks(1).zip(self.offset..).map(|(text, offset)| Self { offset, text, after_gap: false })
+    pub fn characters(self) -> impl Iterator<Item = Self> + Clone {
+        self.text.chunks(1).zip(self.offset..).map(|(text, offset)| Self::new(offset, text))
     }
 
     pub fn require_no_gap(&self) -> Result<(), Flaw> {
@@ -92,16 +127,26 @@ impl Field<'_> {
         (whole && !digits.is_empty()).then_some(sign * value)
     }
 
-    /// The field as a size, column or row. What is out of range stays out of range.
-    pub fn number(&self) -> Result<u32, Flaw> {
+    /// The field as a column or row. What is out of range stays out of range.
+    pub fn line(&self, origin: Origin) -> Result<u32, Flaw> {
         self.require_no_gap()?;
-        match self.integer() {
-            Some(value) => Ok(value.clamp(0, u32::MAX.into()) as u32),
-            None => Err(Flaw::new(
-                self.offset,
-                format_args!("expected a whole number, found {}", quoted(self.text)),
-            )),
-        }
+        let refusal =
+            || Flaw::new(self.offset, format_args!("expected a whole number, found {}", quoted(self.text)));
+        self.integer().map(|name| origin.line(name)).ok_or_else(refusal)
+    }
+
+    pub fn size(&self) -> Result<u32, Flaw> {
+        self.line(Origin::One)
+    }
+
+    /// The field as a square of chess, such as `d4`, `D4` or `Qd4`.
+    pub fn chess_square(&self) -> Option<Square> {
+        let ([b'Q', file @ b'a'..=b'z', rank @ ..] | [file, rank @ ..]) = self.text else {
+            return None;
+        };
+        let is_square = file.is_ascii_alphabetic() && rank.iter().all(u8::is_ascii_digit);
+        let row = Origin::One.line(Field::new(0, rank).integer().filter(|_| is_square)?);
+        Some(Square::new(u32::from(file.to_ascii_lowercase() - b'a') + 1, row))
     }
 
     pub fn begins_as_a_number(&self) -> bool {

@@ -21,27 +21,35 @@
 
 mod answers;
 mod batch;
-pub(crate) mod claims;
 pub(crate) mod clean;
 mod csplib;
+mod dialect;
+mod doubt;
 pub(crate) mod explanation;
 pub(crate) mod export;
 mod fen;
 mod fields;
 mod grid;
-mod json;
+pub(crate) mod json;
 mod lines;
+mod meter;
 mod models;
 mod notation;
 mod reader;
+mod recognise;
 mod record;
+pub(crate) mod replies;
 mod rows;
+mod syntax;
+mod table;
 #[cfg(test)]
 mod tests;
 mod text;
 mod writer;
 
 pub use batch::Batch;
+pub(crate) use dialect::Dialect;
+pub(crate) use doubt::Doubt;
 pub use notation::Notation;
 pub(crate) use reader::Extent;
 pub use reader::{Format, Reader};

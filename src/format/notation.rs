@@ -33,17 +33,22 @@ impl Notation {
         matches!(self, Self::Opb | Self::Cnf | Self::Lp)
     }
 
-    /// The writer of answers whose `Invalid Input` suits this notation.
-    pub(crate) fn writer(self) -> Writer {
-        Writer::new(match self {
+    /// The style whose `Invalid Input` suits this notation.
+    pub(crate) fn style(self) -> Style {
+        match self {
             Self::Grid => Style::Grid,
             Self::Json => Style::Json,
             _ => Style::Pairs,
-        })
+        }
     }
 
-    /// For a notation that is no model.
-    pub(crate) fn write_board(self, out: &mut Vec<u8>, board: &Board) -> Result<(), &'static str> {
+    /// For a notation that is no model, and a writer in its style.
+    pub(crate) fn write_board(
+        self,
+        out: &mut Vec<u8>,
+        board: &Board,
+        writer: &Writer,
+    ) -> Result<(), &'static str> {
         match self {
             Self::Grid if board.givens().iter().any(|&given| board.is_blocked(given)) => {
                 return Err("a grid cannot hold a queen on a blocked square");
@@ -54,9 +59,9 @@ impl Notation {
             _ => {}
         }
         match self {
-            Self::Rows => rows::write(out, board)?,
+            Self::Rows => rows::write(out, board, writer.origin())?,
             Self::Fen => fen::write(out, board),
-            _ => self.writer().board(out, board),
+            _ => writer.board(out, board),
         }
         Ok(())
     }

@@ -1,18 +1,27 @@
-//! Recognises the format of a stream, and hands its lines to that format's reader.
+//! Hands the lines of a stream to the reader of its format.
 
 use std::collections::VecDeque;
 use std::fmt;
 use std::io::{self, Read};
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::batch::Batch;
-use super::fields::fields;
-use super::grid::GridReader;
-use super::json::JsonReader;
-use super::record::{Content, Flaw, Item, Items, Record};
-use super::text::{MAX_LINE, Passage, Text};
-use super::{answers, csplib, fen, grid, lines, rows};
-use crate::board::Board;
+use super::csplib;
+use super::dialect::Dialect;
+use super::doubt::Doubt;
+use super::fields::{fields, is_empty, is_fence};
+use super::grid::{self, GridReader, ListReader};
+use super::json::{self, Objects};
+use super::meter::Meter;
+use super::recognise::{self, Decision, Kind, Recogniser};
+use super::record::{Content, Entries, Entry, Flaw, Item, Record};
+use super::replies::Replies;
+use super::syntax::Syntax;
+use super::table::TableReader;
+use super::text::{Limit, Passage, Text};
+use crate::board::Origin;
+use crate::runtime::Watch;
 
 /// An input format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +29,7 @@ use crate::board::Board;
 pub enum Format {
     /// `11 4 4 6 3`: the size, then the column and row of each given.
     Lines,
-    /// Pictures in `Q`, `.` and `x`, or the `*,` and `-,` of an exported file.
+    /// Pictures in `Q`, `.` and `x`, or in 0 and 1, with any frame or labels; or lists of their rows.
     Grid,
     /// `{"n": 8, "queens": [[4, 4]], "blocked": [[1, 1]]}`
     Json,
@@ -28,29 +37,21 @@ pub enum Format {
     Csplib,
     /// `1 2 2 4 3 1 4 3`, or an answer word. Asked for by name, it takes answers in JSON too.
     Answers,
-    /// `2 0 0 0`: the row of each column's queen, or 0. Only read when asked for by name.
+    /// `2 0 0 0`: the row of each column's queen, or 0.
     Rows,
-    /// `4/4/Q3/4`, as in chess. Only read when asked for by name.
+    /// `4/4/Q3/4`, as in chess.
     Fen,
 }
 
 enum State {
-    /// No line with content has been seen.
-    Start,
-    /// Only answer words have, which any format of answers may begin with.
-    AfterWords,
-    /// Only headings have. The format is `lines`, or else `answers` if that is still open.
-    Headings {
-        may_be_answers: bool,
-    },
-    Lines,
-    /// Answers are wanted, and it remains to be seen whether they are in JSON.
-    FirstAnswer,
-    Answers,
-    /// A format with a board on each line, and its reader.
-    OneALine(fn(&[u8]) -> Result<Board, Flaw>),
+    Recognising(Recogniser),
+    /// The user has named a format that has two spellings, and its first line will tell which.
+    Named(Format),
+    OneALine(Syntax),
     Grid(GridReader),
-    Json(JsonReader),
+    Lists(ListReader),
+    Json(Objects),
+    Table(Box<TableReader>),
     Csplib {
         text: Vec<u8>,
         first_line: u64,
@@ -61,23 +62,23 @@ enum State {
 
 /// Reads boards from a stream, in memory that does not grow with its length.
 ///
-/// The first line with content decides the format, unless [`Reader::with_format`] does.
+/// The start of the input decides the format, unless [`Reader::with_format`] does.
 pub struct Reader<'a> {
     text: Text<'a>,
     state: State,
     /// The number of the next line.
     line: u64,
-    /// The text that means `No Solution`, if answers are taken as well as boards.
-    answers: Option<String>,
+    dialect: Arc<Dialect>,
     /// Batches that were read to look ahead, and are still to be handed out.
     ahead: VecDeque<Batch>,
-    only: Option<Item>,
+    only: Option<Entry>,
+    replies: Option<Box<Replies<'a>>>,
 }
 
 /// How much an input holds, headings aside.
 pub(crate) enum Extent {
     Empty,
-    One(u64),
+    One,
     Several,
 }
 
@@ -86,11 +87,12 @@ impl<'a> Reader<'a> {
     pub fn new(source: impl Read + Send + 'a) -> Self {
         Self {
             text: Text::new(source),
-            state: State::Start,
+            state: State::Recognising(Recogniser::default()),
             line: 1,
-            answers: None,
+            dialect: Arc::default(),
             ahead: VecDeque::new(),
             only: None,
+            replies: None,
         }
     }
 
@@ -98,42 +100,85 @@ impl<'a> Reader<'a> {
     #[must_use]
     pub fn with_format(mut self, format: Format) -> Self {
         self.state = match format {
-            Format::Lines => State::Headings { may_be_answers: false },
-            Format::Grid => State::Grid(GridReader::default()),
-            Format::Json => State::Json(JsonReader::default()),
+            Format::Lines => State::Recognising(Recogniser::of_lines()),
             Format::Csplib => State::Csplib { text: Vec::new(), first_line: self.line },
-            Format::Answers => State::FirstAnswer,
-            Format::Rows => State::OneALine(rows::read),
-            Format::Fen => State::OneALine(fen::read),
+            _ => State::Named(format),
         };
         self
     }
 
     /// Recognises answers as well as boards. `no_solution` is read as `No Solution` too.
     #[must_use]
-    pub fn with_answers(mut self, no_solution: &str) -> Self {
-        self.answers = Some(no_solution.to_owned());
+    pub fn with_answers(self, no_solution: &str) -> Self {
+        self.with(|dialect| dialect.no_solution = Some(no_solution.to_owned()))
+    }
+
+    /// Takes columns and rows to be numbered from 0. Squares of chess and CSPLib's files keep their own numbers.
+    #[must_use]
+    pub fn with_zero_based(self, zero_based: bool) -> Self {
+        self.with(|dialect| dialect.origin = Origin::new(zero_based))
+    }
+
+    /// Reads each of these characters in a grid as a queen, or as a blocked square, whatever it usually means.
+    #[must_use]
+    pub fn with_marks(self, queen: &str, blocked: &str) -> Self {
+        self.with(|dialect| {
+            dialect.marks = grid::Marks { queen: queen.to_owned(), blocked: blocked.to_owned() }
+        })
+    }
+
+    /// For a reader of answers that are to be graded or drawn: takes them in any form, and not just the assignment's.
+    #[must_use]
+    pub fn with_lenient(self, lenient: bool) -> Self {
+        self.with(|dialect| dialect.is_lenient = lenient)
+    }
+
+    /// Holds the reading of each board to the limits that its solving has.
+    pub(crate) fn with_limits(mut self, timeout: Option<Duration>, mut watch: Watch) -> Self {
+        watch.start(None);
+        self.text.limit = Limit(watch.memory.clone());
+        self.with(|dialect| (dialect.timeout, dialect.watch) = (timeout, watch))
+    }
+
+    /// Gives each record its answer from another stream. Answers that are left over come last.
+    pub(crate) fn with_replies(mut self, answers: Self, no_solution: &str) -> Self {
+        let answers = answers.with_answers(no_solution);
+        self.replies = Some(Box::new(Replies::new(answers.text, answers.dialect)));
+        self
+    }
+
+    pub(super) fn with(mut self, change: impl FnOnce(&mut Dialect)) -> Self {
+        change(Arc::make_mut(&mut self.dialect));
         self
     }
 
     /// The next records, or `None` at the end. It waits only if it has no whole record.
     pub fn next_batch(&mut self) -> io::Result<Option<Batch>> {
-        self.ahead.pop_front().map_or_else(|| self.read_batch(), |batch| Ok(Some(batch)))
+        let batch = self.ahead.pop_front().map_or_else(|| self.read_batch(), |batch| Ok(Some(batch)))?;
+        match (&mut self.replies, batch) {
+            (None, batch) => Ok(batch),
+            (Some(replies), None) => replies.surplus(),
+            (Some(replies), Some(mut batch)) => {
+                let paired = batch.pair_front(replies)?;
+                if batch.remaining() > 0 {
+                    self.ahead.push_front(batch);
+                }
+                Ok(Some(paired))
+            }
+        }
     }
 
     /// The one record that is left, if there is just one besides headings. This reads as far as a second
     /// record or the end, and consumes nothing.
     pub fn only_record(&mut self) -> io::Result<Option<Record<'_>>> {
-        let Extent::One(line) = self.look_ahead()? else {
-            return Ok(None);
-        };
-        Ok(self.only.as_ref().map(|item| Record { line, content: item.content() }))
+        let is_alone = matches!(self.look_ahead()?, Extent::One);
+        Ok(self.only.as_ref().filter(|_| is_alone).map(Entry::record))
     }
 
     pub(crate) fn look_ahead(&mut self) -> io::Result<Extent> {
         // Bounds the memory of a file that is all headings.
         const MOST_BATCHES: usize = 64;
-        let (mut extent, mut seen) = (Extent::Empty, 0);
+        let (mut extent, mut seen, mut skipped) = (Extent::Empty, 0, None);
         while !matches!(extent, Extent::Several) {
             if seen == self.ahead.len() {
                 let Some(batch) = self.read_batch()? else {
@@ -147,13 +192,20 @@ impl<'a> Reader<'a> {
             {
                 has_records = true;
                 extent = match (extent, record.content) {
-                    (extent, Content::Heading) if seen < MOST_BATCHES => extent,
-                    (
-                        Extent::Empty,
-                        content @ (Content::Board(_) | Content::Word(_) | Content::Invalid(_)),
-                    ) => {
-                        self.only = Some(content.to_item());
-                        Extent::One(record.line)
+                    (extent, Content::Heading) if seen < MOST_BATCHES => {
+                        skipped = Some(Doubt::Headings);
+                        extent
+                    }
+                    (Extent::Empty, Content::Board(_) | Content::Word(_) | Content::Invalid(_)) => {
+                        let mut extra = record.extra.cloned().map(Box::new);
+                        extra.iter_mut().for_each(|extra| {
+                            drop(extra.doubt.take_if(|doubt| matches!(doubt, Doubt::Count(_))))
+                        });
+                        self.only = Some(
+                            Entry { line: record.line, item: record.content.to_item(), extra }
+                                .with_doubt(skipped.take()),
+                        );
+                        Extent::One
                     }
                     _ => Extent::Several,
                 };
@@ -168,18 +220,25 @@ impl<'a> Reader<'a> {
     }
 
     fn read_batch(&mut self) -> io::Result<Option<Batch>> {
-        let mut items = Items::new();
-        while items.is_empty() && !matches!(self.state, State::Finished) {
+        let (mut entries, mut weight) = (Entries::new(), 0);
+        while entries.is_empty() && !matches!(self.state, State::Finished) {
             match self.text.next_passage()? {
-                None => self.finish(&mut items),
-                Some(Passage::TooLong) => self.refuse_line(&mut items),
+                None => self.finish(&mut entries),
+                Some(Passage::TooLong(flaw)) => self.refuse_line(flaw, &mut entries),
                 Some(Passage::Lines(text)) => {
-                    let mut start = 0;
+                    let (mut start, mut may_pass_on) = (0, true);
+                    weight += text.len();
                     while let Some(len) = memchr::memchr(b'\n', &text[start..]) {
-                        if !self.take_line(&text[start..start + len], &mut items) {
-                            let (first_line, range) = (self.line, start..text.len());
-                            self.line += memchr::memchr_iter(b'\n', &text[start..]).count() as u64;
-                            return Ok(Some(Batch::new(items, Arc::new(text), range, first_line)));
+                        let line = &text[start..start + len];
+                        let is_taken = self.settle(line, &mut entries);
+                        if !is_taken && let Some(syntax) = self.syntax_of(&text[start..], &mut may_pass_on) {
+                            let batch = Batch::new(entries, &self.dialect, weight)
+                                .with_lines(syntax, text, start, self.line);
+                            self.line += batch.line_count();
+                            return Ok(Some(batch));
+                        }
+                        if !is_taken {
+                            self.take_line(line, self.line, &mut entries);
                         }
                         start += len + 1;
                         self.line += 1;
@@ -187,133 +246,159 @@ impl<'a> Reader<'a> {
                 }
             }
         }
-        Ok((!items.is_empty()).then(|| Batch::new(items, Arc::default(), 0..0, self.line)))
+        Ok((!entries.is_empty()).then(|| Batch::new(entries, &self.dialect, weight)))
     }
 
-    /// False if this line and all later ones are in the `lines` format, which a batch parses itself.
-    fn take_line(&mut self, line: &[u8], items: &mut Items) -> bool {
-        let number = self.line;
-        if matches!(self.state, State::Start | State::AfterWords | State::Headings { .. })
-            && let Some(item) = self.recognise(line)
-        {
-            items.push_back((number, item));
-            return true;
+    /// How a batch can parse these lines itself, if it can. JSON is tried once for each passage.
+    fn syntax_of(&self, lines: &[u8], may_pass_on: &mut bool) -> Option<Syntax> {
+        match &self.state {
+            State::OneALine(syntax) => Some(*syntax),
+            State::Json(objects) if !objects.is_inside() && std::mem::take(may_pass_on) => {
+                json::has_an_object_a_line(lines).then_some(Syntax::Json)
+            }
+            _ => None,
         }
-        if matches!(self.state, State::FirstAnswer)
-            && let Some(first) = fields(line).next()
-        {
-            self.state = if first.text.starts_with(b"{") {
-                State::Json(JsonReader::default())
-            } else {
-                State::Answers
-            };
-            self.answers.get_or_insert_default();
-        }
-        let no_solution = self.answers.as_deref();
+    }
+
+    /// Settles the format, if that is still open and this line shows it. True if the line needs no more reading.
+    fn settle(&mut self, line: &[u8], entries: &mut Entries) -> bool {
         match &mut self.state {
-            State::Lines => return false,
-            State::Answers => {
-                let item = answers::read(line, no_solution.unwrap_or_default());
-                items.extend(
-                    item.unwrap_or_else(|flaw| Some(Item::Invalid(flaw.locate(line, number))))
-                        .map(|item| (number, item)),
-                );
+            State::Recognising(recogniser) => {
+                let Some(decision) = recogniser.push_line(line, self.line, &self.dialect, entries) else {
+                    return true;
+                };
+                let is_header = matches!(decision.kind, Kind::Table(_));
+                self.adopt(decision, (!is_header).then_some(line), entries) || is_header
             }
-            State::OneALine(_) if fields(line).next().is_none() => {}
-            State::OneALine(read) => {
-                let board =
-                    || read(line).map_or_else(|flaw| Item::Invalid(flaw.locate(line, number)), Item::Board);
-                items.push_back((
-                    number,
-                    no_solution.and_then(|text| answers::word(line, text)).map_or_else(board, Item::Word),
-                ));
-            }
-            State::Grid(grid) => match no_solution
-                .filter(|_| fields(line).next().is_some())
-                .and_then(|text| answers::word(line, text))
-            {
-                Some(word) => {
-                    grid.finish(items);
-                    items.push_back((number, Item::Word(word)));
+            State::Named(format) => {
+                let format = *format;
+                self.state = self.spelling(format, line).unwrap_or(State::Named(format));
+                if format == Format::Answers {
+                    Arc::make_mut(&mut self.dialect).no_solution.get_or_insert_default();
                 }
-                None => grid.push_line(line, number, items),
-            },
-            State::Json(json) => {
-                json.takes_answers = no_solution.is_some();
-                json.push_line(line, number, items);
+                matches!(self.state, State::Named(_))
             }
-            State::Csplib { text, .. } if text.len() + line.len() < MAX_LINE => {
-                text.extend(line.iter().chain(b"\n"))
-            }
-            State::Csplib { .. } => self.refuse_line(items),
-            State::Start
-            | State::AfterWords
-            | State::Headings { .. }
-            | State::FirstAnswer
-            | State::Finished => {}
+            _ => false,
         }
-        true
     }
 
-    /// Settles the format if this line shows it. Returns the line's item if it is a heading or a word.
-    fn recognise(&mut self, line: &[u8]) -> Option<Item> {
-        let first = fields(line).next()?;
-        let takes_answers =
-            self.answers.is_some() && !matches!(self.state, State::Headings { may_be_answers: false });
-        let undecided = !matches!(self.state, State::Headings { .. });
-        if let Some(word) =
-            self.answers.as_deref().filter(|_| takes_answers).and_then(|text| answers::word(line, text))
-        {
-            self.state = if undecided { State::AfterWords } else { State::Answers };
-            return Some(Item::Word(word));
-        }
-        self.state = match self.state {
-            State::Start if first.text.starts_with(b"{") && !line[..first.offset].contains(&b'[') => {
-                State::Json(JsonReader::default())
-            }
-            State::Start if csplib::recognises(line) => {
-                State::Csplib { text: Vec::new(), first_line: self.line }
-            }
-            // A comment at the top of a parameter file.
-            State::Start if first.text.starts_with(b"$") => return Some(Item::Heading),
-            _ if undecided && grid::recognises(line) => State::Grid(GridReader::default()),
-            State::AfterWords => State::Answers,
-            _ if lines::is_heading(line) => {
-                self.state = State::Headings { may_be_answers: takes_answers };
-                return Some(Item::Heading);
-            }
-            _ if takes_answers && answers::is_placement(line) => State::Answers,
-            _ => State::Lines,
+    /// The reader for a named format that starts with this line, unless that is empty.
+    fn spelling(&self, format: Format, line: &[u8]) -> Option<State> {
+        let first = fields(line).next().filter(|_| !is_fence(line));
+        let brackets = line[..first.map_or(line.len(), |first| first.offset)]
+            .iter()
+            .filter(|&&byte| byte == b'[')
+            .count();
+        let is_object = first.is_some_and(|first| first.text.starts_with(b"{"));
+        let is_lists = || recognise::is_in_lists(line, brackets, &self.dialect);
+        Some(match format {
+            Format::Rows => State::OneALine(Syntax::Rows(self.dialect.origin)),
+            Format::Fen => State::OneALine(Syntax::Fen),
+            Format::Grid if line.trim_ascii() == b"[" || is_lists() => State::Lists(ListReader::default()),
+            Format::Grid if line.trim_ascii().is_empty() || is_fence(line) => return None,
+            Format::Grid => State::Grid(GridReader::default()),
+            Format::Json if is_lists() => State::Lists(ListReader::default()),
+            _ if first.is_none() => return None,
+            Format::Answers if !is_object => State::OneALine(Syntax::Answers),
+            _ => State::Json(Objects::default()),
+        })
+    }
+
+    /// Goes on in the format that was decided. True if it has read `next` too, to give it a doubt.
+    fn adopt(
+        &mut self,
+        Decision { kind, lines, doubt }: Decision,
+        next: Option<&[u8]>,
+        entries: &mut Entries,
+    ) -> bool {
+        self.state = match kind {
+            Kind::OneALine(syntax) => State::OneALine(syntax),
+            Kind::Grid => State::Grid(GridReader::default()),
+            Kind::Lists => State::Lists(ListReader::default()),
+            Kind::Json => State::Json(Objects::default()),
+            Kind::Csplib => State::Csplib { text: Vec::new(), first_line: self.line },
+            Kind::Table(table) => State::Table(table),
         };
-        None
+        let (first, next) = (entries.len(), next.filter(|_| doubt.is_some()));
+        for (number, line) in
+            lines.iter().map(|(number, line)| (*number, &line[..])).chain(next.map(|line| (self.line, line)))
+        {
+            self.take_line(line, number, entries);
+        }
+        if let Some((entry, doubt)) = entries.get_mut(first).zip(doubt) {
+            entry.extra().doubt.get_or_insert(doubt);
+        }
+        next.is_some()
     }
 
-    fn refuse_line(&mut self, items: &mut Items) {
-        let whole_file = matches!(self.state, State::Csplib { .. });
-        let what = if whole_file { "a parameter file" } else { "a line" };
-        let error = Flaw::new(0, format_args!("{what} is limited to 256 MiB")).locate(b"", self.line);
+    fn take_line(&mut self, line: &[u8], number: u64, entries: &mut Entries) {
+        let (dialect, limit) = (&*self.dialect, &self.text.limit);
+        match &mut self.state {
+            State::OneALine(syntax) => syntax.push_line(line, number, dialect, entries),
+            State::Grid(grid) => {
+                match (dialect.takes_answers() && !is_empty(line)).then(|| dialect.word(line)).flatten() {
+                    Some(word) => {
+                        grid.finish(dialect, entries);
+                        entries.push_back(Entry::new(number, Item::Word(word)));
+                    }
+                    None => grid.push_line(line, number, dialect, entries),
+                }
+            }
+            State::Lists(lists) => lists.push_line(line, number, dialect, entries),
+            State::Json(objects) => objects.push_line(line, number, limit, &mut |line, text| {
+                entries.push_back(json::read(line, text, dialect))
+            }),
+            State::Table(table) => table.push_line(line, number, dialect, entries),
+            State::Csplib { text, .. } => match limit.check(text.len() + line.len(), "a parameter file") {
+                Ok(()) => text.extend(if is_fence(line) { &[] } else { line }.iter().chain(b"\n")),
+                Err(flaw) => self.refuse_line(flaw, entries),
+            },
+            State::Recognising(_) | State::Named(_) | State::Finished => {}
+        }
+    }
+
+    fn refuse_line(&mut self, flaw: Flaw, entries: &mut Entries) {
+        let error = flaw.on_line(self.line);
+        if let State::Recognising(recogniser) = &mut self.state
+            && let Some(decision) = recogniser.finish(&self.dialect, entries)
+        {
+            self.adopt(decision, None, entries);
+        }
+        let dialect = &*self.dialect;
         match &mut self.state {
             State::Grid(grid) => grid.fail(error),
             state => {
                 match state {
-                    State::Json(json) => json.finish(items),
+                    State::Json(objects) => {
+                        objects.finish(&mut |line, text| entries.push_back(json::read(line, text, dialect)))
+                    }
                     State::Csplib { .. } => *state = State::Finished,
                     _ => {}
                 }
-                items.push_back((self.line, Item::Invalid(error)));
+                entries.push_back(Entry::new(self.line, Item::Invalid(error)));
             }
         }
         self.line += 1;
     }
 
-    fn finish(&mut self, items: &mut Items) {
+    fn finish(&mut self, entries: &mut Entries) {
+        if let State::Recognising(recogniser) = &mut self.state
+            && let Some(decision) = recogniser.finish(&self.dialect, entries)
+        {
+            self.adopt(decision, None, entries);
+        }
+        let dialect = &*self.dialect;
         match std::mem::replace(&mut self.state, State::Finished) {
-            State::Grid(mut grid) => grid.finish(items),
-            State::Json(mut json) => json.finish(items),
+            State::Grid(mut grid) => grid.finish(dialect, entries),
+            State::Lists(mut lists) => lists.finish(self.line - 1, dialect, entries),
+            State::Json(mut objects) => {
+                objects.finish(&mut |line, text| entries.push_back(json::read(line, text, dialect)))
+            }
+            State::Table(mut table) => table.finish(entries),
             State::Csplib { text, first_line } if !text.trim_ascii().is_empty() => {
-                let item = csplib::read(text.trim_ascii_end())
-                    .map_or_else(|flaw| Item::Invalid(flaw.locate(&text, first_line)), Item::Board);
-                items.push_back((first_line, item));
+                let mut meter = Meter::start(dialect, text.len(), Duration::ZERO);
+                let item = csplib::read(text.trim_ascii_end(), &mut meter).map(Item::Board);
+                entries.push_back(Entry::read(first_line, &text, item).with_spent(meter.spent()));
             }
             _ => {}
         }

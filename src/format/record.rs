@@ -1,7 +1,11 @@
+use std::collections::VecDeque;
 use std::fmt::Display;
+use std::time::Duration;
 
 use thiserror::Error;
 
+use super::doubt::Doubt;
+use super::replies::Reply;
 use crate::board::Board;
 
 /// One item of the input.
@@ -12,6 +16,36 @@ pub struct Record<'a> {
     pub line: u64,
     /// What it is.
     pub content: Content<'a>,
+    pub(crate) extra: Option<&'a Extra>,
+    /// Its answer, if the input is read beside a file of those.
+    pub(crate) reply: Option<Reply<'a>>,
+}
+
+impl<'a> Record<'a> {
+    /// The `id` that the input gave it, as JSON text: a string in quotes, or a number.
+    pub fn id(&self) -> Option<&'a str> {
+        self.extra?.id.as_deref()
+    }
+
+    /// How else its writer may have meant it, and the option that would say so.
+    pub fn note(&self) -> Option<String> {
+        self.doubt().filter(|doubt| !matches!(doubt, Doubt::Count(_))).map(printable)
+    }
+
+    pub(crate) fn doubt(&self) -> Option<&'a Doubt> {
+        self.extra?.doubt.as_ref()
+    }
+}
+
+/// What few records have.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Extra {
+    pub id: Option<String>,
+    pub doubt: Option<Doubt>,
+    /// The part of its timeout that reading took.
+    pub spent: Duration,
+    /// It only stands in for the board of an answer that has none.
+    pub is_surplus: bool,
 }
 
 /// What a [`Record`] holds.
@@ -39,6 +73,15 @@ pub enum Word {
 }
 
 impl Word {
+    /// The answer to a record that is neither a board nor a word.
+    pub(crate) fn for_refused(content: Content) -> Self {
+        if matches!(content, Content::Invalid(error) if error.is_unread) {
+            Self::Unknown
+        } else {
+            Self::InvalidInput
+        }
+    }
+
     /// The word as it is written.
     pub const fn as_str(self) -> &'static str {
         match self {
@@ -60,24 +103,52 @@ pub struct ParseError {
     pub column: u64,
     /// What is wrong. It is short, and has no control characters, whatever the input had.
     pub cause: String,
+    /// The board may be valid, but the time or the memory ran out.
+    pub(crate) is_unread: bool,
+}
+
+impl ParseError {
+    pub(crate) fn at(line: u64, cause: impl Display) -> Self {
+        Self { line, column: 1, cause: cause.to_string(), is_unread: false }
+    }
 }
 
 /// A fault at a byte offset of some text, before its line and column are worked out.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Flaw {
     offset: usize,
     cause: String,
+    pub is_unread: bool,
 }
 
 impl Flaw {
     #[cold]
     pub fn new(offset: usize, cause: impl Display) -> Self {
-        Self { offset, cause: cause.to_string() }
+        Self { offset, cause: cause.to_string(), is_unread: false }
+    }
+
+    #[cold]
+    pub fn unread(cause: impl Display) -> Self {
+        Self { is_unread: true, ..Self::new(0, cause) }
+    }
+
+    pub fn with_hint(self, hint: &str) -> Self {
+        Self { cause: self.cause + hint, ..self }
+    }
+
+    /// For a fault whose offset counts the characters of a line.
+    pub fn on_line(self, line: u64) -> ParseError {
+        ParseError { column: self.offset as u64 + 1, ..self.locate(b"", line) }
+    }
+
+    /// The cause, for a message.
+    pub fn cause(self) -> String {
+        self.locate(b"", 1).cause
     }
 
     /// Places the fault in `text`, which starts on `first_line`.
     pub fn locate(self, text: &[u8], first_line: u64) -> ParseError {
-        const LONGEST_CAUSE: usize = 160;
+        const LONGEST_CAUSE: usize = 240;
         let before = &text[..self.offset.min(text.len())];
         let line_start = memchr::memrchr(b'\n', before).map_or(0, |newline| newline + 1);
         let characters = before[line_start..].iter().filter(|&byte| byte & 0xc0 != 0x80).count();
@@ -89,7 +160,7 @@ impl Flaw {
             }
         }
         let line = first_line + memchr::memchr_iter(b'\n', before).count() as u64;
-        ParseError { line, column: characters as u64 + 1, cause }
+        ParseError { line, column: characters as u64 + 1, cause, is_unread: self.is_unread }
     }
 }
 
@@ -145,5 +216,57 @@ impl Item {
     }
 }
 
-/// Items with the lines that they start on.
-pub(super) type Items = std::collections::VecDeque<(u64, Item)>;
+/// A [`Record`] that owns its data.
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    pub line: u64,
+    pub item: Item,
+    pub extra: Option<Box<Extra>>,
+}
+
+impl Entry {
+    pub fn new(line: u64, item: Item) -> Self {
+        Self { line, item, extra: None }
+    }
+
+    /// From the reading of `text`, which starts on `line`.
+    pub fn read(line: u64, text: &[u8], read: Result<Item, Flaw>) -> Self {
+        Self::new(line, read.unwrap_or_else(|flaw| Item::Invalid(flaw.locate(text, line))))
+    }
+
+    pub fn refusal(line: u64, cause: impl Display) -> Self {
+        Self::read(line, b"", Err(Flaw::new(0, cause)))
+    }
+
+    pub fn extra(&mut self) -> &mut Extra {
+        self.extra.get_or_insert_default()
+    }
+
+    pub fn with_id(mut self, id: Option<String>) -> Self {
+        if id.is_some() {
+            self.extra().id = id;
+        }
+        self
+    }
+
+    /// It keeps a doubt that it has already.
+    pub fn with_doubt(mut self, doubt: Option<Doubt>) -> Self {
+        if let Some(doubt) = doubt {
+            self.extra().doubt.get_or_insert(doubt);
+        }
+        self
+    }
+
+    pub fn with_spent(mut self, spent: Duration) -> Self {
+        if !spent.is_zero() {
+            self.extra().spent = spent;
+        }
+        self
+    }
+
+    pub fn record(&self) -> Record<'_> {
+        Record { line: self.line, content: self.item.content(), extra: self.extra.as_deref(), reply: None }
+    }
+}
+
+pub(super) type Entries = VecDeque<Entry>;

@@ -1,42 +1,84 @@
 //! The `rows` format: the row of each column's queen, as in `2 4 1 3`, `[2, 0, 0, 0]` or `2...`.
 
+use std::io::Write;
+
+use super::doubt::FROM_ZERO;
 use super::fields::{Field, fields};
 use super::lines::off_board;
+use super::meter::Meter;
 use super::record::Flaw;
-use crate::board::{Board, Square};
+use crate::board::{Board, Origin, Square};
 
 /// One digit can name each row up to this size.
 const LARGEST_UNSPACED: usize = 9;
+/// Fewer numbers are in order too often by chance.
+const SHORTEST_TO_RECOGNISE: usize = 4;
 
-/// Reads a line that has content.
-pub(super) fn read(line: &[u8]) -> Result<Board, Flaw> {
-    let mut rows: Vec<Field> = fields(line).collect();
-    if let [only] = rows[..]
-        && only.text.len() <= LARGEST_UNSPACED
-        && only.text.iter().all(|mark| b"0123456789._".contains(mark))
-    {
-        rows = only.characters().collect();
-    }
-    let mut board =
-        Board::new(rows.len().try_into().unwrap_or(u32::MAX)).map_err(|error| Flaw::new(0, error))?;
-    for (column, row) in (1..).zip(rows) {
-        row.require_no_gap()?;
-        if !matches!(row.text, b"." | b"_" | b"None" | b"null") && row.integer() != Some(0) {
-            board
-                .place(Square::new(column, row.number()?))
-                .map_err(|_| off_board("row", row, board.size()))?;
-        }
-    }
-    Ok(board)
+/// The fields of a line, or the characters of its one short field.
+pub(super) fn entries(line: &[u8]) -> impl Iterator<Item = Field<'_>> + Clone {
+    let is_unspaced = |only: &Field| {
+        only.text.len() <= LARGEST_UNSPACED
+            && only.text.iter().all(|mark| b"0123456789._".contains(mark))
+            && fields(line).nth(1).is_none()
+    };
+    let unspaced = fields(line).next().filter(is_unspaced);
+    let spaced = fields(if unspaced.is_some() { &[] } else { line });
+    unspaced.into_iter().flat_map(Field::characters).chain(spaced)
 }
 
-pub(super) fn write(out: &mut Vec<u8>, board: &Board) -> Result<(), &'static str> {
+/// Where the numbers of a line start, if it has each of them once.
+pub(super) fn permutation(line: &[u8]) -> Option<Origin> {
+    let (mut seen, mut count, mut largest) = (vec![0u8; line.len() / 8 + 1], 0, 0);
+    for field in entries(line) {
+        let number = usize::try_from(field.integer()?).ok()?;
+        let (byte, bit) = (seen.get_mut(number / 8)?, 1 << (number % 8));
+        (*byte & bit == 0).then(|| *byte |= bit)?;
+        (count, largest) = (count + 1, number.max(largest));
+    }
+    let origin = Origin::new(seen[0] & 1 != 0);
+    (count >= SHORTEST_TO_RECOGNISE && origin.line(largest as i64) as usize == count).then_some(origin)
+}
+
+/// Whether a line could be a list of rows with an empty column.
+pub(super) fn is_partial(line: &[u8]) -> bool {
+    let size = entries(line).count() as i64;
+    let fits = |field: Field| field.integer().is_some_and(|row| (-1..=size).contains(&row));
+    size >= SHORTEST_TO_RECOGNISE as i64
+        && entries(line).all(|field| is_empty(field, Origin::One) || fits(field))
+        && entries(line).any(|field| is_empty(field, Origin::One) || is_empty(field, Origin::Zero))
+}
+
+pub(super) fn is_empty(field: Field, origin: Origin) -> bool {
+    matches!(field.text, b"." | b"_" | b"None" | b"null")
+        || field.integer() == Some(i64::from(origin.name(1)) - 1)
+}
+
+/// Reads a line that has content.
+pub(super) fn read(line: &[u8], origin: Origin, meter: &mut Meter, board: &mut Board) -> Result<(), Flaw> {
+    let size = entries(line).count().try_into().unwrap_or(u32::MAX);
+    board.reset(size).map_err(|error| Flaw::new(0, error))?;
+    for (column, row) in (1..).zip(entries(line)) {
+        meter.step()?;
+        row.require_no_gap()?;
+        if !is_empty(row, origin) && board.place(Square::new(column, row.line(origin)?)).is_err() {
+            let hint = if row.integer() == Some(-1) { FROM_ZERO } else { "" };
+            return Err(off_board("row", row, origin, size).with_hint(hint));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn write(out: &mut Vec<u8>, board: &Board, origin: Origin) -> Result<(), &'static str> {
     let mut rows = vec![0; board.size() as usize];
     for queen in board.queens() {
         if std::mem::replace(&mut rows[queen.column as usize - 1], queen.row) != 0 {
             return Err("a list of rows cannot hold two queens in one column");
         }
     }
-    super::answers::write_numbers(out, rows.into_iter());
+    for (row, column) in rows.iter().zip(1..) {
+        let name = i64::from(*row) + i64::from(origin.name(1)) - 1;
+        // Writing to a `Vec` cannot fail.
+        let _ = write!(out, "{name}{}", if column == board.size() { '\n' } else { ' ' });
+    }
     Ok(())
 }

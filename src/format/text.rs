@@ -1,21 +1,47 @@
 //! Turns a byte stream into passages of whole lines: UTF-16 is decoded, and every line ends in `\n`.
 
 use std::io::{self, Cursor, Read};
+use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-pub(super) const MAX_LINE: usize = 256 << 20;
+use super::record::Flaw;
+use crate::runtime::{Memory, Shortage};
+
+const MAX_LINE: usize = 256 << 20;
+/// A line is read only if the memory would hold so many of it: its text, and the board that comes of that.
+const COPIES: usize = 4;
+/// No shorter line is worth asking about the memory.
+const SHORT_LINE: usize = 2 << 20;
 /// Small enough to stay in cache, and for the allocator to reuse.
 const READ_SIZE: usize = 60 << 10;
 
 pub(super) enum Passage {
     Lines(Vec<u8>),
-    /// One line over [`MAX_LINE`]. Its text is passed over.
-    TooLong,
+    /// One line over the limit. Its text is passed over.
+    TooLong(Flaw),
+}
+
+/// The limit on the text of one board.
+#[derive(Clone, Default)]
+pub(super) struct Limit(pub Option<Arc<Memory>>);
+
+impl Limit {
+    pub fn check(&self, len: usize, what: &str) -> Result<(), Flaw> {
+        let needed = len as u64 * COPIES as u64;
+        match &self.0 {
+            _ if len > MAX_LINE => Err(Flaw::new(0, format_args!("{what} is limited to 256 MiB"))),
+            Some(memory) if len > SHORT_LINE && needed > memory.limit() => {
+                Err(Flaw::unread(Shortage::of(needed, memory)))
+            }
+            _ => Ok(()),
+        }
+    }
 }
 
 pub(super) struct Text<'a> {
     source: Box<dyn Read + Send + 'a>,
+    pub limit: Limit,
     sniffed: bool,
     /// What has been read and not yet handed out.
     pending: Vec<u8>,
@@ -37,6 +63,7 @@ impl<'a> Text<'a> {
     pub fn new(source: impl Read + Send + 'a) -> Self {
         Self {
             source: Box::new(source),
+            limit: Limit::default(),
             sniffed: false,
             pending: Vec::new(),
             after_return: false,
@@ -53,13 +80,14 @@ impl<'a> Text<'a> {
         while !self.ended {
             let start = self.read_more()?;
             let line_end = memchr::memchr(b'\n', &self.pending[start..]).map(|offset| start + offset);
-            if self.skipping_line || line_end.unwrap_or(self.pending.len()) > MAX_LINE {
+            let refusal = self.limit.check(line_end.unwrap_or(self.pending.len()), "a line").err();
+            if self.skipping_line || refusal.is_some() {
                 let rest = line_end.map_or(Vec::new(), |end| self.pending[end + 1..].to_vec());
                 // What follows the long line goes round again, as if it had not been read yet.
                 self.pending = Vec::new();
                 self.push_back(rest);
                 if !std::mem::replace(&mut self.skipping_line, line_end.is_none()) {
-                    return Ok(Some(Passage::TooLong));
+                    return Ok(refusal.map(Passage::TooLong));
                 }
             } else if let Some(last) = memchr::memrchr(b'\n', &self.pending[start..]) {
                 let rest = self.pending.split_off(start + last + 1);

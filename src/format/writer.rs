@@ -1,6 +1,6 @@
 use super::record::Word;
 use super::{answers, grid, json};
-use crate::board::{Answer, Board, Placement, Square};
+use crate::board::{Answer, Board, Origin, Placement, Square};
 use crate::runtime::Effort;
 
 /// An output format.
@@ -40,12 +40,13 @@ impl Style {
 pub struct Writer {
     style: Style,
     no_solution: String,
+    origin: Origin,
 }
 
 impl Writer {
     /// A writer in this style.
     pub fn new(style: Style) -> Self {
-        Self { style, no_solution: Word::NoSolution.as_str().to_owned() }
+        Self { style, no_solution: Word::NoSolution.as_str().to_owned(), origin: Origin::One }
     }
 
     /// Writes `text` in place of `No Solution`.
@@ -53,6 +54,12 @@ impl Writer {
     pub fn with_no_solution(mut self, text: &str) -> Self {
         text.clone_into(&mut self.no_solution);
         self
+    }
+
+    /// Numbers columns and rows from 0.
+    #[must_use]
+    pub fn with_zero_based(self, zero_based: bool) -> Self {
+        Self { origin: Origin::new(zero_based), ..self }
     }
 
     /// Writes the answer to a board.
@@ -69,10 +76,10 @@ impl Writer {
     #[inline(always)]
     pub fn placement(&self, out: &mut Vec<u8>, line: u64, board: &Board, placement: &Placement) {
         match self.style {
-            Style::Pairs => answers::write_pairs(out, placement),
-            Style::Rows => answers::write_numbers(out, placement.rows()),
+            Style::Pairs => answers::write_pairs(out, placement, self.origin),
+            Style::Rows => answers::write_numbers(out, placement.rows().map(|row| self.origin.name(row))),
             Style::Grid => self.grid(out, board, placement.queens()),
-            Style::Json => json::write_placement(out, line, placement),
+            Style::Json => json::write_placement(out, line, placement, self.origin),
         }
     }
 
@@ -107,19 +114,60 @@ impl Writer {
         if self.style == Style::Grid {
             self.grid(out, board, queens);
         } else if self.style == Style::Json || board.has_blocked() {
-            json::write_board(out, board);
+            json::write_board(out, board, self.origin);
         } else {
             answers::write_numbers(
                 out,
-                [board.size()].into_iter().chain(queens.flat_map(|queen| [queen.column, queen.row])),
+                [board.size()].into_iter().chain(
+                    queens.flat_map(|queen| [queen.column, queen.row].map(|line| self.origin.name(line))),
+                ),
             );
         }
+    }
+
+    /// Adds a [record's id](super::Record::id) to the answer just written, if it has one and the style has room.
+    #[inline]
+    pub fn id(&self, out: &mut Vec<u8>, record: &super::Record) {
+        if let (Some(id), Style::Json) = (record.id(), self.style) {
+            json::extend(out, |out| out.extend([r#","id":"#, id].concat().bytes()));
+        }
+    }
+
+    /// Writes the answer to a board that there was no time or memory to read.
+    pub(crate) fn unread(&self, out: &mut Vec<u8>, line: u64) {
+        if self.style == Style::Json {
+            json::begin(out, line, None, "unknown");
+            json::end(out);
+        } else {
+            self.text(out, Word::Unknown.as_str());
+        }
+    }
+
+    /// At least the length of a placement of this size.
+    pub(crate) fn most_bytes(&self, size: u32) -> usize {
+        let (size, number) = (size as usize, size.ilog10() as usize + 2);
+        100 + size
+            * match self.style {
+                Style::Pairs => 2 * number,
+                Style::Rows => number,
+                Style::Grid => size + 1,
+                Style::Json => 2 * number + 2,
+            }
+    }
+
+    pub(crate) fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// This writer, in another style.
+    pub(crate) fn in_style(&self, style: Style) -> Self {
+        Self { style, ..self.clone() }
     }
 
     /// Adds the effort to the answer just written, if the style has room for it.
     pub(crate) fn effort(&self, out: &mut Vec<u8>, effort: &Effort) {
         if self.style == Style::Json {
-            json::add_effort(out, effort);
+            json::extend(out, |out| json::write_effort(out, effort));
         }
     }
 

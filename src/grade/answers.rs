@@ -1,14 +1,17 @@
 //! Grades anyone's answers to a file of boards.
 
-use crate::batch::{Draft, Error, Job, Run, Summary};
-use crate::board::{Answer, Board};
-use crate::format::claims::{Claim, Claims};
-use crate::format::{Content, Reader, Record, Word, printable};
+use std::io::Write;
+
+use super::{Score, Verdict};
+use crate::batch::{Draft, Error, Event, Job, Run, Summary};
+use crate::board::Board;
+use crate::format::replies::{Claim, Reply};
+use crate::format::{Content, Reader, Record, Style, Writer, json, printable};
 use crate::solve::Solver;
 
 impl Run<'_> {
     /// Grades `answers` to the boards. It writes a line for each failure, which starts with `name`, and then
-    /// a total. Any right placement passes.
+    /// a total; or with a writer of JSON, an object for each board. Any right placement passes.
     ///
     /// ```
     /// use nqueens::batch::Run;
@@ -19,86 +22,109 @@ impl Run<'_> {
     /// assert_eq!(report, b"theirs:1: board on line 1: the board has a solution\n0 of 1 answers right\n");
     /// # Ok::<(), nqueens::batch::Error>(())
     /// ```
-    pub fn check_answers(self, name: &str, answers: Reader<'static>) -> Result<Summary, Error> {
-        let claims = Claims::new(answers, self.writer.no_solution());
-        let job = Grading { solver: self.solver.clone(), name: printable(name), claims };
+    pub fn check_answers(mut self, name: &str, answers: Reader<'static>) -> Result<Summary, Error> {
+        self.reader = self.reader.with_replies(answers, self.writer.no_solution());
+        let job = Grading { solver: self.solver.clone(), writer: self.writer.clone(), name: printable(name) };
         self.drive(job)
     }
 }
 
-enum Grade {
-    Right,
-    Wrong(String),
-    /// The time ran out before a `No Solution` could be confirmed.
-    Open,
-}
-
-fn grade(solver: &mut Solver, board: &Board, claim: &Claim) -> Grade {
-    match claim {
-        Claim::Placement(placement) => {
-            board.verify(placement).map_or_else(|fault| Grade::Wrong(fault.to_string()), |()| Grade::Right)
-        }
-        Claim::Word(Word::NoSolution) => match solver.solve(board) {
-            Answer::NoSolution => Grade::Right,
-            Answer::Solved(_) => Grade::Wrong("the board has a solution".into()),
-            Answer::Unknown => Grade::Open,
-        },
-        Claim::Word(word) => Grade::Wrong(format!("`{}` does not answer the board", word.as_str())),
-        Claim::Garbled(cause) => Grade::Wrong(format!("garbled: {cause}")),
-    }
-}
-
+#[derive(Clone)]
 struct Grading {
     solver: Solver,
+    writer: Writer,
     name: String,
-    claims: Claims<'static>,
+}
+
+impl Grading {
+    fn is_json(&self) -> bool {
+        self.writer.style() == Style::Json
+    }
+
+    /// Says so if `--lenient` would have made a difference.
+    fn hint(&mut self, board: &Board, reply: Reply, claim: &Claim) -> Option<&'static str> {
+        let lenient = reply.lenient_claim(board.size()).filter(|_| !matches!(claim, Claim::Word(_)))?;
+        let would_pass = self.solver.judge(board, &lenient, self.writer.origin()).verdict == Verdict::Right;
+        would_pass.then_some("`--lenient` would pass it").or_else(|| reply.lenient_hint())
+    }
+
+    fn write(&self, record: Record, Score { verdict, reason }: &Score, draft: &mut Draft) {
+        if self.is_json() {
+            let text = &mut draft.answers.text;
+            // Writing to a `Vec` cannot fail.
+            let _ = write!(text, r#"{{"line":{},"verdict":"{}""#, record.line, verdict.as_str());
+            json::write_text(text, "reason", reason);
+            json::end(text);
+        } else if matches!(record.content, Content::Board(_)) && *verdict != Verdict::Right {
+            let place = record.reply.and_then(Reply::line).map_or(String::new(), |line| format!(":{line}"));
+            let kind = if *verdict == Verdict::Garbled { "garbled: " } else { "" };
+            draft.line(format_args!("{}{place}: board on line {}: {kind}{reason}", self.name, record.line));
+        }
+    }
+
+    /// What is no verdict stays out of the JSON.
+    fn remark(&self, text: String, draft: &mut Draft) {
+        if self.is_json() { draft.answers.events.push(Event::Note(text)) } else { draft.line(text) }
+    }
 }
 
 impl Job for Grading {
+    fn fork(&self) -> Option<Self> {
+        Some(self.clone())
+    }
+
+    fn solver(&mut self) -> Option<&mut Solver> {
+        Some(&mut self.solver)
+    }
+
+    fn writer(&self) -> Option<&Writer> {
+        Some(&self.writer)
+    }
+
+    #[inline]
     fn answer(&mut self, record: Record, draft: &mut Draft) -> Result<(), Error> {
         // An invalid board has no right answer to grade, but keeps its place in the file.
-        let (claim, Content::Board(board)) =
-            (self.claims.next().map_err(Error::ReadAnswers)?, record.content)
-        else {
+        let (Content::Board(board), Some(reply)) = (record.content, record.reply) else {
+            self.write(
+                record,
+                &Score { verdict: Verdict::Unknown, reason: "the board cannot be read".into() },
+                draft,
+            );
             return Ok(());
         };
         draft.answers.summary.valid += 1;
-        let remark = match claim.as_ref().map(|(_, claim)| grade(&mut self.solver, board, claim)) {
-            Some(Grade::Right) => return Ok(()),
-            Some(Grade::Open) => {
-                draft.stopped(&self.solver)?;
-                "the time ran out before `No Solution` could be confirmed".into()
-            }
-            Some(Grade::Wrong(reason)) => {
+        let claim = reply.claim(board.size());
+        let mut score = self.solver.judge(board, &claim, self.writer.origin());
+        match score.verdict {
+            Verdict::Right if !self.is_json() => return Ok(()),
+            Verdict::Right => {}
+            Verdict::Unknown => draft.stopped(&self.solver, record.line)?,
+            Verdict::Wrong | Verdict::Missing | Verdict::Garbled => {
                 draft.answers.summary.faults += 1;
-                reason
+                score
+                    .reason
+                    .extend(self.hint(board, reply, &claim).into_iter().flat_map(|hint| ["; ", hint]));
             }
-            None => {
-                draft.answers.summary.faults += 1;
-                "the answer is missing".into()
-            }
-        };
-        let place = claim.map_or(String::new(), |(line, _)| format!(":{line}"));
-        draft.line(format_args!("{}{place}: board on line {}: {remark}", self.name, record.line));
+        }
+        self.write(record, &score, draft);
         Ok(())
     }
 
-    fn finish(mut self, found: Summary, draft: &mut Draft) -> Result<(), Error> {
-        let mut extra = 0;
-        while let Some((line, _)) = self.claims.next().map_err(Error::ReadAnswers)? {
-            extra += 1;
-            draft.answers.summary.faults += 1;
-            draft.line(format_args!("{}:{line}: an extra answer, after the last board", self.name));
-            draft.spill()?;
-        }
-        let mut total =
-            format!("{} of {} answers right", found.valid - found.faults - found.unknown, found.valid);
-        for (count, what) in [(found.unknown, "left open"), (extra, "extra")] {
+    fn surplus(&mut self, line: u64, draft: &mut Draft) {
+        draft.answers.summary.extra += 1;
+        draft.answers.summary.faults += 1;
+        self.remark(format!("{}:{line}: an extra answer, after the last board", self.name), draft);
+    }
+
+    fn finish(self, found: Summary, draft: &mut Draft) -> Result<(), Error> {
+        let right = found.valid - (found.faults - found.extra) - found.unknown;
+        let mut total = format!("{right} of {} answers right", found.valid);
+        for (count, what) in [(found.unknown, "left open"), (found.extra, "extra")] {
             if count > 0 {
                 total += &format!(", {count} {what}");
             }
         }
-        draft.line(total);
+        self.remark(total, draft);
         Ok(())
     }
 }

@@ -2,5 +2,7 @@
 
 mod answers;
 mod export;
+mod score;
 
 pub use export::check_export;
+pub use score::{Score, Verdict};

@@ -80,3 +80,54 @@ fn export_check_names_each_kind_of_fault() {
         assert!(out.contains(&format!("queens4.txt: wrong: {total}\n")), "{out}");
     }
 }
+
+#[test]
+fn a_doubt_names_its_option() {
+    let sandbox = Sandbox::new();
+    for (script, status, hint) in [
+        ("nqueens check 5 1 1 2 3 3 5 4 2", 0, "--complete"),
+        ("printf '2\\n4 1 2\\n5\\n' | nqueens solve", 0, "counts the rest"),
+        ("printf '**\\n..\\n' > g; nqueens count -i g", 0, "--blocked"),
+        ("printf 'x.\\n.x\\n' | nqueens prove -o p", 0, "--queen"),
+        ("echo 2 4 1 3 | nqueens check 4 --answers - >&2", 1, "`--lenient` would pass it"),
+        ("nqueens solve 4 --queen ab --blocked b", 2, "both"),
+    ] {
+        let err = sandbox.run(script, status).err;
+        assert!(err.contains(hint), "{script}: {err}");
+    }
+    assert_eq!(sandbox.run("printf '3\\n4 1 2\\n5\\n' | nqueens solve", 0).err, "");
+    assert_eq!(
+        sandbox.run("printf '0100\\n0010\\n' | nqueens check", 0).err.matches("--from grid").count(),
+        1
+    );
+    assert_eq!(
+        sandbox.run("nqueens check --complete 4 1 2 1 2 3 1 4 3", 1).out,
+        "Invalid: 3 queens on a board of size 4\n"
+    );
+}
+
+#[test]
+fn every_command_counts_from_0_and_passes_ids_on() {
+    let sandbox = Sandbox::new();
+    for (command, status, expected) in [
+        ("list 4 0 1", 0, "0 1 1 3 2 0 3 2\n"),
+        ("convert 4 0 1 --format rows", 0, "1 -1 -1 -1\n"),
+        ("check 4 0 0 1 1", 1, "(0, 0) and (1, 1)"),
+        ("explain 4 0 0 1 2", 0, "Column 2 has no"),
+        ("explain 4 0 0 1 2 --format json", 0, r#""columns":{"2":1}"#),
+        ("show 2 0 0", 0, "0  Q  -\n   0  1\n"),
+        ("prove 1 -o p", 0, "0 0\n"),
+        ("generate --size 1 --boards 1", 0, "1 0 0\n"),
+    ] {
+        let out = sandbox.run(&format!("nqueens {command} --zero-based"), status).out;
+        assert!(out.contains(expected), "{command}: {out}");
+    }
+    sandbox.write("in", r#"{"id": "a\"b", "n": 4}"#);
+    for command in ["solve", "list", "count", "explain", "convert", "prove -o p", "check --answers in"] {
+        let out = sandbox.out(&format!("nqueens {command} -i in --format json; true"));
+        assert!(
+            !out.is_empty() && out.lines().all(|line| line.ends_with(r#","id":"a\"b"}"#)),
+            "{command}: {out}"
+        );
+    }
+}

@@ -5,7 +5,7 @@ use crate::Sandbox;
 /// The lines of the library, comments and tests aside, that match a pattern.
 fn matches(pattern: &str) -> Vec<String> {
     let search = format!(
-        "grep -rnE '{pattern}' --include='*.rs' --exclude=tests.rs --exclude=lib.rs --exclude-dir=bin . | grep -v ': *//'"
+        "grep -rnE '{pattern}' --include='*.rs' --exclude=tests.rs --exclude-dir=tests --exclude=lib.rs --exclude-dir=bin . | grep -v ': *//'"
     );
     Sandbox::new()
         .out(&format!("cd \"$ROOT\"/src; {search}"))
@@ -24,7 +24,7 @@ fn each_folder_uses_only_those_above_it() {
         map.iter().position(|row| format!("`{row}").contains(&format!("`{folder}/`"))).expect(folder)
     };
     for line in matches("crate::[a-z]").iter().filter(|line| !line.contains("crate::support")) {
-        let used = line.split("crate::").nth(1).unwrap().split([':', ';']).next().unwrap();
+        let used = line.split("crate::").nth(1).unwrap().split([':', ';', ')']).next().unwrap();
         assert!(level(used) <= level(line.split('/').next().unwrap()), "{line}");
     }
 }

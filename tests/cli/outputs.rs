@@ -117,12 +117,13 @@ fn two_runs_on_one_output_do_not_mix() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn memory_is_bounded_and_running_out_is_a_failed_run() {
+fn memory_is_bounded_and_a_shortage_is_told() {
     let sandbox = Sandbox::new();
     let lines = sandbox
         .write("in.txt", "100000\n".repeat(150))
         .out("ulimit -d 100000; nqueens in.txt --threads 2 | wc -l");
     assert_eq!(lines.trim(), "150");
-    sandbox.refused("ulimit -d 60000; nqueens solve 10000000 1 1 --threads 1", "memory");
+    let ran = sandbox.run("ulimit -d 60000; printf '10000000 1 1\\n1\\n' | nqueens solve --threads 1", 3);
+    assert!(ran.out == "Unknown\n1 1\n" && ran.err.contains("MiB of memory"), "{}", ran.err);
     sandbox.refused("ulimit -d 100000; nqueens count 28 --threads 1", "MiB of memory");
 }

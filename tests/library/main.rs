@@ -1,5 +1,6 @@
 //! The public API, against the oracle and the published counts.
 
+mod grading;
 mod proving;
 #[path = "../support/mod.rs"]
 mod support;

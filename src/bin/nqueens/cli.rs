@@ -94,7 +94,9 @@ pub enum Command {
     /// Check placements for attacks, or grade a file of answers
     #[command(before_help = "Examples:
   nqueens check 8 4 4 6 3
-  nqueens check -i boards.txt --answers theirs.txt")]
+  nqueens check --complete 2 4 1 3
+  nqueens check -i boards.txt --answers theirs.txt
+  nqueens check -i boards.jsonl --answers model.jsonl --lenient --format json")]
     Check(Check),
     /// Say why a board has no solution, or which squares still lead to one
     #[command(before_help = "Examples:
@@ -152,9 +154,18 @@ pub struct Streams {
 
 #[derive(Args)]
 pub struct Reading {
-    /// The input's format [default: told by its first line]
+    /// The input's format [default: told by its start]
     #[arg(long, value_name = "FORMAT")]
     pub from: Option<InputFormat>,
+    /// Columns and rows count from 0, in all that is read and written
+    #[arg(long)]
+    pub zero_based: bool,
+    /// The characters that are queens in a grid
+    #[arg(long, value_name = "CHARS", allow_hyphen_values = true)]
+    pub queen: Option<String>,
+    /// The characters that are blocked squares in a grid
+    #[arg(long, value_name = "CHARS", allow_hyphen_values = true)]
+    pub blocked: Option<String>,
     /// No progress bar and no notes
     #[arg(short, long)]
     pub quiet: bool,
@@ -295,6 +306,15 @@ pub struct Check {
     /// Grade this file of answers to the boards
     #[arg(long, value_name = "FILE")]
     pub answers: Option<PathBuf>,
+    /// Take those answers in any form, and an empty line as a missing one
+    #[arg(long, requires = "answers")]
+    pub lenient: bool,
+    /// How they are graded: a line for each failure, or an object for each board [default: text]
+    #[arg(long, requires = "answers")]
+    pub format: Option<ReportFormat>,
+    /// A placement must have a queen in every column
+    #[arg(long)]
+    pub complete: bool,
     #[command(flatten)]
     pub limits: Limits,
     #[command(flatten)]
@@ -307,7 +327,7 @@ pub struct Explain {
     pub streams: Streams,
     /// How explanations are written
     #[arg(long, default_value = "text")]
-    pub format: ExplainFormat,
+    pub format: ReportFormat,
     #[command(flatten)]
     pub limits: Limits,
     #[command(flatten)]
@@ -339,6 +359,9 @@ pub struct Show {
     /// Draw these answers on the boards
     #[arg(long, value_name = "FILE")]
     pub answers: Option<PathBuf>,
+    /// Take those answers in any form
+    #[arg(long, requires = "answers")]
+    pub lenient: bool,
     #[command(flatten)]
     pub colouring: Colouring,
     #[command(flatten)]
@@ -379,6 +402,9 @@ pub struct Generate {
     /// How boards are written
     #[arg(long, default_value = "lines")]
     pub format: BoardFormat,
+    /// Columns and rows count from 0
+    #[arg(long)]
+    pub zero_based: bool,
     /// Write to FILE, which is replaced only once complete
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
@@ -409,7 +435,7 @@ choices!(InputFormat => Format { Lines => Lines, Grid => Grid, Json => Json, Csp
 choices!(OutputFormat => Style { Pairs => Pairs, Rows => Rows, Grid => Grid, Json => Json });
 choices!(BoardFormat => Style { #[value(alias = "pairs")] Lines => Pairs, Grid => Grid, Json => Json });
 choices!(ConvertFormat => Notation { Lines => Lines, Rows => Rows, Grid => Grid, Json => Json, Fen => Fen, Opb => Opb, Cnf => Cnf, Lp => Lp });
-choices!(ExplainFormat => Style { Text => Pairs, Json => Json });
+choices!(ReportFormat => Style { Text => Pairs, Json => Json });
 
 fn parse_range(text: &str) -> Result<RangeInclusive<u32>, String> {
     let number = |text: &str| match text.trim().parse::<u128>() {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use nqueens::format::Reader;
 use same_file::Handle;
 
-use crate::cli::{InputFormat, Streams};
+use crate::cli::{InputFormat, Reading, Streams};
 
 const STDIN: &str = "<stdin>";
 
@@ -43,22 +43,39 @@ impl Input {
             );
             input.reader = input.reader.with_format(from.into());
         }
-        Ok(input)
+        input.spelled(&streams.reading)
+    }
+
+    fn spelled(self, reading: &Reading) -> Result<Self> {
+        let [queen, blocked] =
+            [&reading.queen, &reading.blocked].map(|marks| marks.as_deref().unwrap_or_default());
+        if let Some(both) = queen.chars().find(|&mark| blocked.contains(mark)) {
+            bail!("`{both}` is in both --queen and --blocked");
+        }
+        Ok(Self {
+            reader: self.reader.with_zero_based(reading.zero_based).with_marks(queen, blocked),
+            ..self
+        })
     }
 
     /// The answers that go with these boards.
-    pub fn answers(&self, path: &Path) -> Result<Self> {
+    pub fn answers(&self, path: &Path, reading: &Reading) -> Result<Self> {
         ensure!(
             path != Path::new("-") || self.name != STDIN,
             "boards and answers cannot both come from standard input"
         );
-        Self::open(path)
+        Self::open(path)?.spelled(reading)
     }
 
     fn typed(command: &str, words: &[String]) -> Result<Self> {
         let first = &words[0];
+        // FEN and squares of chess start with a letter too.
         let is_name = first.contains(char::is_alphabetic)
-            && !first.starts_with(|c: char| c.is_ascii_digit() || c == '{');
+            && !first.starts_with(|c: char| c.is_ascii_digit() || "{[".contains(c))
+            && !first.chars().all(|c| c.is_ascii_digit() || "Qq/".contains(c))
+            && !first
+                .split([' ', ','])
+                .all(|word| word.get(1..).is_none_or(|rank| rank.parse::<u32>().is_ok()));
         if is_name || (first.parse::<f64>().is_err() && Path::new(first).exists()) {
             bail!("`{first}` is not a board; to read a file, write `nqueens {command} -i {first}`");
         }

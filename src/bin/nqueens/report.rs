@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use nqueens::Square;
 use nqueens::batch::{Event, Summary};
-use nqueens::format::printable;
+use nqueens::format::{Record, printable};
 
 use crate::progress;
 
@@ -15,6 +15,8 @@ const FAULT: u8 = 1;
 pub const FAILED: u8 = 2;
 const UNKNOWN: u8 = 3;
 const INVALID: u8 = 4;
+
+pub const MODELS_FROM_1: &str = "the variables of a model name their squares from 1";
 
 const MAX_MESSAGES: u64 = 100;
 
@@ -37,6 +39,7 @@ struct Efforts {
 #[derive(Default)]
 pub struct Report {
     pub quiet: bool,
+    pub zero_based: bool,
     pub summary: Summary,
     /// Whether efforts are summed up at the end.
     pub sums_efforts: bool,
@@ -58,6 +61,8 @@ impl Report {
             Event::Heading(line) if !self.quiet => {
                 self.print_capped(format_args!("{name}:{line}:1: note: skipped as a heading"));
             }
+            Event::Doubt(line, doubt) if !self.quiet => print(format_args!("{name}:{line}:1: note: {doubt}")),
+            Event::Abandoned(line, cause) => self.print_capped(format_args!("{name}:{line}:1: {cause}")),
             Event::Proved(line, queens) => self.note_proved(name, line, &queens),
             Event::Note(note) => self.note(note),
             Event::Effort(effort) if self.sums_efforts => {
@@ -72,11 +77,19 @@ impl Report {
         }
     }
 
+    /// Tells of a doubt about a record that no run was given.
+    pub fn hear_of(&mut self, name: &str, record: &Record) {
+        record.note().into_iter().for_each(|doubt| self.hear(name, Event::Doubt(record.line, doubt)));
+    }
+
     /// Tells how far a search for the first completion got.
     pub fn note_proved(&self, name: &str, line: u64, queens: &[Square]) {
         if !self.quiet && !queens.is_empty() {
-            let pairs: String =
-                queens.iter().map(|queen| format!(" {} {}", queen.column, queen.row)).collect();
+            let name_of = |line: u32| line - u32::from(self.zero_based);
+            let pairs: String = queens
+                .iter()
+                .map(|queen| format!(" {} {}", name_of(queen.column), name_of(queen.row)))
+                .collect();
             let count = queens.len();
             print(format_args!(
                 "{name}:{line}:1: note: {count} columns of the first completion are proved:{pairs}"

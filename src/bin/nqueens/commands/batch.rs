@@ -12,7 +12,7 @@ use crate::cli::{Check, Convert, ConvertFormat, Explain, List, Show, Solve, Stre
 use crate::input::Input;
 use crate::output::Output;
 use crate::progress::Progress;
-use crate::report::Report;
+use crate::report::{self, Report};
 use crate::{machine, signals};
 
 /// A command's open files.
@@ -22,6 +22,7 @@ pub struct Files {
     pub output: Output,
     /// Whether progress is told in completions, and not in bytes of input.
     lists: bool,
+    zero_based: bool,
 }
 
 impl Files {
@@ -32,13 +33,13 @@ impl Files {
         answers: Option<&Path>,
         report: &mut Report,
     ) -> Result<Self> {
-        report.quiet = streams.reading.quiet;
+        (report.quiet, report.zero_based) = (streams.reading.quiet, streams.reading.zero_based);
         let takes_answers = matches!(command, "check" | "show") && answers.is_none();
         let input = Input::boards(command, streams, takes_answers)?;
-        let answers = answers.map(|path| input.answers(path)).transpose()?;
+        let answers = answers.map(|path| input.answers(path, &streams.reading)).transpose()?;
         let read = [&input.handle, answers.as_ref().map_or(&None, |answers| &answers.handle)];
         let output = Output::open(streams.output.as_deref(), &read)?;
-        Ok(Self { input, answers, output, lists: command == "list" })
+        Ok(Self { input, answers, output, lists: command == "list", zero_based: streams.reading.zero_based })
     }
 
     /// Makes a call on a run over these files, and puts the output in place.
@@ -49,7 +50,7 @@ impl Files {
         report: &mut Report,
         call: impl FnOnce(Run, Option<(&str, Reader<'static>)>) -> Result<Summary, Error>,
     ) -> Result<()> {
-        let Self { input, answers, mut output, lists } = self;
+        let Self { input, answers, mut output, lists, zero_based } = self;
         let (total, things) = if lists { (None, "listed") } else { (input.len, "bytes read") };
         let progress = Progress::start(report.quiet, total, things);
         let listener = |event| {
@@ -61,7 +62,7 @@ impl Files {
         let (answers_name, answers) = answers.map(|answers| (answers.name, answers.reader)).unzip();
         let run = Run::new(input.reader, &mut output)
             .with_solver(solver)
-            .with_writer(writer)
+            .with_writer(writer.with_zero_based(zero_based))
             .with_listener(listener);
         let ended = call(run, answers_name.as_deref().zip(answers));
         drop(progress);
@@ -122,9 +123,11 @@ pub fn list(arguments: &List, report: &mut Report) -> Result<()> {
 pub fn check(arguments: &Check, report: &mut Report) -> Result<()> {
     let files = Files::open("check", &arguments.streams, arguments.answers.as_deref(), report)?;
     let solver = machine::solver(&arguments.limits, report)?;
-    let writer = Writer::new(Style::Pairs).with_no_solution(arguments.wording.no_solution());
+    let style = arguments.format.map_or(Style::Pairs, Style::from);
+    let writer = Writer::new(style).with_no_solution(arguments.wording.no_solution());
     files.run(solver, writer, report, |run, answers| match answers {
-        Some((name, answers)) => run.check_answers(name, answers),
+        Some((name, answers)) => run.check_answers(name, answers.with_lenient(arguments.lenient)),
+        None if arguments.complete => run.check_complete(),
         None => run.check(),
     })
 }
@@ -141,7 +144,9 @@ pub fn convert(arguments: &Convert, report: &mut Report) -> Result<()> {
     let solver = machine::solver(&arguments.limits, report)?;
     match arguments.format {
         ConvertFormat::Rows => report.note("this is read back with `--from rows`"),
-        ConvertFormat::Fen => report.note("this is read back with `--from fen`"),
+        ConvertFormat::Opb | ConvertFormat::Cnf | ConvertFormat::Lp if report.zero_based => {
+            report.note(report::MODELS_FROM_1)
+        }
         _ => {}
     }
     files.run(solver, Writer::new(Style::Pairs), report, |run, _| run.convert(arguments.format.into()))
@@ -159,6 +164,6 @@ pub fn show(arguments: &Show, report: &mut Report) -> Result<()> {
     };
     let writer = Writer::new(Style::Pairs).with_no_solution(arguments.wording.no_solution());
     files.run(machine::cancellable(), writer, report, |run, answers| {
-        run.show(picture, answers.map(|(_, answers)| answers))
+        run.show(picture, answers.map(|(_, answers)| answers.with_lenient(arguments.lenient)))
     })
 }

@@ -1,5 +1,5 @@
 use anyhow::{Context, Result, anyhow, bail};
-use nqueens::format::{Content, Writer};
+use nqueens::format::{Content, Record, Writer};
 use nqueens::{Answer, Board, CountError, LongCount, LongCountError, Shard, Solver};
 use same_file::Handle;
 
@@ -19,10 +19,11 @@ pub fn count(arguments: &Count, report: &mut Report) -> Result<()> {
     if arguments.limit.is_none() && (files.input.len.is_some() || needs_one) {
         let name = &files.input.name;
         let only = files.input.reader.only_record().with_context(|| format!("cannot read {name}"))?;
-        match only.map(|record| (record.line, record.content)) {
-            Some((line, Content::Board(board))) => {
-                let count = || lone_board(arguments, &solver, (name, line), board, files.output, report);
-                return bugs::guarded(&format!(" on the board of {name}:{line}"), count);
+        match only.map(|record| (record, record.content)) {
+            Some((record, Content::Board(board))) => {
+                report.hear_of(name, &record);
+                let count = || lone_board(arguments, &solver, (name, record), board, files.output, report);
+                return bugs::guarded(&format!(" on the board of {name}:{}", record.line), count);
             }
             None if needs_one => bail!("--checkpoint and --scheme take exactly one board"),
             _ => {}
@@ -35,11 +36,12 @@ pub fn count(arguments: &Count, report: &mut Report) -> Result<()> {
 fn lone_board(
     arguments: &Count,
     solver: &Solver,
-    (name, line): (&str, u64),
+    (name, record): (&str, Record),
     board: &Board,
     mut output: Output,
     report: &mut Report,
 ) -> Result<()> {
+    let line = record.line;
     let (path, shard) = (arguments.checkpoint.as_deref(), arguments.shard.unwrap_or(Shard::WHOLE));
     let mut count =
         LongCount::new(solver, board).with_fundamental(arguments.fundamental).with_scheme(arguments.scheme);
@@ -73,6 +75,7 @@ fn lone_board(
         Err(LongCountError::Count(refusal)) => return Err(anyhow!("{name}:{line}:1: {refusal}")),
         Err(error) => return Err(error.into()),
     }
+    writer.id(&mut text, &record);
     output.put(text)?;
     output.finish()
 }

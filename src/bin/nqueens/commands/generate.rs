@@ -25,7 +25,7 @@ pub fn run(arguments: &Generate, report: &mut Report) -> Result<()> {
     if arguments.seed.is_none() {
         report.note(format_args!("--seed {seed} makes these boards again"));
     }
-    let (writer, mut text) = (Writer::new(style), Vec::new());
+    let (writer, mut text) = (Writer::new(style).with_zero_based(arguments.zero_based), Vec::new());
     let mut output = Output::open(arguments.output.as_deref(), &[])?;
     let progress = Progress::start(arguments.quiet, Some(arguments.boards), "");
     for (_, board) in (0..arguments.boards).zip(generator) {

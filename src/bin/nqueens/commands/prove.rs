@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use nqueens::format::{Content, Writer};
+use nqueens::format::{Content, Record, Writer};
 use nqueens::{Answer, Board, ProveError};
 
 use crate::cli::Prove;
@@ -12,15 +12,20 @@ use crate::report::{self, Report};
 use crate::{bugs, machine, signals};
 
 pub fn run(arguments: &Prove, report: &mut Report) -> Result<()> {
-    report.quiet = arguments.streams.reading.quiet;
+    (report.quiet, report.zero_based) =
+        (arguments.streams.reading.quiet, arguments.streams.reading.zero_based);
     let mut input = Input::boards("prove", &arguments.streams, false)?;
     let name = &input.name;
     let only = input.reader.only_record().with_context(|| format!("cannot read {name}"))?;
-    let (line, board) = match only.map(|record| (record.line, record.content)) {
-        Some((line, Content::Board(board))) => (line, board),
+    let (record, board) = match only.map(|record| (record, record.content)) {
+        Some((record, Content::Board(board))) => (record, board),
         Some((_, Content::Invalid(error))) => bail!("{name}:{error}"),
         _ => bail!("`prove` takes exactly one board"),
     };
+    report.hear_of(name, &record);
+    if report.zero_based {
+        report.note(report::MODELS_FROM_1);
+    }
     let stem = arguments.streams.output.clone().unwrap_or_default().into_os_string();
     let is_a_name = stem != "-" && !stem.to_string_lossy().ends_with(std::path::is_separator);
     ensure!(is_a_name, "`prove` writes two files, so -o takes the start of their names, as in `-o board`");
@@ -30,19 +35,19 @@ pub fn run(arguments: &Prove, report: &mut Report) -> Result<()> {
         Output::open(Some(&PathBuf::from(path)), &[&input.handle]).map(Output::all_or_nothing)
     };
     let files = [open(".opb")?, open(".pbp")?];
-    bugs::guarded(&format!(" on the board of {name}:{line}"), || {
-        prove(arguments, (name, line), board, files, report)
+    bugs::guarded(&format!(" on the board of {name}:{}", record.line), || {
+        prove(arguments, (name, record), board, files, report)
     })
 }
 
 fn prove(
     arguments: &Prove,
-    (name, line): (&str, u64),
+    (name, record): (&str, Record),
     board: &Board,
     files: [Output; 2],
     report: &mut Report,
 ) -> Result<()> {
-    let [mut model, mut proof] = files;
+    let ([mut model, mut proof], line) = (files, record.line);
     let mut solver = machine::solver(&arguments.limits, report)?.with_first(arguments.first);
     let progress = Progress::start(report.quiet, None, "");
     let proved = solver.prove(board, &mut model, &mut proof);
@@ -62,7 +67,7 @@ fn prove(
             return model
                 .finish()
                 .and_then(|()| proof.finish())
-                .and_then(|()| write(arguments, line, board, &answer));
+                .and_then(|()| write(arguments, record, board, &answer));
         }
         Err(ProveError::Unfinished(answer)) => {
             report.summary.unknown += 1;
@@ -75,12 +80,14 @@ fn prove(
     if Path::new(&proof.name).is_file() {
         report::print(format_args!("nqueens: {} is from an earlier run", proof.name));
     }
-    write(arguments, line, board, &answer)
+    write(arguments, record, board, &answer)
 }
 
-fn write(arguments: &Prove, line: u64, board: &Board, answer: &Answer) -> Result<()> {
+fn write(arguments: &Prove, record: Record, board: &Board, answer: &Answer) -> Result<()> {
     let mut text = Vec::new();
     let writer = Writer::new(arguments.format.into()).with_no_solution(arguments.wording.no_solution());
-    writer.answer(&mut text, line, board, answer);
+    let writer = writer.with_zero_based(arguments.streams.reading.zero_based);
+    writer.answer(&mut text, record.line, board, answer);
+    writer.id(&mut text, &record);
     Output::open(None, &[])?.put(text)
 }

@@ -1,6 +1,9 @@
+mod limits;
+mod spellings;
+
 use std::io::Read;
 
-use super::{Content, Format, Notation, Reader, Style, Writer, answers};
+use super::{Content, Format, Reader, Style, Writer, answers};
 use crate::board::{Answer, Board, Placement};
 use crate::support::boards::Boards;
 
@@ -79,7 +82,8 @@ fn every_spelling_of_a_line_is_the_same_board() {
 
 #[test]
 fn each_kind_of_malformed_input_has_its_message() {
-    let fixtures = include_str!("../../testdata/malformed.txt").lines().filter(|line| !line.starts_with('#'));
+    let fixtures =
+        include_str!("../../../testdata/malformed.txt").lines().filter(|line| !line.starts_with('#'));
     for (input, message) in fixtures.map(|line| line.split_once("  =>  ").unwrap()) {
         assert_eq!(
             read(input.replace("\\n", "\n").replace("\\t", "\t").replace("\\e", "\x1b")),
@@ -94,16 +98,6 @@ fn headings_come_only_before_the_first_board() {
     assert_eq!(
         read("Week 3\nn,col1,row1\n4\nTotal\n"),
         ["heading", "heading", "4", "4:1: expected a whole number, found `Total`"]
-    );
-}
-
-#[test]
-fn a_line_over_the_limit_costs_no_other() {
-    let long = std::io::repeat(b'1').take((256 << 20) + 1);
-    let records = describe(Reader::new(b"4\n".chain(long).chain(&b"\r\n5\nx\n"[..])));
-    assert_eq!(
-        records,
-        ["4", "2:1: a line is limited to 256 MiB", "5", "4:1: expected a whole number, found `x`"]
     );
 }
 
@@ -174,52 +168,6 @@ fn boards_read_back_in_every_style() {
         if style != Style::Grid || case.queens.iter().all(|queen| !case.blocked.contains(queen)) {
             assert_eq!(read(text), [summary(&case.board())]);
         }
-    }
-}
-
-#[test]
-fn each_notation_reads_back_or_refuses() {
-    let notations = [
-        (Notation::Lines, Format::Lines),
-        (Notation::Rows, Format::Rows),
-        (Notation::Grid, Format::Grid),
-        (Notation::Json, Format::Json),
-        (Notation::Fen, Format::Fen),
-    ];
-    for (notation, format) in notations {
-        let mut held = 0;
-        for case in Boards::many(5, 1..=20, 300) {
-            let mut text = Vec::new();
-            if notation.write_board(&mut text, &case.board()).is_ok() {
-                assert_eq!(
-                    describe(Reader::new(&text[..]).with_format(format)),
-                    [summary(&case.board())],
-                    "{notation:?}"
-                );
-                held += 1;
-            } else {
-                assert!(text.is_empty() && notation != Notation::Json);
-            }
-        }
-        assert!(held > 100, "{notation:?}");
-    }
-}
-
-#[test]
-fn rows_and_fen_are_read_when_asked_for() {
-    let read = |format, text: &str| describe(Reader::new(text.as_bytes()).with_format(format));
-    for text in ["2 0 0 0", "[2, None, null, 0]", "2 . _ .", "2000", "2..."] {
-        assert_eq!(read(Format::Rows, text), ["4 Q(1, 2)"], "{text}");
-    }
-    assert_eq!(read(Format::Fen, "4/4/Q3/4 w - - 0 1\n\n1q/2"), ["4 Q(1, 2)", "2 Q(2, 2)"]);
-    for (format, text, message) in [
-        (Format::Rows, "2 5 1 3", "1:3: row `5` is off the board, which runs from 1 to 4"),
-        (Format::Rows, "2,,1,3", "1:4: an empty cell stands before this number"),
-        (Format::Fen, "2/K1", "1:3: expected a queen or a number, found `K`"),
-        (Format::Fen, "2/2Q", "1:3: this row has 3 squares, and the board has 2 rows"),
-        (Format::Fen, "1 1 1", "1:3: expected `w`, `b` or nothing, found `1`"),
-    ] {
-        assert_eq!(read(format, text), [message]);
     }
 }
 

@@ -1,0 +1,97 @@
+//! What the writer of an input may have meant instead, and the option that would say so.
+
+use std::fmt;
+
+use super::dialect::Dialect;
+use super::fields::{fields, has_two_numbers};
+use super::grid::{self, Look};
+use super::{fen, rows};
+use crate::board::Origin;
+
+/// Something was read in one way, and may have been meant in another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Doubt {
+    RowList,
+    RowsFromZero,
+    /// `check` or `show` took the numbers to start from 0.
+    TakenFromZero,
+    BinaryRow,
+    Stars,
+    Crosses,
+    IgnoredColumns(String),
+    SizeAndCount,
+    /// The first line is this number alone. It is a doubt only if so many records follow.
+    Count(u64),
+    Headings,
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::RowList => "this is read as a size and its queens; a list of rows needs `--from rows`",
+            Self::RowsFromZero => "0 is read as an empty column; if it is a row, use `--zero-based`",
+            Self::TakenFromZero => {
+                "these are read as lists of rows from 0, as with `--from rows --zero-based`"
+            }
+            Self::BinaryRow => "this is read as a size; a row of 0 and 1 needs `--from grid`",
+            Self::Stars => {
+                "`*` is read as a queen, and these attack each other; if they are holes, use `--blocked '*'`"
+            }
+            Self::Crosses => "`x` is read as a blocked square; if it is a queen, use `--queen xX`",
+            Self::IgnoredColumns(names) => {
+                return write!(f, "the table's other columns are ignored: {names}");
+            }
+            Self::SizeAndCount => {
+                "if this line counts the queens below it, leave that out and put the board on one line"
+            }
+            Self::Count(_) => "this line is read as an empty board; if it counts the rest, remove it",
+            Self::Headings => "the lines above this one are skipped as headings",
+        })
+    }
+}
+
+/// The doubt about the first line of an input that is read as `lines`.
+pub(super) fn about_first_line(line: &[u8], is_valid: bool) -> Option<Doubt> {
+    let numbers: Option<Vec<i64>> = fields(line).take(3).map(|field| field.integer()).collect();
+    match numbers?[..] {
+        _ if is_valid && rows::permutation(line).is_some() => Some(Doubt::RowList),
+        [count] if count > 0 => Some(Doubt::Count(count as u64)),
+        [size, count] if (1..=size).contains(&count) => Some(Doubt::SizeAndCount),
+        _ => None,
+    }
+}
+
+/// The doubt about any valid line of `lines`. No size is written `0010`.
+pub(super) fn about_line(line: &[u8]) -> Option<Doubt> {
+    let text = line.trim_ascii();
+    (text.len() > 2 && text[0] == b'0' && text.iter().all(|digit| matches!(digit, b'0' | b'1')))
+        .then_some(Doubt::BinaryRow)
+}
+
+/// What to add to the refusal of a line of `lines`.
+pub(super) fn likely_cause(line: &[u8], dialect: &Dialect) -> &'static str {
+    let first = fields(line).next().map_or(&[][..], |field| field.text);
+    let has_zero =
+        || dialect.origin == Origin::One && fields(line).skip(1).any(|field| field.integer() == Some(0));
+    let is_a_row = || match grid::look(line, dialect) {
+        Look::Row { is_numbers: true, is_labelled: false, width } => {
+            width > 3 && (line.starts_with(b"0") || fields(line).count() == width as usize)
+        }
+        look => matches!(look, Look::Row { width: 2.., is_labelled: false, .. }) && !has_two_numbers(line),
+    };
+    match rows::permutation(line) {
+        Some(origin) if origin == dialect.origin => "; a list of rows needs `--from rows`",
+        Some(Origin::Zero) => "; a list of rows from 0 needs `--from rows --zero-based`",
+        Some(Origin::One) => "; a list of rows from 1 needs `--from rows`, without `--zero-based`",
+        None if first.starts_with(b"{") => "; JSON needs `--from json`, and no other format beside it",
+        None if fen::recognises(line) => "; FEN needs `--from fen`, and no other format beside it",
+        None if is_a_row() => "; a grid after a number needs `--from grid`",
+        None if rows::is_partial(line) => {
+            "; a list of rows needs `--from rows`, and numbers from 0 `--zero-based`"
+        }
+        None if has_zero() => FROM_ZERO,
+        None => "",
+    }
+}
+
+pub(super) const FROM_ZERO: &str = "; numbers from 0 need `--zero-based`";
