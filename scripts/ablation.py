@@ -7,6 +7,7 @@ the engine to do without. An engine stays only while some family takes twice as 
 
 import math
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from pathlib import Path
 
 from families import as_json, blocked, confined, crowded, patterned, scattered
 from peers import PROGRAM
+from scalable import FAMILIES
 
 ROOT = PROGRAM.parent
 BUILD = ROOT / "target/ablation"
@@ -27,6 +29,11 @@ def lines(options: str) -> str:
     """Return random boards in the `lines` format."""
     command = [str(PROGRAM), "generate", "--seed", "1", *options.split()]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout  # noqa: S603
+
+
+def scaled(family: str, size: int) -> str:
+    """Return a board of one of the cliff hunt's families."""
+    return FAMILIES[family].make(size, random.Random(1)).text().decode()  # noqa: S311
 
 
 def trials() -> list[tuple[str, str, str, str]]:
@@ -71,7 +78,11 @@ def trials() -> list[tuple[str, str, str, str]]:
         ("weights", "a block of 120 in size 320", "solve", as_json([crowded(320, 120, 100)])),
         ("dives", "a block of 120 in size 640", "solve", as_json([crowded(640, 120, 260)])),
         ("totals", "14 patterned boards", "solve", as_json([patterned(seed) for seed in range(14)])),
-        ("backtrack", "size 4,200, three columns on two rows", "solve", as_json([confined(4200, 3, 2)])),
+        ("scarce", "size 20,000, three columns on two rows", "solve", as_json([confined(20_000, 3, 2)])),
+        ("learning", "size 2,000, four open squares a column", "solve", scaled("sparse", 2000)),
+        ("runs", "a block of 12,000 in size 30,000", "solve", scaled("block-large", 30_000)),
+        ("band", "half of the answer to size 10,000", "solve", scaled("textbook", 10_000)),
+        ("walk", "a block of 6,000 in size 30,000", "solve", scaled("block-small", 30_000)),
     ]
 
 

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Hunt for cliffs: boards that take far longer than their neighbours in size, or than a general solver does.
 
-Each family is solved on one thread within 200 MiB, at sizes that double and on both sides of each limit in the
-source, as it is and in a turned or mirrored form. Every answer is checked. The status is 1 if one is wrong.
+Each family is solved on one thread within 200 MiB, at sizes that double and on both sides of each limit in
+the source, as it is and in a turned or mirrored form. Every answer is checked. The status is 1 if one is
+wrong.
 """
 
 import argparse
@@ -49,7 +50,9 @@ def sizes(family: Family, largest: int) -> list[int]:
     """Return the sizes at which a family is tried."""
     near_limits = {round((limit + past) / family.empty) for limit in LIMITS for past in (0, 1)}
     doubling = {2**power for power in range(4, 20)} | {1_000_000, family.largest}
-    return sorted(size for size in near_limits | doubling if min(doubling) <= size <= min(largest, family.largest))
+    return sorted(
+        size for size in near_limits | doubling if min(doubling) <= size <= min(largest, family.largest)
+    )
 
 
 def solve(case: Case, path: Path, timeout: float) -> Trial:
@@ -59,7 +62,16 @@ def solve(case: Case, path: Path, timeout: float) -> Trial:
         resource.setrlimit(resource.RLIMIT_DATA, (MEBIBYTES << 20, MEBIBYTES << 20))
 
     path.write_bytes(case.text())
-    command = [str(PROGRAM), "solve", "-i", str(path), "--threads=1", f"--timeout={timeout}", "--stats", "--format=json"]
+    command = [
+        str(PROGRAM),
+        "solve",
+        "-i",
+        str(path),
+        "--threads=1",
+        f"--timeout={timeout}",
+        "--stats",
+        "--format=json",
+    ]
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     ended = subprocess.run(command, capture_output=True, preexec_fn=cap_memory, check=False)  # noqa: S603
     seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
@@ -82,7 +94,17 @@ def ask_peers(case: Case, trial: Trial, scratch: Path) -> Iterator[str]:
         if name not in peers.installed():
             continue
         model = scratch / f"model.{notation}"
-        subprocess.run([PROGRAM, "convert", "-i", scratch / "board", "--format", notation, "-o", model], check=True)  # noqa: S603
+        convert: list[object] = [
+            PROGRAM,
+            "convert",
+            "-i",
+            scratch / "board",
+            "--format",
+            notation,
+            "-o",
+            model,
+        ]
+        subprocess.run([*map(str, convert)], check=True)  # noqa: S603
         solvable, seconds = peer(model, math.ceil(trial.seconds / CLIFF))
         if {solvable, trial.solvable} == {True, False}:
             sys.exit(f"size {case.size}: {name} disagrees")

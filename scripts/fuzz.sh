@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 
 seconds=${1:-300}
 targets=("${@:2}")
-[ ${#targets[@]} -gt 0 ] || targets=(lines grid json csplib rows fen answers checkpoint)
+[ ${#targets[@]} -gt 0 ] || targets=(lines grid json csplib rows fen answers table recognised replies checkpoint)
 
 seed() {
     case $1 in
@@ -18,6 +18,9 @@ seed() {
         rows) printf '2 0 0 0\n[2, None, 1]\n24.3\n' ;;
         fen) printf '4/4/Q3/4 w - - 0 1\n1q/2\n' ;;
         answers) printf '1 2 2 4 3 1 4 3 \nNo solution\nUnknown\nInvalid Input\n' ;;
+        table) printf 'N,row1,col1,note\n7,4,2,1,"a,\nb"\n8,5,,\n' ;;
+        recognised) printf 'Title\n  a b\n+---+\n2 |Q| |\n1 |x|.|\n\n[["Q.",".."],[[0,1],[0,0]]]\n' ;;
+        replies) printf '[1, 3, 0, 2]\n\n.Q\n..\n\nNo Solution\n{"id": "b", "answer": "a1"}\n[\n 1,\n 2\n]\n' ;;
         checkpoint) printf 'nqueens-checkpoint 1\nboard {}\nwork a units 90 shard 2/3\ndone 0-4,7-7 tally 12' ;;
     esac
 }
@@ -27,5 +30,7 @@ cp scripts/fuzz/manifest.toml target/fuzz/Cargo.toml
 for target in "${targets[@]}"; do
     mkdir -p "target/fuzz/corpus/$target"
     seed "$target" > "target/fuzz/corpus/$target/seed"
-    cargo fuzz run --fuzz-dir target/fuzz --sanitizer none "$target" -- -max_total_time="$seconds" -max_len=1024
+    awk -F ' => ' -v folder="target/fuzz/corpus/$target/" \
+        '!/^#/ { gsub(/\\n/, "\n", $2); print $2 > (folder NR); close(folder NR) }' testdata/spellings.txt
+    RAYON_NUM_THREADS=1 cargo fuzz run --fuzz-dir target/fuzz --sanitizer none "$target" -- -max_total_time="$seconds" -max_len=1024
 done

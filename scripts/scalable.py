@@ -100,7 +100,9 @@ def periodic(period: bytes, shift: Callable[[int], int]) -> Family:
     """Return boards whose rows repeat a pattern, each from a place of its own."""
 
     def make(size: int, _: random.Random) -> Case:
-        return Case(size, picture=[(period * (size + 1))[shift(r) % len(period) :][:size] for r in range(size)])
+        return Case(
+            size, picture=[(period * (size + 1))[shift(r) % len(period) :][:size] for r in range(size)]
+        )
 
     return Family(make, None, largest=8192)
 
@@ -134,7 +136,9 @@ def textbook(size: int, _: random.Random) -> Case:
 
 def confine(size: int, allowed: dict[int, set[int]]) -> Case:
     """Return a board on which some columns are open only in some rows."""
-    return Case(size, blocked=[(c, r) for c, rows in allowed.items() for r in range(1, size + 1) if r not in rows])
+    return Case(
+        size, blocked=[(c, r) for c, rows in allowed.items() for r in range(1, size + 1) if r not in rows]
+    )
 
 
 def forced(size: int, dice: random.Random) -> Case:
@@ -148,7 +152,8 @@ def shortage(columns: int) -> Family:
     def make(size: int, dice: random.Random) -> Case:
         lines = range(1, size + 1)
         count = min(columns, size // 2)
-        return confine(size, dict.fromkeys(dice.sample(lines, count), {*dice.sample(lines, count - 1)}))
+        rows = {*dice.sample(lines, count - 1)}
+        return confine(size, dict.fromkeys(dice.sample(lines, count), rows))
 
     return Family(make, solvable=False, largest=3_000_000 // columns)
 

@@ -14,6 +14,31 @@ pub fn read(format: Format, data: &[u8]) {
     records(Reader::new(data).with_answers("none"));
 }
 
+/// Like [`read`], where the input tells its own format. Its length picks the options.
+pub fn recognise(start: &[u8], data: &[u8]) {
+    let text = [start, data].concat();
+    let (front, back) = text.split_at(text.len() / 2);
+    let [whole, parted] = [Reader::new(&text[..]), Reader::new(front.chain(back))].map(|reader| {
+        records(match text.len() % 4 {
+            0 => reader,
+            1 => reader.with_zero_based(true),
+            2 => reader.with_marks("#2", "*0"),
+            _ => reader.with_answers("none"),
+        })
+    });
+    assert_eq!(whole, parted);
+}
+
+/// Each board gets one verdict, whatever its answer is.
+pub fn grade(data: &[u8]) {
+    for (boards, lenient) in [("4 1 2\n1\n3\n", true), ("id,n\n1,4\nb,1\nb,9\n", data.len() % 2 == 0)] {
+        let (answers, mut text) = (Reader::new(std::io::Cursor::new(data.to_vec())), Vec::new());
+        let run = nqueens::batch::Run::new(Reader::new(boards.as_bytes()), &mut text);
+        run.with_writer(Writer::new(Style::Json)).check_answers("", answers.with_lenient(lenient)).unwrap();
+        assert_eq!(text.iter().filter(|&&byte| byte == b'\n').count(), 3);
+    }
+}
+
 fn records(mut reader: Reader) -> Vec<(u64, Vec<u8>)> {
     let (writer, mut solver, mut records) = (Writer::new(Style::Json), Solver::new(), Vec::new());
     while let Some(mut batch) = reader.next_batch().unwrap() {
