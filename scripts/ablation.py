@@ -39,6 +39,7 @@ def scaled(family: str, size: int) -> str:
 def trials() -> list[tuple[str, str, str, str]]:
     """Return each engine's name, its family in words, the command, and the boards."""
     small = lines("--size 8-11 --givens 1-4 --boards 2000000")
+    fifths = [crowded(size, size // 5, size * 2 // 5) for size in range(40, 100, 4)]
     return [
         ("express", "2 million boards, sizes 8 to 11", "solve", small),
         ("index", "400,000 boards, size 12", "solve", lines("--size 12 --givens 1-4 --boards 400000")),
@@ -67,16 +68,15 @@ def trials() -> list[tuple[str, str, str, str]]:
             lines("--size 17-64 --givens 0 --boards 20000"),
         ),
         ("repair", "100 boards, size 500, 2 givens", "solve", lines("--size 500 --givens 2 --boards 100")),
-        ("closed-line", "size 20,000, a column blocked", "solve", as_json([confined(20_000, 1, 0)])),
         ("fewest", "8 blocked boards, size 48", "solve", as_json([blocked(48, seed) for seed in range(8)])),
         (
             "matching",
-            "6 boards, size 20,000, 19,700 givens",
+            "3 boards, size 100,000, some 700 empty columns",
             "solve",
-            as_json([scattered(20_000, 300, seed) for seed in range(6)]),
+            as_json([scattered(100_000, empty, 1) for empty in (670, 690, 710)]),
         ),
-        ("weights", "a block of 120 in size 320", "solve", as_json([crowded(320, 120, 100)])),
-        ("dives", "a block of 120 in size 640", "solve", as_json([crowded(640, 120, 260)])),
+        ("weights", "tiles of side 3, size 320", "solve", scaled("tiles", 320)),
+        ("dives", "15 blocks of a fifth, sizes 40 to 96", "solve", as_json(fifths)),
         ("totals", "14 patterned boards", "solve", as_json([patterned(seed) for seed in range(14)])),
         ("scarce", "size 20,000, three columns on two rows", "solve", as_json([confined(20_000, 3, 2)])),
         ("learning", "size 2,000, four open squares a column", "solve", scaled("sparse", 2000)),

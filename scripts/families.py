@@ -13,8 +13,9 @@ if TYPE_CHECKING:
 
 
 def generate(size: int, givens: int, count: int) -> list[Board]:
-    """Return boards with random givens."""
+    """Return boards with random givens, or with a whole solution."""
     options = f"generate --size {size} --givens {givens} --boards {count} --seed 1 --format json"
+    options += " --solvable" * (givens == size)
     lines = subprocess.run([PROGRAM, *options.split()], check=True, stdout=subprocess.PIPE).stdout  # noqa: S603
     return [Board(size, [(c, r) for c, r in json.loads(line)["queens"]]) for line in lines.splitlines()]
 

@@ -32,5 +32,7 @@ for target in "${targets[@]}"; do
     seed "$target" > "target/fuzz/corpus/$target/seed"
     awk -F ' => ' -v folder="target/fuzz/corpus/$target/" \
         '!/^#/ { gsub(/\\n/, "\n", $2); print $2 > (folder NR); close(folder NR) }' testdata/spellings.txt
-    RAYON_NUM_THREADS=1 cargo fuzz run --fuzz-dir target/fuzz --sanitizer none "$target" -- -max_total_time="$seconds" -max_len=1024
+    RAYON_NUM_THREADS=1 cargo fuzz run --fuzz-dir target/fuzz --sanitizer none "$target" -- -max_total_time="$seconds" -max_len=1024 ||
+        status=1
 done
+exit "${status:-0}"

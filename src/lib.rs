@@ -24,9 +24,10 @@
 //!
 //! | job | call |
 //! |---|---|
-//! | Solve, list, count, check, grade, explain, draw or convert a file of boards | [`batch::Run`] |
+//! | Solve, list, count, check, grade, explain, trace, draw or convert a file of boards | [`batch::Run`] |
 //! | Count with progress, a checkpoint or shards | [`LongCount`], [`merge`] |
 //! | Write a certificate for an outside checker | [`Solver::prove`] |
+//! | Score one answer in any form, or a whole program | [`Solver::score`], [`exam`] |
 //! | Make random boards | [`Generator`] |
 //! | Write or grade a file of all solutions | [`export`], [`check_export`] |
 //! | Read and write the formats | [`format`](mod@format) |
@@ -53,9 +54,9 @@ mod solve;
 pub use board::{Answer, Board, BoardError, Diagonal, Fault, Placement, Square};
 pub use count::{CountError, LongCount, LongCountError, Scheme, Shard, merge};
 pub use draw::Picture;
-pub use explain::Explanation;
+pub use explain::{Case, Explanation, Line};
 pub use generate::{GenerateError, Generator, MAX_EXPORT_SIZE, Recipe, export};
-pub use grade::{Score, Verdict, check_export};
+pub use grade::{Score, Verdict, check_export, exam};
 #[doc(no_inline)]
 pub use parts::{Counter, Express, Plan};
 pub use proof::{Proof, Weights};

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 
 use crate::board::{Board, Origin, Square};
+use crate::explain::Line;
+use crate::proof::Weights;
 
 /// All lists are sorted.
 pub(super) struct Scene<'a> {
@@ -21,6 +23,7 @@ pub(super) struct Scene<'a> {
     /// Lines that cannot all be filled.
     pub stuck_columns: Vec<u32>,
     pub stuck_rows: Vec<u32>,
+    pub weights: Option<Weights>,
 }
 
 impl<'a> Scene<'a> {
@@ -52,7 +55,19 @@ impl<'a> Scene<'a> {
             viable: Vec::new(),
             stuck_columns: Vec::new(),
             stuck_rows: Vec::new(),
+            weights: None,
         }
+    }
+
+    pub fn stick(&mut self, line: Line) {
+        match line {
+            Line::Column(column) => self.stuck_columns.push(column),
+            Line::Row(row) => self.stuck_rows.push(row),
+        }
+    }
+
+    pub fn is_stuck(&self, square: Square) -> bool {
+        self.stuck_columns.contains(&square.column) || self.stuck_rows.contains(&square.row)
     }
 
     /// Which squares are under attack, by column and then row; nothing once every column is filled.

@@ -87,7 +87,7 @@ impl Job for Showing {
             Canvas::Svg(svg) => svg.add(&caption, scene.as_ref())?,
             Canvas::Terminal(terminal) => {
                 draft.line(format_args!("{separator}{caption}"));
-                scene.inspect(|scene| terminal.draw(draft, scene));
+                scene.inspect(|scene| draft.line(terminal.draw(scene)));
             }
         }
         Ok(())
@@ -106,6 +106,12 @@ impl Job for Showing {
             Canvas::Terminal(_) => Ok(()),
         }
     }
+}
+
+/// A board with an answer on it, in plain text, unless it is too large for that.
+pub(crate) fn text_picture(board: &Board, claim: Claim) -> Option<String> {
+    (board.size() <= Terminal::MAX_SIZE)
+        .then(|| Terminal { coloured: false }.draw(&picture(board, Some(claim), Origin::One).1))
 }
 
 fn picture(board: &Board, claim: Option<Claim>, origin: Origin) -> (String, Scene<'_>) {

@@ -1,5 +1,6 @@
 //! Draws boards as panels of one SVG picture, three abreast.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 
 use tempfile::SpooledTempFile;
@@ -8,6 +9,7 @@ use super::scene::Scene;
 use crate::batch::{Draft, Error};
 use crate::board::{Origin, Square};
 use crate::format::printable;
+use crate::proof::Weights;
 
 const ABREAST: u64 = 3;
 const BOARD: f64 = 400.0;
@@ -25,6 +27,9 @@ const DEFINITIONS: &str = r##"<defs>
 <path id="blocked" d="M.2 .2l.6 .6m0-.6l-.6 .6" stroke="#555" stroke-width=".1"/>
 <circle id="attacked" cx=".5" cy=".5" r=".06" fill="#7a6a55"/>
 <circle id="fault" cx=".5" cy=".5" r=".46" fill="none" stroke="#c5221f" stroke-width=".07"/>
+<circle id="open" cx=".5" cy=".5" r=".24" fill="#fff" stroke="#0b6b2f" stroke-width=".09"/>
+<rect id="stuck" x=".08" y=".08" width=".84" height=".84" fill="#c5221f" fill-opacity=".16" stroke="#c5221f" stroke-width=".07"/>
+<path id="weight" d="M.1 .9l.8-.8" stroke="#174ea6" stroke-width=".16"/>
 <rect id="given-dot" x=".15" y=".15" width=".7" height=".7" fill="#1b1b1b"/>
 <circle id="added-dot" cx=".5" cy=".5" r=".3" fill="#fff" stroke="#174ea6" stroke-width=".2"/>
 </defs>"##;
@@ -36,14 +41,39 @@ pub(super) struct Svg {
 }
 
 impl Svg {
+    /// The characters of a line of text that a panel has room for.
+    pub const TEXT_WIDTH: usize = 62;
+
     pub fn new() -> Self {
         Self { body: BufWriter::new(tempfile::spooled_tempfile(8 << 20)), panels: 0 }
     }
 
     pub fn add(&mut self, caption: &str, scene: Option<&Scene>) -> Result<(), Error> {
-        let (x, y) = (self.panels % ABREAST * PANEL.0, self.panels / ABREAST * PANEL.1);
-        self.panels += 1;
+        let (x, y) = self.next_panel();
         panel(&mut self.body, x, y, caption, scene).map_err(spooling)
+    }
+
+    /// Fills as many panels as the lines need.
+    pub fn add_text(&mut self, lines: &[String]) -> Result<(), Error> {
+        const LEADING: u64 = 19;
+        for lines in lines.chunks((PANEL.1 / LEADING) as usize - 1) {
+            let (left, top) = self.next_panel();
+            for (line, y) in lines.iter().zip((top + 28..).step_by(LEADING as usize)) {
+                let (x, text) = (
+                    left + 24 + 6 * (line.len() - line.trim_start().len()) as u64,
+                    escaped(line.trim_start()),
+                );
+                writeln!(self.body, r#"<text x="{x}" y="{y}" font-size="13.5">{text}</text>"#)
+                    .map_err(spooling)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn next_panel(&mut self) -> (u64, u64) {
+        let panel = self.panels;
+        self.panels += 1;
+        (panel % ABREAST * PANEL.0, panel / ABREAST * PANEL.1)
     }
 
     pub fn finish(self, output: &mut Draft) -> Result<(), Error> {
@@ -127,6 +157,7 @@ fn board(out: &mut impl Write, scene: &Scene) -> io::Result<()> {
     let centre = |square: Square| (f64::from(square.column) - 0.5, f64::from(size - square.row) + 0.5);
     // On a wide board a symbol covers several squares, so that it can still be seen.
     let zoom = if detailed { 1.0 } else { (f64::from(size) / 120.0).max(1.0) };
+    let mut legend = reasons(out, scene)?;
     for &(a, b) in &scene.attacks {
         let ((x1, y1), (x2, y2)) = (centre(a), centre(b));
         writeln!(
@@ -141,19 +172,22 @@ fn board(out: &mut impl Write, scene: &Scene) -> io::Result<()> {
         ![&scene.givens, &scene.added].iter().any(|queens| queens.binary_search(square).is_ok())
             && !scene.board.is_blocked(*square)
     };
-    let mut under_attack = attacked.iter().flat_map(|attacked| {
-        (1..=size)
-            .flat_map(|column| (1..=size).map(move |row| Square::new(column, row)))
-            .filter(|square| attacked(*square) && is_empty(square))
-    });
-    let layers: [(&str, &str, &mut dyn Iterator<Item = Square>); 5] = [
+    let squares =
+        || (1..=size).flat_map(|column| (1..=size).map(move |row| Square::new(column, row))).filter(is_empty);
+    let mut under_attack = attacked.iter().flat_map(|attacked| squares().filter(|&square| attacked(square)));
+    let mut open = attacked
+        .iter()
+        .flat_map(|attacked| squares().filter(|&square| scene.is_stuck(square) && !attacked(square)));
+    let layers: [(&str, &str, &mut dyn Iterator<Item = Square>); 8] = [
         ("attacked", "attacked", &mut under_attack),
+        ("open", "open", &mut open),
+        ("open", "leads to a solution", &mut scene.viable.iter().copied()),
+        ("fault", "to blame", &mut scene.blamed.iter().copied().filter(|_| scene.offenders.is_empty())),
         ("blocked", "blocked", &mut scene.board.blocked()),
         (if detailed { "added" } else { "added-dot" }, "added", &mut scene.added.iter().copied()),
         (if detailed { "given" } else { "given-dot" }, "given", &mut scene.givens.iter().copied()),
         ("fault", "at fault", &mut scene.offenders.iter().copied()),
     ];
-    let mut legend = Vec::new();
     for (symbol, meaning, squares) in layers {
         // Symbols that would cover each other are drawn once, which bounds the size of the file.
         let mut drawn = std::collections::HashSet::new();
@@ -172,8 +206,10 @@ fn board(out: &mut impl Write, scene: &Scene) -> io::Result<()> {
         legend.extend((!drawn.is_empty()).then_some((symbol, meaning)));
     }
     writeln!(out, "</g>")?;
-    for (i, (symbol, meaning)) in legend.into_iter().rev().enumerate() {
-        let x = MARGIN + 82.0 * i as f64;
+    let mut next = MARGIN;
+    for (symbol, meaning) in legend.into_iter().rev() {
+        let x = next;
+        next += 28.0 + 6.0 * meaning.len() as f64;
         writeln!(
             out,
             r##"<use xlink:href="#{symbol}" transform="translate({x} 463) scale(18)"/><text x="{}" y="477">{meaning}</text>"##,
@@ -181,4 +217,60 @@ fn board(out: &mut impl Write, scene: &Scene) -> io::Result<()> {
         )?;
     }
     Ok(())
+}
+
+/// Shades the lines that cannot all be filled, and draws the diagonals that they would need, each as heavy as its
+/// weight. Returns what the legend should say of them.
+fn reasons(out: &mut impl Write, scene: &Scene) -> io::Result<Vec<(&'static str, &'static str)>> {
+    /// Finer lines than this could not be told apart.
+    const MOST_LINES: usize = 500;
+    let (n, none) = (i64::from(scene.board.size()), Weights::default());
+    let Weights { columns, rows, sums, differences } = scene.weights.as_ref().unwrap_or(&none);
+    let heaviest =
+        columns.values().chain(rows.values()).chain(sums.values()).chain(differences.values()).max();
+    let share = |weight: i64| weight.max(0) as f64 / heaviest.map_or(1.0, |&heaviest| heaviest.max(1) as f64);
+    let stride = (n as usize).div_ceil(MOST_LINES);
+    let shaded = |stuck: &[u32], weights: &BTreeMap<u32, i64>| -> Vec<(i64, f64)> {
+        let weighted = weights.iter().map(|(&line, &weight)| (line, share(weight)));
+        stuck
+            .iter()
+            .map(|&line| (line, 1.0))
+            .chain(weighted)
+            .step_by(stride)
+            .map(|(line, share)| (line.into(), share))
+            .collect()
+    };
+    let columns = shaded(&scene.stuck_columns, columns)
+        .into_iter()
+        .map(|(column, share)| (format!("M{} 0h{stride}v{n}h-{stride}z", column - 1), share));
+    let rows = shaded(&scene.stuck_rows, rows)
+        .into_iter()
+        .map(|(row, share)| (format!("M0 {}v{stride}h{n}v-{stride}z", n - row), share));
+    let (mut legend, is_weighted) = (Vec::new(), scene.weights.is_some());
+    for (path, share) in columns.chain(rows) {
+        let outline = if is_weighted { "none" } else { "#c5221f" };
+        writeln!(
+            out,
+            r##"<path d="{path}" fill="#c5221f" fill-opacity="{:.3}" stroke="{outline}" stroke-width=".06"/>"##,
+            0.2 * share
+        )?;
+        legend = vec![("stuck", "needs a queen")];
+    }
+    // Each goes from edge to edge, through the centres of its squares.
+    let falling = sums
+        .iter()
+        .map(|(sum, weight)| (0.max(sum - 1 - n), 0.max(n + 1 - sum), n - (n + 1 - sum).abs(), 1, weight));
+    let rising = differences.iter().map(|(&difference, weight)| {
+        (0.max(difference), n + 0.min(difference), n - difference.abs(), -1, weight)
+    });
+    for (x, y, len, down, &weight) in falling.chain(rising).step_by(stride) {
+        let (width, opacity) = (0.16 * stride as f64, share(weight));
+        writeln!(
+            out,
+            r##"<path d="M{x} {y}l{len} {}" stroke="#174ea6" stroke-width="{width:.2}" stroke-opacity="{opacity:.3}"/>"##,
+            down * len
+        )?;
+    }
+    legend.extend((sums.len() + differences.len() > 0).then_some(("weight", "scarce")));
+    Ok(legend)
 }

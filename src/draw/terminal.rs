@@ -7,7 +7,6 @@ use std::fmt::Write;
 use anstyle::{Ansi256Color, Style};
 
 use super::scene::Scene;
-use crate::batch::Draft;
 use crate::board::Square;
 
 /// In the order of the legend.
@@ -58,8 +57,8 @@ impl Terminal {
     /// Three times as many characters are wider than any screen.
     pub const MAX_SIZE: u32 = 200;
 
-    pub fn draw(&self, output: &mut Draft, scene: &Scene) {
-        let size = scene.board.size();
+    pub fn draw(&self, scene: &Scene) -> String {
+        let (size, mut lines) = (scene.board.size(), Vec::new());
         let margin = size.to_string().len();
         let paths: HashSet<Square> = scene.attacks.iter().flat_map(|&(a, b)| between(a, b)).collect();
         let attacked = scene.attacked();
@@ -71,7 +70,7 @@ impl Terminal {
                 used.insert(mark);
                 line += &self.paint(mark, (square.column + row) % 2 == 0);
             }
-            output.line(line.trim_end());
+            lines.push(line);
         }
         // Three digits would run together, so the hundreds go on a line of their own.
         for hundreds in [true, false].into_iter().filter(|&hundreds| !hundreds || size >= 100) {
@@ -84,13 +83,14 @@ impl Terminal {
                     (false, _) => write!(line, "{:02} ", column % 100),
                 };
             }
-            output.line(line.trim_end());
+            lines.push(line);
         }
         let entry = |mark: Mark| format!("{} {}", self.paint(mark, false).trim(), mark.look().2);
         let legend: Vec<String> = used.into_iter().filter(|&mark| mark != Mark::Empty).map(entry).collect();
         if !legend.is_empty() {
-            output.line(legend.join("   "));
+            lines.push(legend.join("   "));
         }
+        lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
     }
 
     fn paint(&self, mark: Mark, dark: bool) -> String {
@@ -108,7 +108,7 @@ impl Terminal {
 
 fn mark(scene: &Scene, square: Square, on_path: bool, attacked: bool) -> Mark {
     let among = |squares: &[Square]| squares.binary_search(&square).is_ok();
-    let stuck = scene.stuck_columns.contains(&square.column) || scene.stuck_rows.contains(&square.row);
+    let stuck = scene.is_stuck(square);
     let offends = among(&scene.offenders);
     let by_priority = [
         (offends && among(&scene.givens), Mark::OffendingGiven),

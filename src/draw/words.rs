@@ -2,28 +2,31 @@
 
 use std::fmt::Display;
 
+use super::cases;
 use super::scene::Scene;
-use super::terminal::Terminal;
-use crate::batch::Draft;
 use crate::board::{Board, Origin, Square};
 use crate::explain::Explanation;
 use crate::proof::{Proof, Weights};
 
-/// Writes the verdict, to follow `Line L: `, and then the reasons and a picture.
-pub(super) fn write(
-    output: &mut Draft,
-    terminal: &Terminal,
-    board: &Board,
+/// The verdict, to follow `Line L: `; the reasons, in paragraphs; and what a picture of them shows.
+pub(super) fn tell<'b>(
+    board: &'b Board,
     explanation: &Explanation,
     origin: Origin,
-) {
+) -> (String, String, Scene<'b>) {
     let mut scene = Scene::new(board, Vec::new(), origin);
     let mut sentences = Vec::new();
+    let verdict;
     match explanation {
-        Explanation::Unsolvable { proof, core, core_is_minimal, .. } => {
-            output.line(format_args!("size {} has no solution.", board.size()));
-            mark_stuck_lines(proof, &mut scene);
-            sentences.push(reason(&proof.named_from(origin)));
+        Explanation::Unsolvable { proof, cases, core, core_is_minimal } => {
+            verdict = format!("size {} has no solution.", board.size());
+            if let [first, _, ..] = &cases[..] {
+                scene.stick(first.line);
+                sentences.push(cases::argument(cases, origin));
+            } else {
+                mark_stuck_lines(proof, &mut scene);
+                sentences.push(reason(&proof.named_from(origin)));
+            }
             if !matches!(proof, Proof::Fault(_)) {
                 sentences.push(blame(
                     board,
@@ -39,7 +42,7 @@ pub(super) fn write(
                 Some(false) => "more than one solution",
                 None => "a solution; whether it has another was too hard to tell",
             };
-            output.line(format_args!("size {} has {how_many}.", board.size()));
+            verdict = format!("size {} has {how_many}.", board.size());
             let one = if *unique == Some(true) { "Its" } else { "In one, the" };
             sentences.push(format!(
                 "{one} queens are at {}.",
@@ -53,18 +56,14 @@ pub(super) fn write(
             scene.viable.clone_from(viable);
         }
     }
-    sentences.iter().for_each(|sentence| wrap(output, sentence));
-    if board.size() <= Terminal::MAX_SIZE {
-        terminal.draw(output, &scene);
-    } else {
-        output.line("The board is too large to draw here; `--format json` has every detail.");
-    }
+    (verdict, sentences.join("\n"), scene)
 }
 
 fn mark_stuck_lines(proof: &Proof, scene: &mut Scene) {
     match proof {
         Proof::ClosedColumn(column) => scene.stuck_columns.push(*column),
         Proof::ClosedRow(row) => scene.stuck_rows.push(*row),
+        Proof::Weights(weights) => scene.weights = Some(weights.clone()),
         Proof::TooFewRows { columns, .. } => scene.stuck_columns.clone_from(columns),
         _ => {}
     }
@@ -124,7 +123,7 @@ fn blame(board: &Board, core: &[Square], is_minimal: bool) -> String {
     }
 }
 
-fn listed(items: impl ExactSizeIterator<Item = impl Display>) -> String {
+pub(super) fn listed(items: impl ExactSizeIterator<Item = impl Display>) -> String {
     const MOST: usize = 64;
     let more = items.len().saturating_sub(MOST);
     let mut items: Vec<String> = items.take(MOST).map(|item| item.to_string()).collect();
@@ -135,21 +134,23 @@ fn listed(items: impl ExactSizeIterator<Item = impl Display>) -> String {
     }
 }
 
-/// Writes paragraphs in lines that fit a terminal. A square's two numbers stay together.
-fn wrap(output: &mut Draft, text: &str) {
-    const WIDTH: usize = 78;
+/// Breaks paragraphs into lines, which keep their indent. A square's two numbers stay together.
+pub(super) fn wrap(text: &str, width: usize) -> Vec<String> {
+    let mut lines = Vec::new();
     for paragraph in text.lines() {
-        let (mut line, mut in_square) = (String::new(), false);
-        let words = paragraph.split(|character| {
+        let indent = &paragraph[..paragraph.len() - paragraph.trim_start().len()];
+        let (mut line, mut in_square) = (indent.to_owned(), false);
+        let words = paragraph.trim_start().split(|character| {
             in_square = character == '(' || (in_square && character != ')');
             character == ' ' && !in_square
         });
         for word in words {
-            if line.len() + word.len() >= WIDTH {
-                output.line(std::mem::take(&mut line));
+            if line.len() + word.len() >= width {
+                lines.push(std::mem::replace(&mut line, indent.to_owned()));
             }
-            line.extend([if line.is_empty() { "" } else { " " }, word]);
+            line.extend([if line.len() == indent.len() { "" } else { " " }, word]);
         }
-        output.line(line);
+        lines.push(line);
     }
+    lines
 }

@@ -1,8 +1,14 @@
 //! Says why a board has no completion, or how much freedom it leaves. The verdict is always exact;
 //! what is added to it gets a bounded effort, and says when that fell short.
 
+mod cases;
+mod closed_line;
+pub(crate) mod trace;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
+
+pub use cases::{Case, Line};
 
 use crate::board::{Board, Fault, Placement, Square};
 use crate::model::{Graph, Remainder, Scaling};
@@ -30,6 +36,8 @@ pub enum Explanation {
     Unsolvable {
         /// Why, for the whole board.
         proof: Proof,
+        /// The same as an argument by cases, if a few dozen are enough and the givens break no rule. Otherwise none.
+        cases: Vec<Case>,
         /// Givens that are enough to make the board unsolvable, with its blocked squares.
         core: Vec<Square>,
         /// Whether it was shown that the board is solvable without any one of `core`.
@@ -63,6 +71,7 @@ impl Solver {
                 };
                 return Ok(Explanation::Unsolvable {
                     proof: Proof::Fault(fault),
+                    cases: Vec::new(),
                     core_is_minimal: self.is_minimal(board, &suspects, &watch),
                     core: suspects,
                 });
@@ -79,7 +88,16 @@ impl Solver {
                 );
                 let simpler = simpler.ok().flatten().inspect(|proof| position.confirm(proof, "explain"));
                 let (core, core_is_minimal) = self.core(board, &watch);
-                Explanation::Unsolvable { proof: simpler.unwrap_or(found), core, core_is_minimal }
+                let proof = simpler.unwrap_or(found);
+                let cases = match proof {
+                    Proof::ClosedColumn(column) => cases::closed(Line::Column(column)),
+                    Proof::ClosedRow(row) => cases::closed(Line::Row(row)),
+                    _ if position.remainder().empty > cases::MOST_EMPTY_COLUMNS => Vec::new(),
+                    _ => {
+                        cases::argue(board, &mut Budget::new(EFFORT_PER_QUESTION, &watch)).unwrap_or_default()
+                    }
+                };
+                Explanation::Unsolvable { proof, cases, core, core_is_minimal }
             }
         })
     }
@@ -187,6 +205,9 @@ fn simplest_proof(
     backend: Backend,
     budget: &mut Budget,
 ) -> Result<Option<Proof>, Stopped> {
+    if let Some(closed) = closed_line::closed_line(remainder, budget)? {
+        return Ok(Some(closed));
+    }
     if !matches!(found, Proof::Search | Proof::Weights(_)) {
         return Ok(None);
     }

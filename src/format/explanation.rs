@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::board::{Board, Fault, Origin, Square};
-use crate::explain::Explanation;
+use crate::explain::{Explanation, Line};
 use crate::proof::{Proof, Weights};
 
 type Pair = [u32; 2];
@@ -23,7 +23,7 @@ struct Object {
 #[derive(Serialize)]
 #[serde(tag = "status", rename_all = "lowercase")]
 enum Findings {
-    Unsolvable { proof: Reason, core: Vec<Pair> },
+    Unsolvable { proof: Reason, core: Vec<Pair>, cases: Vec<Case> },
     Solved { queens: Vec<Pair>, unique: Option<bool>, viable: Vec<Pair> },
 }
 
@@ -44,6 +44,16 @@ enum Reason {
     Search,
 }
 
+#[derive(Serialize)]
+struct Case {
+    assume: Vec<Pair>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    column: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    row: Option<u32>,
+    open: Vec<Pair>,
+}
+
 fn pairs(squares: impl IntoIterator<Item = Square>) -> Vec<Pair> {
     squares.into_iter().map(|square| [square.column, square.row]).collect()
 }
@@ -61,9 +71,20 @@ fn reason(proof: &Proof) -> Reason {
 
 pub(crate) fn write(out: &mut Vec<u8>, line: u64, board: &Board, explanation: &Explanation, origin: Origin) {
     let named = |squares: &[Square]| pairs(squares.iter().map(|&square| origin.square(square)));
+    let case = |case: &crate::explain::Case| {
+        let (column, row) = match case.line {
+            Line::Column(column) => (Some(origin.name(column)), None),
+            Line::Row(row) => (None, Some(origin.name(row))),
+        };
+        Case { assume: named(&case.assume), column, row, open: named(&case.open) }
+    };
     let (findings, complete) = match explanation {
-        Explanation::Unsolvable { proof, core, core_is_minimal, .. } => (
-            Findings::Unsolvable { proof: reason(&proof.named_from(origin)), core: named(core) },
+        Explanation::Unsolvable { proof, cases, core, core_is_minimal } => (
+            Findings::Unsolvable {
+                proof: reason(&proof.named_from(origin)),
+                core: named(core),
+                cases: cases.iter().map(case).collect(),
+            },
             *core_is_minimal,
         ),
         Explanation::Solvable { example, unique, viable, viable_is_complete, .. } => (

@@ -41,7 +41,7 @@ pub(super) fn permutation(line: &[u8]) -> Option<Origin> {
 
 /// Whether a line could be a list of rows with an empty column.
 pub(super) fn is_partial(line: &[u8]) -> bool {
-    let size = entries(line).count() as i64;
+    let size = fields(line).count() as i64;
     let fits = |field: Field| field.integer().is_some_and(|row| (-1..=size).contains(&row));
     size >= SHORTEST_TO_RECOGNISE as i64
         && entries(line).all(|field| is_empty(field, Origin::One) || fits(field))

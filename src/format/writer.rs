@@ -125,6 +125,24 @@ impl Writer {
         }
     }
 
+    /// Writes a board as JSON, with its `solution` and its [`difficulty`](Board::difficulty), either of which may be null.
+    pub fn puzzle(
+        &self,
+        out: &mut Vec<u8>,
+        board: &Board,
+        solution: Option<&Placement>,
+        difficulty: Option<u64>,
+    ) {
+        json::write_board(out, board, self.origin);
+        json::extend(out, |out| {
+            match solution {
+                Some(solution) => json::write_squares(out, "solution", solution.queens(), self.origin),
+                None => out.extend_from_slice(br#","solution":null"#),
+            }
+            out.extend(format!(r#","difficulty":{}"#, serde_json::Value::from(difficulty)).bytes());
+        });
+    }
+
     /// Adds a [record's id](super::Record::id) to the answer just written, if it has one and the style has room.
     #[inline]
     pub fn id(&self, out: &mut Vec<u8>, record: &super::Record) {

@@ -1,10 +1,14 @@
 //! Makes boards: random ones from a seed, or every solution of a size.
 
+mod blocking;
 mod export;
+pub(crate) mod plain;
+mod scatter;
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::RangeInclusive;
 
-use bitvec::bitvec;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -13,16 +17,15 @@ use thiserror::Error;
 pub(crate) use export::exported_board;
 pub use export::{MAX_EXPORT_SIZE, export};
 
-use crate::board::{Answer, Board, BoardError};
+use crate::board::{Answer, Board, BoardError, Square};
 use crate::runtime::Stopped;
 use crate::solve::Solver;
+use scatter::Scatter;
 
 /// The attempts at one board may cost so much, at the cube of its size each: about a second.
 const MOST_EFFORT: u64 = 20_000_000;
-/// After so many random squares in a row that are attacked, the board counts as full.
-const MOST_MISSES: u32 = 2000;
-
-type Queens = Vec<(u32, u32)>;
+/// Once random placement has failed so often in a row for one size and number of givens, it is not tried again.
+const MOST_FAILURES: u32 = 4;
 
 /// Which boards a [`Generator`] makes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,12 +39,29 @@ pub struct Recipe {
     pub solvable: bool,
     /// Only boards that have exactly one.
     pub unique: bool,
+    /// Only boards that have none, though their givens leave each other alone.
+    pub unsolvable: bool,
+    /// How many squares are blocked, besides those of whole diagonals.
+    pub blocked: RangeInclusive<u32>,
+    /// How many diagonals are blocked.
+    pub diagonals: RangeInclusive<u32>,
+    /// No board is a repeat of an earlier one, however turned or mirrored.
+    pub distinct: bool,
 }
 
 impl Recipe {
     /// Any boards of these sizes whose givens leave each other alone.
     pub fn new(sizes: RangeInclusive<u32>) -> Self {
-        Self { sizes, givens: None, solvable: false, unique: false }
+        Self {
+            sizes,
+            givens: None,
+            solvable: false,
+            unique: false,
+            unsolvable: false,
+            blocked: 0..=0,
+            diagonals: 0..=0,
+            distinct: false,
+        }
     }
 }
 
@@ -63,6 +83,9 @@ pub enum GenerateError {
     /// There is no such board, or they are too rare to be found.
     #[error("found no such board; try other sizes or another number of givens")]
     NotFound,
+    /// There are no more boards that differ from the earlier ones, or they are too rare to be found.
+    #[error("found only {0} distinct boards; try more sizes or more givens")]
+    TooFew(u64),
     /// The solver's time ran out, or it was cancelled.
     #[error(transparent)]
     Stopped(#[from] Stopped),
@@ -86,6 +109,11 @@ pub struct Generator {
     givens: RangeInclusive<u32>,
     rng: Xoshiro256PlusPlus,
     solver: Solver,
+    /// How often in a row random placement has failed, by size and number of givens.
+    failures: BTreeMap<(u32, usize), u32>,
+    planted: u64,
+    /// A hash of each distinct board. Two alike by chance would only cost a board its place.
+    seen: BTreeSet<u64>,
 }
 
 impl Iterator for Generator {
@@ -105,11 +133,31 @@ impl Generator {
         if *givens.start() > largest {
             return Err(GenerateError::TooManyGivens { givens: *givens.start(), size: largest });
         }
-        if recipe.sizes.is_empty() || givens.is_empty() {
+        let is_contrary = recipe.unsolvable && (recipe.solvable || recipe.unique);
+        if is_contrary
+            || [&recipe.sizes, &givens, &recipe.blocked, &recipe.diagonals]
+                .iter()
+                .any(|range| range.is_empty())
+        {
             return Err(GenerateError::NotFound);
         }
         let solver = solver.clone().with_first(false);
-        Ok(Self { recipe, givens, rng: Xoshiro256PlusPlus::seed_from_u64(seed), solver })
+        let (failures, planted, seen) = Default::default();
+        Ok(Self {
+            recipe,
+            givens,
+            rng: Xoshiro256PlusPlus::seed_from_u64(seed),
+            solver,
+            failures,
+            planted,
+            seen,
+        })
+    }
+
+    /// How many of the boards so far are a part of a solution only because random placement could not fit their
+    /// givens. Those are all solvable, and so are no fair sample.
+    pub fn planted(&self) -> u64 {
+        self.planted
     }
 
     fn board(&mut self) -> Result<Board, GenerateError> {
@@ -122,72 +170,95 @@ impl Generator {
             let size = self.rng.random_range(sizes.clone());
             effort += u64::from(size.clamp(8, 128)).pow(3);
             let givens = self.rng.random_range(*self.givens.start()..=size.min(*self.givens.end()));
-            if let Some(queens) = self.attempt(size, givens as usize)? {
-                return Ok(Board::with_queens(size, queens)?);
+            let wants_a_solution = self.recipe.solvable || self.recipe.unique;
+            let scattered = if wants_a_solution { None } else { self.scatter(size, givens as usize) };
+            let is_planted = scattered.is_none();
+            let board = match scattered {
+                Some(queens) => self.blocked_around(size, queens)?,
+                None if self.recipe.unsolvable => None,
+                None => self.part_of_a_solution(size, givens as usize)?,
+            };
+            if let Some(board) = board
+                && self.is_wanted(&board)?
+            {
+                self.planted += u64::from(is_planted && !wants_a_solution);
+                return Ok(board);
             }
         }
-        Err(GenerateError::NotFound)
+        Err(if self.seen.is_empty() {
+            GenerateError::NotFound
+        } else {
+            GenerateError::TooFew(self.seen.len() as u64)
+        })
     }
 
-    fn attempt(&mut self, size: u32, givens: usize) -> Result<Option<Queens>, GenerateError> {
-        if !self.recipe.solvable && !self.recipe.unique {
-            let queens = self.scatter(size, givens);
-            if queens.len() == givens {
-                return Ok(Some(queens));
+    fn is_wanted(&mut self, board: &Board) -> Result<bool, Stopped> {
+        if self.recipe.unsolvable {
+            match self.solver.solve(board) {
+                Answer::Solved(_) => return Ok(false),
+                Answer::Unknown => return Err(Stopped),
+                Answer::NoSolution => {}
             }
         }
-        // Part of a solution is always solvable, and there is room for any number of givens.
-        let seeds = self.rng.random_range(1..=size as usize / 3 + 1);
-        let seeded = Board::with_queens(size, self.scatter(size, seeds))?;
-        let solution = match self.solver.solve(&seeded) {
-            Answer::Solved(solution) => solution,
-            Answer::NoSolution => return Ok(None),
-            Answer::Unknown => return Err(Stopped.into()),
-        };
-        let mut queens: Queens = solution.queens().map(|queen| (queen.column, queen.row)).collect();
-        queens.shuffle(&mut self.rng);
-        if !self.recipe.unique {
-            queens.truncate(givens);
-            return Ok(Some(queens));
-        }
-        // A wide board is unique only when most of its queens are given, and trying fewer is slow.
-        if size > 64 && *self.givens.end() < size / 4 {
-            return Ok(None);
-        }
-        let fewest = if self.recipe.givens.is_some() { givens } else { 0 };
-        self.thin(size, &mut queens, fewest)?;
-        Ok(self.givens.contains(&(queens.len() as u32)).then_some(queens))
+        Ok(!self.recipe.distinct || self.seen.insert(hash_of_all_images(board)))
     }
 
-    /// Up to `count` queens that leave each other alone.
-    fn scatter(&mut self, size: u32, count: usize) -> Queens {
-        let (mut queens, n) = (Queens::new(), size as usize);
-        let (mut used, mut misses) = (bitvec![0; 6 * n + 1], 0);
-        while queens.len() < count && misses < MOST_MISSES {
-            let (column, row) = (self.rng.random_range(1..=size), self.rng.random_range(1..=size));
-            let (across, up) = (column as usize, row as usize);
-            let lines = [across, n + up, 2 * n + across + up, 5 * n + across - up];
-            misses += 1;
-            if lines.iter().all(|&line| !used[line]) {
-                lines.iter().for_each(|&line| used.set(line, true));
-                queens.push((column, row));
-                misses = 0;
-            }
+    fn scatter(&mut self, size: u32, givens: usize) -> Option<Vec<Square>> {
+        if self.failures.get(&(size, givens)) == Some(&MOST_FAILURES) {
+            return None;
+        }
+        let queens = Scatter::exactly(size, givens, &mut self.rng);
+        match queens {
+            Some(_) => drop(self.failures.remove(&(size, givens))),
+            None => *self.failures.entry((size, givens)).or_default() += 1,
         }
         queens
     }
 
+    /// The board with these givens, and with squares and diagonals blocked elsewhere.
+    fn blocked_around(&mut self, size: u32, queens: Vec<Square>) -> Result<Option<Board>, BoardError> {
+        let mut board = Board::new(size)?.with_givens(queens);
+        let fits = blocking::squares(&mut board, &self.recipe.blocked, &mut self.rng)?
+            && blocking::diagonals(&mut board, &self.recipe.diagonals, &mut self.rng)?;
+        Ok(fits.then_some(board))
+    }
+
+    fn part_of_a_solution(&mut self, size: u32, givens: usize) -> Result<Option<Board>, GenerateError> {
+        let seeds = self.rng.random_range(1..=size as usize / 3 + 1);
+        let seeded = Board::new(size)?.with_givens(Scatter::up_to(size, seeds, &mut self.rng).queens);
+        let mut queens: Vec<Square> = match self.solver.solve(&seeded) {
+            Answer::Solved(solution) => solution.queens().collect(),
+            Answer::NoSolution => return Ok(None),
+            Answer::Unknown => return Err(Stopped.into()),
+        };
+        queens.shuffle(&mut self.rng);
+        let Some(full) = self.blocked_around(size, queens.clone())? else {
+            return Ok(None);
+        };
+        if !self.recipe.unique {
+            queens.truncate(givens);
+            return Ok(Some(full.with_givens(queens)));
+        }
+        // A wide board is unique only when most of its queens are given, and trying fewer is slow.
+        if size > 64 && *self.givens.end() < size / 4 && !full.has_blocked() {
+            return Ok(None);
+        }
+        let fewest = if self.recipe.givens.is_some() { givens } else { 0 };
+        self.thin(&full, &mut queens, fewest)?;
+        Ok(self.givens.contains(&(queens.len() as u32)).then(|| full.with_givens(queens)))
+    }
+
     /// Takes queens off a solution, down to `fewest`, while it stays the only completion.
-    fn thin(&mut self, size: u32, queens: &mut Queens, fewest: usize) -> Result<(), GenerateError> {
+    fn thin(&mut self, board: &Board, queens: &mut Vec<Square>, fewest: usize) -> Result<(), Stopped> {
         // Each try takes time in proportion to the size, so wide boards get only so many.
-        let tries = (100_000_000 / size as usize).min(2000);
+        let tries = (100_000_000 / board.size() as usize).min(2000);
         let mut next = 0;
         for _ in 0..tries {
             if queens.len() <= fewest || next == queens.len() {
                 break;
             }
             let queen = queens.remove(next);
-            let completions = self.solver.count_up_to(&Board::with_queens(size, queens.iter().copied())?, 2);
+            let completions = self.solver.count_up_to(&board.with_givens(queens.clone()), 2);
             self.solver.check_cancel_flag()?;
             if completions.map_err(|_| Stopped)? > 1 {
                 queens.insert(next, queen);
@@ -196,4 +267,18 @@ impl Generator {
         }
         Ok(())
     }
+}
+
+/// The same for a board and each of its turns and reflections.
+fn hash_of_all_images(board: &Board) -> u64 {
+    let (size, parts) = (board.size(), [board.queens(), board.blocked().collect()]);
+    let hash = |symmetry| {
+        let mut image = parts.clone();
+        for squares in &mut image {
+            squares.iter_mut().for_each(|square| *square = square.image(size, symmetry));
+            squares.sort_unstable();
+        }
+        BuildHasherDefault::<DefaultHasher>::new().hash_one((size, image))
+    };
+    (0..8).map(hash).fold(0, u64::wrapping_add)
 }

@@ -48,7 +48,8 @@ impl Grading {
         would_pass.then_some("`--lenient` would pass it").or_else(|| reply.lenient_hint())
     }
 
-    fn write(&self, record: Record, Score { verdict, reason }: &Score, draft: &mut Draft) {
+    fn write(&self, record: Record, score: &Score, draft: &mut Draft) {
+        let Score { verdict, reason } = score;
         if self.is_json() {
             let text = &mut draft.answers.text;
             // Writing to a `Vec` cannot fail.
@@ -57,8 +58,7 @@ impl Grading {
             json::end(text);
         } else if matches!(record.content, Content::Board(_)) && *verdict != Verdict::Right {
             let place = record.reply.and_then(Reply::line).map_or(String::new(), |line| format!(":{line}"));
-            let kind = if *verdict == Verdict::Garbled { "garbled: " } else { "" };
-            draft.line(format_args!("{}{place}: board on line {}: {kind}{reason}", self.name, record.line));
+            draft.line(format_args!("{}{place}: board on line {}: {}", self.name, record.line, score.told()));
         }
     }
 

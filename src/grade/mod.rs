@@ -1,6 +1,7 @@
 //! Grades other programs' work.
 
 mod answers;
+pub mod exam;
 mod export;
 mod score;
 

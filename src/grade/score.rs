@@ -44,6 +44,13 @@ pub struct Score {
     pub reason: String,
 }
 
+impl Score {
+    /// The reason, where the verdict is not given beside it.
+    pub(super) fn told(&self) -> String {
+        format!("{}{}", if self.verdict == Verdict::Garbled { "garbled: " } else { "" }, self.reason)
+    }
+}
+
 impl Solver {
     /// Judges an answer in any form that a board may have: rows or pairs, from 0 or 1, squares of chess, FEN, a
     /// grid, JSON, or `No Solution`.

@@ -61,7 +61,8 @@ impl Checker {
         })
     }
 
-    fn empty(&self, family: usize) -> impl Iterator<Item = u32> {
+    /// The empty columns of family 0, or rows of family 1.
+    pub fn empty(&self, family: usize) -> impl Iterator<Item = u32> {
         self.used[family].iter_zeros().map(|line| line as u32 + 1)
     }
 

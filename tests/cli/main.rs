@@ -1,6 +1,7 @@
 //! The built program, driven as a user would.
 #![cfg(unix)]
 
+mod classroom;
 mod counting;
 mod failing;
 mod grading;

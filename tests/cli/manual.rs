@@ -36,7 +36,7 @@ fn help_leads_with_examples_and_the_manual_has_every_command() {
     let (page, completions) = (sandbox.out("nqueens man"), sandbox.out("nqueens completions bash"));
     for command in [
         "", "solve", "list", "count", "merge", "export", "check", "explain", "prove", "show", "convert",
-        "generate",
+        "generate", "grade", "trace",
     ] {
         let help = sandbox.out(&format!("nqueens {command} --help"));
         assert!(help.find("Example").unwrap() < help.find("Usage:").unwrap(), "{help}");

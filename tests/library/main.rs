@@ -4,6 +4,7 @@ mod grading;
 mod proving;
 #[path = "../support/mod.rs"]
 mod support;
+mod teaching;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

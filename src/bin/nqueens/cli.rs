@@ -1,5 +1,6 @@
 //! The command line's grammar and help.
 
+use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -98,9 +99,21 @@ pub enum Command {
   nqueens check -i boards.txt --answers theirs.txt
   nqueens check -i boards.jsonl --answers model.jsonl --lenient --format json")]
     Check(Check),
+    /// Build, run and score a class's programs on secret boards
+    #[command(before_help = "Examples:
+  nqueens grade submissions/* --csv marks.csv --feedback notes
+  nqueens grade submissions/* --build true --run 'python3 nqueens.py' --timeout 30s
+  nqueens grade --exports submissions/*")]
+    Grade(Grade),
+    /// Show the search step by step, as a list or as a page that plays it
+    #[command(before_help = "Examples:
+  nqueens trace 4
+  nqueens trace 8 4 4 -o search.html")]
+    Trace(Trace),
     /// Say why a board has no solution, or which squares still lead to one
     #[command(before_help = "Examples:
   nqueens explain 8 4 4 6 3
+  nqueens explain 6 1 1 -o why.svg
   nqueens explain -i boards.txt --format json")]
     Explain(Explain),
     /// Solve one board, and write a certificate that VeriPB checks
@@ -121,7 +134,8 @@ pub enum Command {
     /// Make random boards
     #[command(before_help = "Examples:
   nqueens generate --size 8-11 --givens 1-3 --boards 50 --seed 7
-  nqueens generate --size 10 --unique --boards 1")]
+  nqueens generate --size 9-12 --unique --distinct --with-answers --boards 1000
+  nqueens generate --size 30 --givens 0 --blocked 700")]
     Generate(Generate),
     /// Write a shell's completion script
     #[command(
@@ -322,6 +336,67 @@ pub struct Check {
 }
 
 #[derive(Args)]
+pub struct Grade {
+    /// A program of the form PROGRAM INPUT OUTPUT, or a folder to build one from
+    #[arg(required = true, value_name = "SUBMISSION")]
+    pub submissions: Vec<PathBuf>,
+    /// Arguments that each program gets before INPUT and OUTPUT
+    #[arg(last = true, value_name = "ARGUMENT")]
+    pub arguments: Vec<OsString>,
+    /// The shell command that builds a copy of each folder
+    #[arg(long, value_name = "CMD", default_value = "make")]
+    pub build: String,
+    /// The shell command that runs it there
+    #[arg(long, value_name = "CMD", default_value = "./nqueens")]
+    pub run: String,
+    /// The limit on each run
+    #[arg(long, value_name = "TIME", default_value = "120s", value_parser = parse_time)]
+    pub timeout: Duration,
+    /// The same seed gives the same boards [default: a fresh one, noted on standard error]
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u64>,
+    /// Use the boards of FILE
+    #[arg(long, value_name = "FILE", conflicts_with = "seed")]
+    pub boards: Option<PathBuf>,
+    /// Grade folders of queens1.txt to queens9.txt, and run nothing
+    #[arg(long, conflicts_with_all = ["build", "run", "timeout", "seed", "boards", "arguments"])]
+    pub exports: bool,
+    /// Write a gradebook to FILE
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+    /// Write a file for each submission in DIR
+    #[arg(long, value_name = "DIR")]
+    pub feedback: Option<PathBuf>,
+    /// Tell of each run and then the score, in place of the table
+    #[arg(long)]
+    pub steps: bool,
+    /// Write the table to FILE
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// No progress bar and no notes
+    #[arg(short, long)]
+    pub quiet: bool,
+    #[command(flatten)]
+    pub wording: Wording,
+}
+
+#[derive(Args)]
+#[command(mut_arg("output", |arg| arg.help("Write to FILE; a name that ends in .html gets a page that plays the search")))]
+pub struct Trace {
+    #[command(flatten)]
+    pub streams: Streams,
+    /// Stop after K steps [default: none, or 20000 for a page]
+    #[arg(long, value_name = "K")]
+    pub limit: Option<u64>,
+    /// How steps are written
+    #[arg(long, default_value = "text")]
+    pub format: ReportFormat,
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+#[derive(Args)]
+#[command(mut_arg("output", |arg| arg.help("Write to FILE; a name that ends in .svg gets an SVG picture")))]
 pub struct Explain {
     #[command(flatten)]
     pub streams: Streams,
@@ -399,9 +474,24 @@ pub struct Generate {
     /// Only boards that have exactly one completion
     #[arg(long)]
     pub unique: bool,
-    /// How boards are written
-    #[arg(long, default_value = "lines")]
-    pub format: BoardFormat,
+    /// Only boards that have no completion, though their givens leave each other alone
+    #[arg(long, conflicts_with_all = ["solvable", "unique"])]
+    pub unsolvable: bool,
+    /// How many squares are blocked
+    #[arg(long, value_name = "RANGE", default_value = "0", value_parser = parse_range)]
+    pub blocked: RangeInclusive<u32>,
+    /// How many whole diagonals are blocked
+    #[arg(long, value_name = "RANGE", default_value = "0", value_parser = parse_range)]
+    pub diagonals: RangeInclusive<u32>,
+    /// No board twice, however turned or mirrored
+    #[arg(long)]
+    pub distinct: bool,
+    /// Add each board's `solution` and `difficulty`
+    #[arg(long)]
+    pub with_answers: bool,
+    /// How boards are written [default: lines, or json for what those cannot hold]
+    #[arg(long)]
+    pub format: Option<BoardFormat>,
     /// Columns and rows count from 0
     #[arg(long)]
     pub zero_based: bool,

@@ -84,7 +84,7 @@ impl Input {
         Ok(Self { name: "<command line>".into(), reader: Reader::new(Cursor::new(text)), handle: None, len })
     }
 
-    fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path) -> Result<Self> {
         let (name, source, handle): (String, Box<dyn Read + Send>, _) = if path == Path::new("-") {
             (STDIN.into(), Box::new(io::stdin()), Handle::stdin())
         } else {

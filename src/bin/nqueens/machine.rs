@@ -1,6 +1,7 @@
 //! What this machine has to offer: threads and memory.
 
 use std::fs;
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -14,6 +15,11 @@ use crate::signals;
 /// A solver that obeys the signals.
 pub fn cancellable() -> Solver {
     Solver::new().with_cancel_flag(signals::cancel_flag())
+}
+
+/// A seed that nobody can foresee.
+pub fn fresh_seed() -> u64 {
+    RandomState::new().hash_one(0) >> 11
 }
 
 /// Starts the threads, and returns a solver that obeys the options too.

@@ -6,10 +6,12 @@ mod commands;
 mod input;
 mod machine;
 mod output;
+mod process;
 mod progress;
 mod report;
 mod signals;
 mod staging;
+mod submission;
 
 use std::process::ExitCode;
 

@@ -13,7 +13,9 @@ use serde::de::{self, IgnoredAny};
 use serde_json::value::RawValue;
 
 pub(super) use objects::Objects;
-pub(crate) use write::{begin, end, extend, write_board, write_effort, write_placement, write_text};
+pub(crate) use write::{
+    begin, end, extend, write_board, write_effort, write_placement, write_squares, write_text,
+};
 
 use super::dialect::Dialect;
 use super::doubt::FROM_ZERO;
@@ -248,6 +250,10 @@ pub(super) fn has_an_object_a_line(text: &[u8]) -> bool {
     let last =
         memchr::memrchr(b'\n', &text[..text.len().saturating_sub(1)]).map_or(text, |end| &text[end + 1..]);
     // The next line, not yet read, could go on with the last one's object.
-    let is_closed = memchr::memchr_iter(b'{', last).count() == memchr::memchr_iter(b'}', last).count();
-    text.starts_with(b"{") && is_closed && memchr::memchr_iter(b'\n', text).all(is_between_objects)
+    let is_closed = || {
+        let mut objects = Objects::default();
+        objects.push_line(last.trim_ascii_end(), 0, &Limit::default(), &mut |_, _| {});
+        !objects.is_inside()
+    };
+    text.starts_with(b"{") && memchr::memchr_iter(b'\n', text).all(is_between_objects) && is_closed()
 }

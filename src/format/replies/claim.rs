@@ -13,6 +13,7 @@ use crate::format::record::{Content, Item, Word};
 use crate::format::{Reader, answers, json, rows};
 
 /// Somebody's answer to a board.
+#[derive(Clone)]
 pub(crate) enum Claim {
     Placement(Placement),
     /// Queens that can be read, but are not one to a column of this board, for this reason.

@@ -95,7 +95,7 @@ impl Reply<'_> {
     }
 
     #[inline]
-    fn text(&self) -> &[u8] {
+    pub fn text(&self) -> &[u8] {
         &self.page.text[self.slot.text.start as usize..self.slot.text.end as usize]
     }
 

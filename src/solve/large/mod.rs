@@ -2,7 +2,6 @@
 //! `docs/source.md` how to add one.
 
 mod band;
-mod closed_line;
 mod dive;
 mod engine;
 pub(crate) mod fewest;

@@ -5,7 +5,6 @@
 //! the work done. Until then its engines take memory in proportion to its lines.
 
 use super::band::Band;
-use super::closed_line::ClosedLine;
 use super::dive::Dives;
 use super::engine::{CANDIDATE_BYTES, Decision, Engine, Puzzle};
 use super::fewest::Fewest;
@@ -25,7 +24,6 @@ use crate::runtime::{Budget, Claim, Stopped};
 const UNLISTED: &[Rule] = &[
     Rule::afresh::<Scarce>("scarce", first_if_squares_are_blocked),
     Rule::afresh::<Repair>("repair", unless_few_columns),
-    Rule::resumed::<ClosedLine>("closed-line", whole_unless_wide),
     Rule::afresh::<Scarce>("scarce", second_if_none_are),
     Rule::resumed::<Runs>("runs", less_after_the_first_round),
     Rule::resumed::<Band>("band", after_the_first_round),
@@ -73,11 +71,6 @@ const ROUNDS_BEFORE_A_DENSE_TABLE: u32 = 3;
 
 fn unless_few_columns(puzzle: &Puzzle, round: Round) -> Option<u64> {
     (puzzle.empty() >= FEWEST_FOR_REPAIR).then_some(round.work)
-}
-
-/// One scan of each line is quicker than the list that it may save.
-fn whole_unless_wide(puzzle: &Puzzle, round: Round) -> Option<u64> {
-    Some(if puzzle.empty() <= MOST_IF_NARROW { u64::MAX } else { round.work })
 }
 
 /// Scarce lines mostly come of blocked squares, and then `repair` spends all its share on them in vain.

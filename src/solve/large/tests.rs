@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::band::Band;
-use super::closed_line::ClosedLine;
 use super::dive::{Dives, dive};
 use super::engine::{Engine, Puzzle, Verdict};
 use super::fewest::{Fewest, Searcher, Team};
@@ -91,7 +90,7 @@ impl Trial {
         let (puzzle, mut model, mut proof) = (self.puzzle(Backend::best()), Vec::new(), Vec::new());
         let board = Model::new(&self.case.board(), &Watch::default()).unwrap();
         let mut certificate = Certificate::begin(&board, &[], &mut model, &mut proof).unwrap();
-        let derived = E::start(&puzzle, 0).certify(&puzzle, &mut certificate, &mut unlimited());
+        let derived = E::start(&puzzle, 1 << 16).certify(&puzzle, &mut certificate, &mut unlimited());
         certificate.finish(derived).unwrap().unwrap();
         veripb_accepts(&model, &proof)
     }
@@ -135,6 +134,8 @@ fn the_schedule_and_the_exact_engines_settle_large_boards() {
         (boards.scattered(100, 3), true),
         (boards.planted(100_001, 500), true),
         (boards.crowded(128, 23, 52), true),
+        (boards.crowded(80, 16, 32), true),
+        (boards.crowded(64, 13, 25), true),
         (boards.crowded(128, 45, 41), false),
         (Boards::stripes(28, 5, 2), true),
         (boards.planted_sparse(401, 3.0), true),
@@ -154,7 +155,7 @@ fn the_schedule_and_the_exact_engines_settle_large_boards() {
     }
     assert_eq!(
         Vec::from_iter(engines),
-        "band closed-line dives fewest learning matching repair runs scarce totals walk weights"
+        "band dives fewest learning matching repair runs scarce totals walk weights"
             .split(' ')
             .collect::<Vec<_>>()
     );
@@ -193,7 +194,6 @@ fn work_and_memory_follow_the_lines_of_a_wide_board() {
 fn engines_that_may_give_up_are_right_when_they_answer() {
     let trials = Trial::small(8);
     assert!(settled::<Repair>(&trials, 100_000, 100) >= 25);
-    assert!(settled::<ClosedLine>(&trials, 100_000, 10) >= 40);
     assert!(settled::<FindWeights>(&trials, 1_000_000, 20_000) >= 100);
     assert!(settled::<Runs>(&trials, 1_000_000, 20_000) >= 100);
     assert!(settled::<Band>(&trials, 1_000_000, 1000) >= 40);

@@ -22,16 +22,16 @@ const MOVES_BETWEEN_PAUSES: u32 = 1 << 17;
 
 /// What the queens to the left rule out in one column, and the rows still to try there.
 #[derive(Clone, Copy, Default)]
-struct Frame {
-    rows: u64,
-    rising: u64,
-    falling: u64,
-    untried: u64,
+pub(crate) struct Frame {
+    pub rows: u64,
+    pub rising: u64,
+    pub falling: u64,
+    pub untried: u64,
 }
 
 pub(crate) struct Bitboard {
     size: usize,
-    allowed: [u64; MAX_SIZE],
+    pub allowed: [u64; MAX_SIZE],
     frames: [Frame; MAX_SIZE],
     queens: [u8; MAX_SIZE],
     column: usize,
@@ -73,6 +73,12 @@ impl Bitboard {
     /// Goes on to the next completion. It places at most `moves` queens, and takes those off that number.
     #[inline]
     pub fn run(&mut self, moves: &mut u32) -> Step {
+        self.run_observed(moves, |_, _, _| {})
+    }
+
+    /// Tells `observe` each queen's column and row, from 1, and the frame that it leaves for the next column.
+    #[inline(always)]
+    pub fn run_observed(&mut self, moves: &mut u32, mut observe: impl FnMut(usize, u8, Frame)) -> Step {
         let mut column = self.column;
         let mut frame = self.frames[column];
         let mut step = Step::Paused;
@@ -90,6 +96,7 @@ impl Bitboard {
             frame.untried ^= queen;
             self.queens[column] = queen.trailing_zeros() as u8 + 1;
             if column + 1 == self.size {
+                observe(column + 1, self.queens[column], Frame::default());
                 step = Step::Found;
                 break;
             }
@@ -97,6 +104,7 @@ impl Bitboard {
             let rising = (frame.rising | queen) << 1;
             let falling = (frame.falling | queen) >> 1;
             let untried = self.allowed[column + 1] & !(rows | rising | falling);
+            observe(column + 1, self.queens[column], Frame { rows, rising, falling, untried });
             if untried != 0 {
                 self.frames[column] = frame;
                 column += 1;
@@ -106,6 +114,11 @@ impl Bitboard {
         self.frames[column] = frame;
         self.column = column;
         step
+    }
+
+    /// The rows that the first column has still to try.
+    pub fn first_frame(&self) -> Frame {
+        self.frames[0]
     }
 
     /// The completion just found.

@@ -8,7 +8,7 @@ use nqueens::batch::{Error, Event, Run, Selection, Summary};
 use nqueens::format::{Reader, Style, Writer};
 use nqueens::{Picture, Solver};
 
-use crate::cli::{Check, Convert, ConvertFormat, Explain, List, Show, Solve, Streams};
+use crate::cli::{Check, Convert, ConvertFormat, Explain, List, Show, Solve, Streams, Trace};
 use crate::input::Input;
 use crate::output::Output;
 use crate::progress::Progress;
@@ -94,9 +94,24 @@ pub fn selection(limit: Option<u128>, fundamental: bool) -> Selection {
     selection
 }
 
-fn is_coloured(choice: ColorChoice, output: &Output) -> bool {
+fn has_extension(streams: &Streams, wanted: &str) -> bool {
+    streams
+        .output
+        .as_deref()
+        .and_then(Path::extension)
+        .is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+fn picture(streams: &Streams, choice: ColorChoice, output: &Output) -> Picture {
     let suits = || anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
-    choice == ColorChoice::Always || (choice == ColorChoice::Auto && output.is_stdout() && suits())
+    if has_extension(streams, "svg") {
+        Picture::Svg
+    } else if choice == ColorChoice::Always || (choice == ColorChoice::Auto && output.is_stdout() && suits())
+    {
+        Picture::ColouredText
+    } else {
+        Picture::Text
+    }
 }
 
 pub fn solve(Solve { streams, options }: &Solve, report: &mut Report) -> Result<()> {
@@ -135,8 +150,22 @@ pub fn check(arguments: &Check, report: &mut Report) -> Result<()> {
 pub fn explain(arguments: &Explain, report: &mut Report) -> Result<()> {
     let files = Files::open("explain", &arguments.streams, None, report)?;
     let solver = machine::solver(&arguments.limits, report)?;
-    let coloured = is_coloured(arguments.colouring.color, &files.output);
-    files.run(solver, Writer::new(arguments.format.into()), report, |run, _| run.explain(coloured))
+    let picture = picture(&arguments.streams, arguments.colouring.color, &files.output);
+    files.run(solver, Writer::new(arguments.format.into()), report, |run, _| run.explain(picture))
+}
+
+pub fn trace(arguments: &Trace, report: &mut Report) -> Result<()> {
+    /// More than anyone watches, in a file that can be mailed.
+    const STEPS_OF_A_PAGE: u64 = 20_000;
+    let files = Files::open("trace", &arguments.streams, None, report)?;
+    let solver = machine::solver(&arguments.limits, report)?;
+    let style: Style = arguments.format.into();
+    let is_page =
+        style != Style::Json && ["html", "htm"].iter().any(|html| has_extension(&arguments.streams, html));
+    files.run(solver, Writer::new(style), report, |run, _| match arguments.limit {
+        limit if is_page => run.trace_as_page(limit.unwrap_or(STEPS_OF_A_PAGE)),
+        limit => run.trace(limit.unwrap_or(u64::MAX)),
+    })
 }
 
 pub fn convert(arguments: &Convert, report: &mut Report) -> Result<()> {
@@ -154,14 +183,7 @@ pub fn convert(arguments: &Convert, report: &mut Report) -> Result<()> {
 
 pub fn show(arguments: &Show, report: &mut Report) -> Result<()> {
     let files = Files::open("show", &arguments.streams, arguments.answers.as_deref(), report)?;
-    let extension = arguments.streams.output.as_deref().and_then(Path::extension);
-    let picture = if extension.is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
-        Picture::Svg
-    } else if is_coloured(arguments.colouring.color, &files.output) {
-        Picture::ColouredText
-    } else {
-        Picture::Text
-    };
+    let picture = picture(&arguments.streams, arguments.colouring.color, &files.output);
     let writer = Writer::new(Style::Pairs).with_no_solution(arguments.wording.no_solution());
     files.run(machine::cancellable(), writer, report, |run, answers| {
         run.show(picture, answers.map(|(_, answers)| answers.with_lenient(arguments.lenient)))

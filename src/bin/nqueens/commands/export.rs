@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use nqueens::batch::Error;
@@ -9,10 +10,10 @@ use nqueens::{Board, MAX_EXPORT_SIZE, Solver};
 
 use super::batch::failure;
 use crate::cli::Export;
-use crate::machine;
 use crate::output::Output;
 use crate::progress::Progress;
 use crate::report::Report;
+use crate::{machine, signals};
 
 /// Each size asked for, once, with its file; and a bar for work in proportion to their solutions.
 fn files(arguments: &Export) -> Result<(Vec<(u32, PathBuf)>, Progress)> {
@@ -45,19 +46,26 @@ pub fn write(arguments: &Export) -> Result<()> {
     Ok(())
 }
 
+/// What is wrong with one file, in lines that start with `name`. The last sums them up.
+pub fn faults(size: u32, path: &Path, name: &str, progress: impl FnMut()) -> Result<Vec<String>> {
+    let grade = |file| nqueens::check_export(&machine::cancellable(), size, name, file, progress);
+    // A pipe or a device could be endless.
+    let opened =
+        if path.is_file() { File::open(path) } else { Err(io::Error::other("it is no regular file")) };
+    match opened.map_err(Error::Read).and_then(grade) {
+        Err(Error::Read(_)) if !path.exists() => Ok(vec![format!("{name}: wrong: the file is missing")]),
+        Err(Error::Read(error)) => Ok(vec![format!("{name}: wrong: the file cannot be read: {error}")]),
+        Err(Error::Cancelled) => Err(signals::Interrupted.into()),
+        graded => Ok(graded?),
+    }
+}
+
 pub fn check(arguments: &Export, report: &mut Report) -> Result<()> {
     let (files, progress) = files(arguments)?;
     let mut output = Output::open(None, &[])?;
     for (size, path) in &files {
         let name = printable(path.display());
-        let grade =
-            |file| nqueens::check_export(&machine::cancellable(), *size, &name, file, || progress.add(1));
-        let faults = match File::open(path).map_err(Error::Read).and_then(grade) {
-            Ok(faults) => faults,
-            Err(Error::Read(_)) if !path.exists() => vec![format!("{name}: wrong: the file is missing")],
-            Err(Error::Read(error)) => vec![format!("{name}: wrong: the file cannot be read: {error}")],
-            Err(error) => return Err(failure(error, &name, &output)),
-        };
+        let faults = faults(*size, path, &name, || progress.add(1))?;
         report.summary.faults += u64::from(!faults.is_empty());
         output.put(if faults.is_empty() { format!("{name}: right\n") } else { faults.join("\n") + "\n" })?;
     }

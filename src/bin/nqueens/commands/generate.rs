@@ -1,8 +1,6 @@
-use std::hash::{BuildHasher, RandomState};
-
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use nqueens::format::{Style, Writer};
-use nqueens::{Generator, Recipe};
+use nqueens::{Answer, Generator, Recipe};
 
 use crate::cli::Generate;
 use crate::machine;
@@ -18,9 +16,15 @@ pub fn run(arguments: &Generate, report: &mut Report) -> Result<()> {
     let mut recipe = Recipe::new(arguments.size.clone());
     (recipe.givens, recipe.solvable, recipe.unique) =
         (arguments.givens.clone(), arguments.solvable, arguments.unique);
-    let seed = arguments.seed.unwrap_or_else(|| RandomState::new().hash_one(0) >> 32);
-    let generator = Generator::new(&machine::cancellable(), recipe, seed)?;
-    let style: Style = arguments.format.into();
+    (recipe.unsolvable, recipe.distinct) = (arguments.unsolvable, arguments.distinct);
+    (recipe.blocked, recipe.diagonals) = (arguments.blocked.clone(), arguments.diagonals.clone());
+    let (seed, mut solver) = (arguments.seed.unwrap_or_else(machine::fresh_seed), machine::cancellable());
+    let mut generator = Generator::new(&solver, recipe, seed)?;
+    let blocks = *arguments.blocked.end() > 0 || *arguments.diagonals.end() > 0;
+    let usual = if blocks || arguments.with_answers { Style::Json } else { Style::Pairs };
+    let style = arguments.format.map_or(usual, Style::from);
+    ensure!(style == Style::Json || !arguments.with_answers, "only `json` can hold a board with its answer");
+    ensure!(style != Style::Pairs || !blocks, "only `grid` and `json` can hold blocked squares");
     ensure!(*arguments.size.end() <= style.max_size(), "a grid is limited to size 10,000");
     if arguments.seed.is_none() {
         report.note(format_args!("--seed {seed} makes these boards again"));
@@ -28,14 +32,31 @@ pub fn run(arguments: &Generate, report: &mut Report) -> Result<()> {
     let (writer, mut text) = (Writer::new(style).with_zero_based(arguments.zero_based), Vec::new());
     let mut output = Output::open(arguments.output.as_deref(), &[])?;
     let progress = Progress::start(arguments.quiet, Some(arguments.boards), "");
-    for (_, board) in (0..arguments.boards).zip(generator) {
+    for (_, board) in (0..arguments.boards).zip(&mut generator) {
         if board.is_err() || text.len() >= PIECE {
             output.put(&text)?;
             text.clear();
         }
-        writer.board(&mut text, &board?);
+        let board = board?;
+        match arguments.with_answers.then(|| solver.solve(&board)) {
+            None => writer.board(&mut text, &board),
+            Some(Answer::Solved(solution)) => {
+                writer.puzzle(&mut text, &board, Some(&solution), board.difficulty())
+            }
+            Some(Answer::NoSolution) => writer.puzzle(&mut text, &board, None, board.difficulty()),
+            Some(Answer::Unknown) => {
+                output.put(text)?;
+                bail!("there is too little memory to solve a board of size {}", board.size());
+            }
+        }
         progress.add(1);
     }
     output.put(text)?;
+    if let planted @ 1.. = generator.planted() {
+        let which = format!("for {planted} of the {} boards", arguments.boards);
+        report.note(format_args!(
+            "random placement could not fit the givens {which}; those are parts of solutions, and so solvable"
+        ));
+    }
     output.finish()
 }

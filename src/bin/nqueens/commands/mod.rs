@@ -4,6 +4,7 @@ mod batch;
 mod count;
 mod export;
 mod generate;
+mod grade;
 mod manual;
 mod prove;
 
@@ -22,6 +23,8 @@ pub fn run(mut cli: Cli, report: &mut Report) -> Result<()> {
         Some(Command::Export(arguments)) if arguments.check => export::check(&arguments, report),
         Some(Command::Export(arguments)) => export::write(&arguments),
         Some(Command::Check(arguments)) => batch::check(&arguments, report),
+        Some(Command::Grade(arguments)) => grade::run(&arguments, report),
+        Some(Command::Trace(arguments)) => batch::trace(&arguments, report),
         Some(Command::Explain(arguments)) => batch::explain(&arguments, report),
         Some(Command::Prove(arguments)) => prove::run(&arguments, report),
         Some(Command::Show(arguments)) => batch::show(&arguments, report),
