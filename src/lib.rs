@@ -32,7 +32,8 @@
 //! | Write or grade a file of all solutions | [`export`], [`check_export`] |
 //! | Read and write the formats | [`format`](mod@format) |
 //!
-//! With `default-features = false` the crate builds without the command line and its dependencies.
+//! With `default-features = false` the crate builds without the command line and its dependencies. The feature
+//! `machine`, which that has, lets a solver find out how much memory there is.
 //!
 //! Vector instructions are chosen at run time. Setting `NQUEENS_SIMD=off` keeps to those that every
 //! CPU of the architecture has.

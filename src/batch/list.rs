@@ -1,16 +1,12 @@
-use std::collections::HashSet;
-
 use super::task::TIME_SLICE;
 use super::{Draft, Error, Job, Run, Selection, Summary};
 use crate::board::Board;
 use crate::count::CountError;
 use crate::format::{Extent, Record, Style, Writer};
 use crate::runtime::Stopwatch;
-use crate::solve::Solver;
 use crate::solve::small::suits_vector_search;
+use crate::solve::{Completions, Solver};
 
-/// Up to this size, symmetry classes are listed in order, which needs no memory of those seen.
-const LARGEST_ORDERED: u32 = 32;
 /// A screenful. So many of a large board's completions are each written at once.
 const EAGER: u128 = 64;
 
@@ -63,10 +59,12 @@ impl Job for Listing {
 impl Listing {
     fn list(&self, record: Record, board: &Board, draft: &mut Draft) -> Result<(), Error> {
         let Selection { limit, fundamental } = self.selection;
-        let ordered = fundamental && board.size() <= LARGEST_ORDERED;
-        let mut completions =
-            self.solver.clone().with_first(self.solver.is_first() || ordered).completions(board);
-        let (mut seen, mut listed, mut since_flush) = (HashSet::new(), 0, Stopwatch::start());
+        let mut completions = if fundamental {
+            Completions::fundamental(&self.solver, board)
+        } else {
+            self.solver.completions(board)
+        };
+        let (mut listed, mut since_flush) = (0, Stopwatch::start());
         while listed < limit.unwrap_or(u128::MAX)
             && let Some(found) = completions.next()
         {
@@ -75,12 +73,6 @@ impl Listing {
                 self.writer.id(&mut draft.answers.text, &record);
                 break;
             };
-            if fundamental {
-                let least = placement.least_image();
-                if !if ordered { least == placement } else { seen.insert(least) } {
-                    continue;
-                }
-            }
             self.writer.placement(&mut draft.answers.text, record.line, board, &placement);
             self.writer.id(&mut draft.answers.text, &record);
             listed += 1;

@@ -36,11 +36,13 @@ impl Placement {
     }
 
     /// The number of columns.
+    #[inline]
     pub fn size(&self) -> u32 {
         self.size
     }
 
     /// The row of each column's queen, from column 1 on.
+    #[inline]
     pub fn rows(&self) -> impl ExactSizeIterator<Item = u32> + Clone {
         (0..self.size() as usize).map(|column| self.row_at(column))
     }

@@ -24,9 +24,9 @@ pub use shard::Shard;
 
 use crate::board::Board;
 use crate::runtime::{Stopped, Watch};
-use crate::solve::Solver;
 use crate::solve::search::Search;
 use crate::solve::small::suits_vector_search;
+use crate::solve::{Completions, Solver};
 
 /// Keeps every count below 32!, which is under 2^118.
 const MAX_EMPTY_COLUMNS: usize = 32;
@@ -84,7 +84,7 @@ impl Solver {
 
     /// The number of an empty board's fundamental solutions, or `limit` if there are more. One timeout
     /// covers both of its steps.
-    pub(crate) fn count_fundamental_up_to(&mut self, board: &Board, limit: u128) -> Result<u128, CountError> {
+    pub fn count_fundamental_up_to(&mut self, board: &Board, limit: u128) -> Result<u128, CountError> {
         if !board.is_empty() {
             return Err(CountError::NotEmpty);
         }
@@ -95,6 +95,11 @@ impl Solver {
             all if all == enough => Ok(limit),
             all => Ok(symmetric::classes(board, all, &watch)?.min(limit)),
         }
+    }
+
+    /// One solution of an empty board from each class of rotations and reflections.
+    pub fn fundamental_solutions(&self, board: &Board) -> Result<Completions, CountError> {
+        board.is_empty().then(|| Completions::fundamental(self, board)).ok_or(CountError::NotEmpty)
     }
 
     /// The count by the index or the vector search, if one of them is the quickest.

@@ -56,8 +56,9 @@ impl Memory {
         Arc::new(Self { limit: bytes.into(), gauge: || 0, rest_is_taken: false.into() })
     }
 
-    pub fn gauged_by(gauge: fn() -> u64) -> Arc<Self> {
-        Arc::new(Self { limit: OnceLock::new(), gauge, rest_is_taken: false.into() })
+    #[cfg(feature = "machine")]
+    pub fn of_machine() -> Arc<Self> {
+        Arc::new(Self { limit: OnceLock::new(), gauge: super::machine::memory, rest_is_taken: false.into() })
     }
 
     pub fn limit(&self) -> u64 {

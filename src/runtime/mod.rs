@@ -2,6 +2,8 @@
 //! clock or the environment, so nothing else can make an answer depend on them.
 
 mod budget;
+#[cfg(feature = "machine")]
+mod machine;
 mod memory;
 pub(crate) mod settings;
 pub(crate) mod threads;

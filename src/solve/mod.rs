@@ -16,7 +16,7 @@ use std::time::Duration;
 pub use list::Completions;
 pub use prove::ProveError;
 
-use crate::board::{Answer, Board, Placement, Square};
+use crate::board::{Answer, Board, BoardError, INLINE_SIZE, Placement, Square};
 use crate::runtime::settings::{self, is_on};
 use crate::runtime::{Budget, Effort, Memory, Stopped, Stopwatch, Watch};
 use crate::simd::Backend;
@@ -97,10 +97,12 @@ impl Solver {
         self
     }
 
-    /// Like [`Self::with_memory_limit`], for a limit that takes time to find out. It is asked for once, when first needed.
+    /// Like [`Self::with_memory_limit`], with the least of what the machine has free and what the control group and
+    /// `ulimit` allow, as of when that first matters. It needs the feature `machine`.
+    #[cfg(feature = "machine")]
     #[must_use]
-    pub fn with_memory_gauge(mut self, gauge: fn() -> u64) -> Self {
-        self.budget.watch.memory = Some(Memory::gauged_by(gauge));
+    pub fn with_machine_memory(mut self) -> Self {
+        self.budget.watch.memory = Some(Memory::of_machine());
         self
     }
 
@@ -111,6 +113,33 @@ impl Solver {
             Some(index) => index.first(board.givens()).map_or(Answer::NoSolution, Answer::Solved),
             None => self.recall_or_search(board),
         }
+    }
+
+    /// Like [`Self::solve`], for the board that has this row, or 0 for none, in each column. It is the quickest way
+    /// through an array of small boards.
+    ///
+    /// ```
+    /// use nqueens::{Answer, Placement, Solver};
+    ///
+    /// assert_eq!(Solver::new().solve_rows(&[2, 0, 0, 0])?, Answer::Solved(Placement::from_rows([2, 4, 1, 3])));
+    /// # Ok::<(), nqueens::BoardError>(())
+    /// ```
+    #[inline]
+    pub fn solve_rows(&mut self, rows: &[u32]) -> Result<Answer, BoardError> {
+        if let Some(index) = self.built_index(rows.len()) {
+            // Which columns have a given is unpredictable, so each is written and only those are kept.
+            let (mut givens, mut count, mut highest) = ([Square::new(0, 0); INLINE_SIZE], 0, 0);
+            for (&row, column) in rows.iter().zip(1..) {
+                givens[count % INLINE_SIZE] = Square::new(column, row);
+                (count, highest) = (count + usize::from(row != 0), row.max(highest));
+            }
+            if highest as usize <= rows.len() {
+                return Ok(index.first(&givens[..count]).map_or(Answer::NoSolution, Answer::Solved));
+            }
+        }
+        let size = rows.len().try_into().unwrap_or(u32::MAX);
+        Ok(self
+            .solve(&Board::with_queens(size, (1..).zip(rows.iter().copied()).filter(|&(_, row)| row != 0))?))
     }
 
     /// Like [`Self::solve`], and tells what it took. It uses nothing that earlier boards left behind.
@@ -142,6 +171,7 @@ impl Solver {
         is_on("index").then(|| self.indexes.get(board, worth, &mut self.demand, self.backend))?
     }
 
+    #[inline]
     pub(crate) fn built_index(&self, size: usize) -> Option<&Index> {
         self.indexes.built(size)
     }

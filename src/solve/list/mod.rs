@@ -2,6 +2,7 @@
 
 mod guided;
 
+use std::collections::HashSet;
 use std::fmt;
 use std::iter::FusedIterator;
 
@@ -18,6 +19,8 @@ use crate::runtime::{Budget, Stopped};
 
 /// With so few empty columns, lexicographic order costs next to nothing.
 const ALWAYS_IN_ORDER: usize = 20;
+/// Up to this size, symmetry classes are listed in order, which needs no memory of those seen.
+const LARGEST_ORDERED: u32 = 32;
 
 /// A board's completions, found one at a time. See [`Solver::completions`].
 ///
@@ -26,6 +29,15 @@ pub struct Completions {
     board: Board,
     source: Source,
     budget: Budget,
+    wanted: Wanted,
+}
+
+enum Wanted {
+    All,
+    /// The least of each class of symmetry, from a source that is in order.
+    Least,
+    /// The first of each. These are the least of those seen.
+    First(HashSet<Placement>),
 }
 
 enum Source {
@@ -49,12 +61,19 @@ impl Completions {
         } else {
             Source::Finished
         };
-        Self { board: board.clone(), source, budget }
+        Self { board: board.clone(), source, budget, wanted: Wanted::All }
+    }
+
+    /// One solution of an empty board from each class of rotations and reflections.
+    pub(crate) fn fundamental(solver: &Solver, board: &Board) -> Self {
+        let in_order = board.size() <= LARGEST_ORDERED || solver.is_first();
+        let wanted = if in_order { Wanted::Least } else { Wanted::First(HashSet::new()) };
+        Self { wanted, ..Self::new(solver, board, in_order, Budget::unlimited(&solver.watch())) }
     }
 
     #[inline]
     fn find(&mut self) -> Result<Option<Placement>, Stopped> {
-        let Self { board, source, budget } = self;
+        let Self { board, source, budget, .. } = self;
         Ok(match source {
             Source::Bitboard(search) => search.find(budget)?.then(|| verified(board, search.placement())),
             Source::Vector(search) => search.find(budget)?.then(|| search.placement()),
@@ -69,11 +88,20 @@ impl Iterator for Completions {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        let next = self.find().transpose();
-        if !matches!(next, Some(Ok(_))) {
-            self.source = Source::Finished;
+        loop {
+            let next = self.find().transpose();
+            match (&next, &mut self.wanted) {
+                (Some(Ok(found)), Wanted::Least) if found.least_image() != *found => continue,
+                (Some(Ok(found)), Wanted::First(seen)) => {
+                    if !seen.insert(found.least_image()) {
+                        continue;
+                    }
+                }
+                (Some(Ok(_)), _) => {}
+                _ => self.source = Source::Finished,
+            }
+            return next;
         }
-        next
     }
 }
 

@@ -217,6 +217,7 @@ impl Indexes {
         answers.get((queen.column as usize - 1) * size + queen.row as usize - 1)
     }
 
+    #[inline]
     pub fn built(&self, size: usize) -> Option<&Index> {
         self.built.get(size)?.get()
     }
