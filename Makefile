@@ -13,7 +13,7 @@ test:
 	$(CARGO) test --locked --config 'build.rustflags = ["--cfg", "without_benches"]' $(TESTS)
 
 lint:
-	$(CARGO) fmt --check
+	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(CARGO) clippy --locked --no-default-features -- -D warnings
 	RUSTDOCFLAGS='-D warnings' $(CARGO) doc --locked --no-deps

@@ -23,7 +23,12 @@ fn a_class_gets_scores_diagnoses_and_feedback() {
         ("printing", r#"nqueens "$1""#, "0", "standard output"),
         ("piped", r#"nqueens - "$2""#, "0", "standard input"),
         ("rows", r#"nqueens "$1" "$2" --format rows"#, "0", "not spelled"),
-        ("flooding", r#"yes 1 | head -c 9000000 >&2; printf 'the \033end\n' >&2; yes > "$2""#, "0", "lines for 50"),
+        (
+            "flooding",
+            r#"yes 1 | head -c 9000000 >&2; printf 'the \033end\n' >&2; yes > "$2""#,
+            "0",
+            "lines for 50",
+        ),
         ("pipe", r#"mkfifo "$2""#, "0", "0 answers"),
         ("unbuilt", "", "0", "`make` fails"),
     ];

@@ -1,0 +1,34 @@
+"""Complete, list, count, explain and score N-Queens boards.
+
+A square is (column, row), both from 1. Each function takes a Board, or a size and its givens:
+
+>>> import nqueens
+>>> nqueens.solve(4, [(1, 2)])
+[2, 4, 1, 3]
+>>> nqueens.count(nqueens.Board(8, blocked=[(1, 1)]))
+88
+
+Bad input raises ValueError, and a `timeout`, in seconds, TimeoutError. Long calls use all cores unless
+`threads` says otherwise, release the interpreter's lock, and obey Ctrl-C.
+"""
+
+from nqueens._board import Board
+from nqueens._reasons import Certificate, Explanation, Score, explain, prove, score
+from nqueens._solving import completions, count, solve, solve_batch
+from nqueens._sources import generate, read
+
+__all__ = [
+    "Board",
+    "Certificate",
+    "Explanation",
+    "Score",
+    "completions",
+    "count",
+    "explain",
+    "generate",
+    "prove",
+    "read",
+    "score",
+    "solve",
+    "solve_batch",
+]

@@ -1,0 +1,168 @@
+"""Why a board has no solution, and whether an answer is right."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, SupportsIndex
+
+from nqueens import _native
+from nqueens._board import Board, Square, Squares, limits, native, wrap
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The fields of `explain --format json`. It prints in words, and draws itself in a notebook."""
+
+    board: Board
+    n: int
+    status: str
+    """Either "solved" or "unsolvable"."""
+    complete: bool
+    """False if a bounded effort stopped short: `core` may not be minimal, or `viable` may lack squares."""
+    proof: dict[str, Any] | None = None
+    cases: list[dict[str, Any]] = field(default_factory=list)
+    core: list[Square] = field(default_factory=list)
+    """Givens that are enough to make the board unsolvable."""
+    queens: list[Square] = field(default_factory=list)
+    """One completion."""
+    unique: bool | None = None
+    viable: list[Square] = field(default_factory=list)
+    """The squares, givens aside, that some completion uses."""
+
+    def __str__(self) -> str:
+        return _native.describe(self.board._board, "text", (None, None)).rstrip()
+
+    def _repr_svg_(self) -> str:
+        return _native.describe(self.board._board, "svg", (None, None))
+
+
+def explain(
+    board: Board | SupportsIndex,
+    queens: Squares | None = None,
+    *,
+    timeout: float | None = None,
+    threads: int | None = None,
+) -> Explanation:
+    """Say why a board has no solution, or how much freedom it leaves.
+
+    >>> why = explain(4, [(1, 1), (2, 3)])
+    >>> why.status, why.core, why.cases
+    ('unsolvable', [(2, 3)], [{'assume': [], 'column': 3, 'open': []}])
+    """
+
+    def with_squares(fields: dict[str, Any]) -> dict[str, Any]:
+        return {
+            key: [*map(tuple, value)] if key in {"assume", "core", "open", "queens", "viable"} else value
+            for key, value in fields.items()
+            if key != "line"
+        }
+
+    inner = native(board, queens)
+    return Explanation(
+        wrap(inner),
+        **json.loads(_native.describe(inner, "json", limits(timeout, threads)), object_hook=with_squares),
+    )
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """An answer, and the files for `veripb MODEL PROOF`. A solvable board has them only with `first`."""
+
+    solution: list[int] | None
+    model: Path | None
+    proof: Path | None
+
+
+def prove(
+    board: Board | SupportsIndex,
+    queens: Squares | None = None,
+    *,
+    output: str | os.PathLike[str] | None = None,
+    first: bool = False,
+    timeout: float | None = None,
+    threads: int | None = None,
+) -> Certificate:
+    """Solve a board, and certify that it has no solution; or with `first`, that none comes earlier.
+
+    The files are `output` with .opb and .pbp added, and appear only when whole. By default they go in a new
+    temporary folder, which is yours to remove.
+
+    >>> certificate = prove(3)
+    >>> certificate.solution, certificate.model.suffix, certificate.proof.suffix
+    (None, '.opb', '.pbp')
+    """
+    inner = native(board, queens)
+    with tempfile.TemporaryDirectory(dir=None if output is None else Path(output).parent) as scratch:
+        drafts = Path(scratch, "board.opb"), Path(scratch, "board.pbp")
+        solution = _native.prove(inner, *drafts, bool(first), limits(timeout, threads))
+        if solution is not None and not first:
+            return Certificate(solution, None, None)
+        stem = os.fspath(Path(tempfile.mkdtemp(), "board") if output is None else output)
+        return Certificate(solution, *(draft.replace(stem + draft.suffix) for draft in drafts))
+
+
+@dataclass(frozen=True)
+class Score:
+    """The judgement of an answer. It is true only for a right one."""
+
+    verdict: str
+    """One of "right", "wrong", "missing" and "garbled"."""
+    reason: str
+
+    def __bool__(self) -> bool:
+        return self.verdict == "right"
+
+
+def score(
+    board: Board | SupportsIndex,
+    answer: object,
+    *,
+    queens: Squares | None = None,
+    timeout: float | None = None,
+    threads: int | None = None,
+) -> Score:
+    """Judge an answer in any form: rows or pairs from 0 or 1, chess squares, FEN, a grid, "No Solution".
+
+    It is text, or a list or array. None and NaN are a missing answer, as they are in a table.
+
+    >>> score(Board(4, [(1, 2)]), "a2 b4 c1 d3").verdict
+    'right'
+    >>> score(4, [1, 2, 3, 4])
+    Score(verdict='wrong', reason='the queens at (1, 1) and (2, 2) attack each other')
+    """
+    is_limited = timeout is not None or threads is not None
+    return Score(
+        *_native.score(
+            native(board, queens), as_text(answer), limits(timeout, threads) if is_limited else None
+        )
+    )
+
+
+def as_text(answer: object) -> str:
+    """Return an answer as somebody would have written it."""
+    # pandas's own missing value is known by its name, so that pandas need not be there.
+    if (
+        answer is None
+        or (isinstance(answer, float) and math.isnan(answer))
+        or type(answer).__name__ == "NAType"
+    ):
+        return ""
+    if isinstance(answer, bytes):
+        return answer.decode(errors="replace")
+    if isinstance(answer, str):
+        return answer.encode(errors="replace").decode()
+    return json.dumps(
+        answer,
+        default=lambda value: (
+            value.tolist()
+            if hasattr(value, "tolist")
+            else [*value]
+            if isinstance(value, (set, frozenset, range))
+            else str(value)
+        ),
+    )

@@ -1,0 +1,114 @@
+"""Where boards come from: a seed, or a file."""
+
+from __future__ import annotations
+
+import itertools
+import secrets
+import sys
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Union
+
+from nqueens import _native
+from nqueens._board import Board, whole, wrap
+
+if TYPE_CHECKING:
+    import os
+    from collections.abc import Iterator
+
+Span = Union[int, tuple[int, int], range]
+LARGEST = 10_000_000
+
+
+def span(name: str, value: Span) -> tuple[int, int]:
+    """Return the least and the most of a keyword's numbers."""
+    if isinstance(value, range) and value.step == 1:
+        value = value.start, value.stop - 1
+    ends = value if isinstance(value, (tuple, list)) else (value, value)
+    numbers = [whole(name, end, 0, LARGEST) for end in ends]
+    if len(numbers[1:]) != 1 or numbers[0] > numbers[1]:
+        message = f"{name} is a number, or the least and the most, and not {value!r}"
+        raise ValueError(message)
+    return numbers[0], numbers[1]
+
+
+def generate(
+    *,
+    size: Span = (8, 11),
+    givens: Span | None = None,
+    boards: int | None = 50,
+    seed: int | None = None,
+    solvable: bool = False,
+    unique: bool = False,
+    unsolvable: bool = False,
+    blocked: Span = 0,
+    diagonals: Span = 0,
+    distinct: bool = False,
+) -> Iterator[Board]:
+    """Return an iterator of so many random `boards`, or with None of endless ones.
+
+    They are the command's, for the same seed and options. A number may be a `range`, or (least, most).
+    There is a warning if random placement cannot fit the givens, and part of a solution is used.
+
+    >>> [count(board) for board in generate(size=(8, 10), unique=True, boards=3, seed=1)]
+    [1, 1, 1]
+    """
+    made = _native.Generator(
+        [span("size", size), span("blocked", blocked), span("diagonals", diagonals)],
+        None if givens is None else span("givens", givens),
+        [*map(bool, [solvable, unique, unsolvable, distinct])],
+        secrets.randbits(64) if seed is None else whole("seed", seed, 0, 2**64 - 1),
+    )
+
+    def each() -> Iterator[Board]:
+        is_told = False
+        for board in iter(made.next, None):
+            if not is_told and (is_told := made.planted() > 0):
+                warnings.warn(
+                    "random placement cannot fit the givens, so some boards are parts of solutions",
+                    stacklevel=2,
+                )
+            yield wrap(board)
+
+    return itertools.islice(each(), None if boards is None else whole("boards", boards, 0, sys.maxsize))
+
+
+def read(
+    path: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    zero_based: bool = False,
+    queen: str = "",
+    blocked: str = "",
+) -> Iterator[Board]:
+    r"""Return an iterator of the boards of a file, in any format that the command reads.
+
+    `format` is its `--from`, and the other keywords are its options. A malformed board raises ValueError
+    with its line and column, and the command's notes are warnings.
+
+    >>> path = Path(tempfile.mkdtemp(), "boards.csv")
+    >>> _ = path.write_text("n,row,col\n4,2,1\n")
+    >>> list(read(path))
+    [Board(4, queens=[(1, 2)])]
+    """
+    if both := {*queen} & {*blocked}:
+        message = f"{both.pop()!r} is in both queen and blocked"
+        raise ValueError(message)
+    # So that the error names the file.
+    Path(path).stat()
+    reader = _native.Reader(Path(path), format, bool(zero_based), queen, blocked)
+
+    def each() -> Iterator[Board]:
+        told: set[str | None] = {None}
+        try:
+            for line, board, note in iter(reader.next, None):
+                if note not in told:
+                    warnings.warn(f"{path}:{line}: {note}", stacklevel=2)
+                    told.add(note)
+                if board is not None:
+                    yield wrap(board)
+        except ValueError as error:
+            message = f"{path}:{error}"
+            raise ValueError(message) from None
+
+    return each()

@@ -1,0 +1,156 @@
+//! The iterators.
+
+use std::fs::File;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard};
+
+use nqueens::format::{Batch, Content, Format};
+use nqueens::{GenerateError, Recipe};
+use pyo3::prelude::*;
+
+use crate::board::{Board, refusal};
+use crate::work::{LARGEST_QUICK, Limits, Work};
+
+/// As a generator does, an iterator refuses a second thread while it works for one.
+fn alone<T>(state: &Mutex<T>) -> PyResult<MutexGuard<'_, T>> {
+    state.try_lock().map_err(|_| refusal("the iterator is already running"))
+}
+
+/// The next item, on threads only if it may take long.
+fn advance<I: Iterator<Item: Send> + Send>(
+    py: Python,
+    items: &Mutex<I>,
+    work: &Work,
+    is_quick: bool,
+) -> PyResult<Option<I::Item>> {
+    let items = &mut *alone(items)?;
+    py.check_signals()?;
+    if is_quick { Ok(items.next()) } else { work.run(py, || items.next()) }
+}
+
+#[pyclass(frozen, module = "nqueens._native")]
+pub struct Completions {
+    items: Mutex<nqueens::Completions>,
+    work: Work,
+    is_quick: bool,
+}
+
+#[pymethods]
+impl Completions {
+    #[new]
+    #[pyo3(signature = (board, first, fundamental, limits, /))]
+    fn new(board: &Board, first: bool, fundamental: bool, limits: Limits) -> PyResult<Self> {
+        let work = Work::new(limits)?;
+        let solver = work.solver.clone().with_first(first);
+        let items = if fundamental {
+            solver.fundamental_solutions(&board.0).map_err(refusal)?
+        } else {
+            solver.completions(&board.0)
+        };
+        // The last of the classes comes long before the end of the search.
+        Ok(Self { items: items.into(), work, is_quick: board.0.size() <= LARGEST_QUICK && !fundamental })
+    }
+
+    fn next(&self, py: Python) -> PyResult<Option<Vec<u32>>> {
+        let found = advance(py, &self.items, &self.work, self.is_quick)?
+            .transpose()
+            .map_err(|_| self.work.stopped())?;
+        Ok(found.map(|placement| placement.rows().collect()))
+    }
+}
+
+#[pyclass(frozen, module = "nqueens._native")]
+pub struct Generator {
+    items: Mutex<nqueens::Generator>,
+    work: Work,
+}
+
+type Span = (u32, u32);
+
+fn range((least, most): Span) -> RangeInclusive<u32> {
+    least..=most
+}
+
+#[pymethods]
+impl Generator {
+    #[new]
+    #[pyo3(signature = (spans, givens, kinds, seed, /))]
+    fn new(spans: [Span; 3], givens: Option<Span>, kinds: [bool; 4], seed: u64) -> PyResult<Self> {
+        let [sizes, blocked, diagonals] = spans.map(range);
+        let (mut recipe, work) = (Recipe::new(sizes), Work::unlimited()?);
+        (recipe.givens, recipe.blocked, recipe.diagonals) = (givens.map(range), blocked, diagonals);
+        [recipe.solvable, recipe.unique, recipe.unsolvable, recipe.distinct] = kinds;
+        Ok(Self { items: nqueens::Generator::new(&work.solver, recipe, seed).map_err(refusal)?.into(), work })
+    }
+
+    fn next(&self, py: Python) -> PyResult<Option<Board>> {
+        let board = advance(py, &self.items, &self.work, false)?.transpose().map_err(|error| match error {
+            GenerateError::Stopped(_) => self.work.stopped(),
+            error => refusal(error),
+        });
+        Ok(board?.map(Board))
+    }
+
+    fn planted(&self) -> PyResult<u64> {
+        Ok(alone(&self.items)?.planted())
+    }
+}
+
+/// A line, its board unless it is a heading, and a note on it.
+type Record = (u64, Option<Board>, Option<String>);
+
+#[pyclass(frozen, module = "nqueens._native")]
+pub struct Reader(Mutex<(nqueens::format::Reader<'static>, Option<Batch>)>);
+
+#[pymethods]
+impl Reader {
+    #[new]
+    #[pyo3(signature = (path, format, zero_based, queen, blocked, /))]
+    fn new(
+        py: Python,
+        path: PathBuf,
+        format: Option<&str>,
+        zero_based: bool,
+        queen: &str,
+        blocked: &str,
+    ) -> PyResult<Self> {
+        let file = py.detach(|| File::open(path))?;
+        let reader =
+            nqueens::format::Reader::new(file).with_zero_based(zero_based).with_marks(queen, blocked);
+        let reader = match format {
+            None => reader,
+            Some("lines") => reader.with_format(Format::Lines),
+            Some("rows") => reader.with_format(Format::Rows),
+            Some("grid") => reader.with_format(Format::Grid),
+            Some("json") => reader.with_format(Format::Json),
+            Some("fen") => reader.with_format(Format::Fen),
+            Some("csplib") => reader.with_format(Format::Csplib),
+            Some(other) => {
+                return Err(refusal(format_args!("`{other}` is not lines, rows, grid, json, fen or csplib")));
+            }
+        };
+        Ok(Self((reader, None).into()))
+    }
+
+    fn next(&self, py: Python) -> PyResult<Option<Record>> {
+        let (reader, batch) = &mut *alone(&self.0)?;
+        loop {
+            if let Some(record) = batch.as_mut().and_then(Batch::next_record) {
+                return match record.content {
+                    Content::Board(board) => {
+                        Ok(Some((record.line, Some(Board(board.clone())), record.note())))
+                    }
+                    Content::Invalid(error) => Err(refusal(error)),
+                    Content::Heading | Content::Word(_) => {
+                        Ok(Some((record.line, None, Some("skipped as a heading".into()))))
+                    }
+                };
+            }
+            *batch = py.detach(|| reader.next_batch())?;
+            if batch.is_none() {
+                return Ok(None);
+            }
+        }
+    }
+}
