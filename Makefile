@@ -2,11 +2,16 @@ CARGO ?= cargo
 PREFIX ?= $(HOME)/.local
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 
+# Loading shared libraries takes longer than solving a short file, so glibc is linked in where that is possible.
+ifneq ($(and $(wildcard $(shell $(CC) -print-file-name=libc.a 2> /dev/null)),$(findstring linux-gnu,$(shell rustc -vV))),)
+LINK ?= -C target-feature=+crt-static -C relocation-model=static
+endif
+
 .PHONY: all test lint bench grade install clean
 
 # Cargo knows what is out of date. `install` replaces the file even while it is running.
 all:
-	$(CARGO) build --release --locked
+	$(CARGO) rustc --release --locked --bin nqueens -- $(LINK)
 	install -m 755 $(TARGET)/release/nqueens nqueens
 
 test:

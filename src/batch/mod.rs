@@ -34,7 +34,7 @@ pub use findings::{Error, Event, Summary};
 pub(crate) use task::{Draft, Job};
 
 use crate::format::replies::Unreadable;
-use crate::format::{Reader, Style, Writer};
+use crate::format::{Batch, Content, Reader, Record, Style, Writer};
 use crate::runtime::threads;
 use crate::solve::Solver;
 use task::{Sink, answer_some};
@@ -96,17 +96,17 @@ impl<'a> Run<'a> {
     pub(crate) fn drive(self, mut job: impl Job) -> Result<Summary, Error> {
         let Self { mut reader, solver, mut sink, failed, .. } = self;
         (sink.watch, sink.skip) = (solver.watch(), job.separator().len());
-        if job.fork().is_some() && threads::count() > 1 {
-            scheduler::run(&job, reader, &mut sink, || failed.store(true, Ordering::Relaxed))?;
-        } else {
-            let mut text = Vec::new();
-            while let Some(mut batch) = read(&mut reader)? {
-                while batch.remaining() > 0 {
-                    let mut answers = answer_some(&mut job, &mut batch, text, Some(&mut sink));
-                    sink.put(&mut answers)?;
-                    sink.check()?;
-                    text = answers.text;
-                }
+        let mut text = Vec::new();
+        while let Some(mut batch) = read(&mut reader)? {
+            if !is_a_trifle(&job, &batch) && job.fork().is_some() && threads::count() > 1 {
+                scheduler::run(&job, batch, reader, &mut sink, || failed.store(true, Ordering::Relaxed))?;
+                break;
+            }
+            while batch.remaining() > 0 {
+                let mut answers = answer_some(&mut job, &mut batch, text, Some(&mut sink));
+                sink.put(&mut answers)?;
+                sink.check()?;
+                text = answers.text;
             }
         }
         let Summary { valid, invalid, headings, .. } = sink.summary;
@@ -118,7 +118,19 @@ impl<'a> Run<'a> {
     }
 }
 
-fn read(reader: &mut Reader) -> Result<Option<crate::format::Batch>, Error> {
+/// Whether a batch takes no longer than starting the threads would.
+fn is_a_trifle<J: Job>(_: &J, batch: &Batch) -> bool {
+    const SHORT: usize = 2048;
+    const LARGEST: u32 = 11;
+    let mut batch = (J::IS_QUICK && batch.remaining().max(batch.weight()) <= SHORT).then(|| batch.clone());
+    let is_small =
+        |record: Record| !matches!(record.content, Content::Board(board) if board.size() > LARGEST);
+    batch.as_mut().is_some_and(|batch| {
+        std::iter::from_fn(|| batch.next_record().map(is_small)).all(|is_small| is_small)
+    })
+}
+
+fn read(reader: &mut Reader) -> Result<Option<Batch>, Error> {
     let batch = threads::guarded(|| reader.next_batch());
     batch.map_err(|cause| Error::Internal(format!("while reading: {cause}")))?.map_err(|error| {
         error.downcast().map_or_else(Error::Read, |Unreadable(error)| Error::ReadAnswers(error))

@@ -29,9 +29,10 @@ const ROOM_FOR_INPUT: u64 = 32;
 /// How soon the cancel flag is seen while nothing else happens.
 const PATIENCE: Duration = Duration::from_millis(50);
 
-/// Answers all of the input with copies of `job`. On a failure, `abandon` must end their boards.
+/// Answers `first` and the rest of the input with copies of `job`. On a failure, `abandon` must end their boards.
 pub(super) fn run(
     job: &impl Job,
+    first: Batch,
     mut reader: Reader<'static>,
     sink: &mut Sink,
     abandon: impl Fn(),
@@ -44,6 +45,7 @@ pub(super) fn run(
     // Never joined: it may be blocked on input that nobody will type.
     threads::detach(read).map_err(|error| Error::Refused(format!("cannot start a thread: {error}")))?;
     let mut scheduler = Scheduler::new(job, sender, wanted);
+    scheduler.pieces.push_back(Piece::Waiting(first));
     threads::scope(|scope| {
         let ended = threads::guarded(|| scheduler.run(scope, &messages, sink));
         ended

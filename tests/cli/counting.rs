@@ -125,3 +125,21 @@ fn a_checkpoint_resumes_by_its_own_scheme() {
     sandbox.refused("nqueens count 8 --scheme lattice-0", "lattice-1, prefix-1");
     sandbox.refused("nqueens count 9 --checkpoint new -o new", "also read");
 }
+
+#[test]
+fn a_range_of_sizes_is_labelled() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.out("nqueens count 3-5,8 --limit 50"), "3 0\n4 2\n5 10\n8 50\n");
+    assert_eq!(sandbox.out("nqueens count 8,4,4"), "8\n");
+    assert!(
+        sandbox
+            .out("nqueens count 4-5 --format json")
+            .ends_with("\"n\":5,\"status\":\"solved\",\"count\":\"10\"}\n")
+    );
+    assert_eq!(
+        sandbox.run("nqueens count 4,22-22,40-50 --timeout 0.5", 4).out,
+        "4 2\n22 Unknown\n40 Invalid Input\n"
+    );
+    sandbox.refused("nqueens count 9-4", "backwards");
+    sandbox.refused("nqueens count 4-9 --checkpoint c", "one board");
+}

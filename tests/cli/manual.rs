@@ -38,6 +38,10 @@ fn help_leads_with_examples_and_the_manual_has_every_command() {
         "", "solve", "list", "count", "merge", "export", "check", "explain", "prove", "show", "convert",
         "generate", "grade", "trace",
     ] {
+        assert!(
+            sandbox.out("nqueens --help").contains(&format!("\n  {command}")),
+            "{command} is in no group"
+        );
         let help = sandbox.out(&format!("nqueens {command} --help"));
         assert!(help.find("Example").unwrap() < help.find("Usage:").unwrap(), "{help}");
         assert!(

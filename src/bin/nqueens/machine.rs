@@ -19,7 +19,7 @@ pub fn fresh_seed() -> u64 {
     RandomState::new().hash_one(0) >> 11
 }
 
-/// Starts the threads, and returns a solver that obeys the options too.
+/// A solver that obeys the options too.
 pub fn solver(limits: &Limits, report: &Report) -> Result<Solver> {
     // Idle threads search each other for work, which thousands of them on a few cores never finish.
     const MOST_A_CORE: usize = 8;
@@ -31,9 +31,12 @@ pub fn solver(limits: &Limits, report: &Report) -> Result<Solver> {
             threads = most;
         }
     }
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .build_global()
-        .context("cannot start the threads")?;
+    // By default the library starts them, if the work turns out to be worth it.
+    if threads > 0 {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build_global()
+            .context("cannot start the threads")?;
+    }
     Ok(cancellable().with_timeout(limits.timeout).with_machine_memory())
 }

@@ -21,7 +21,8 @@ fn main() -> ExitCode {
     bugs::silence_panics();
     let cli = cli::Cli::from_arguments();
     let mut report = Report::default();
-    let result = signals::install().and_then(|()| bugs::guarded("", || commands::run(cli, &mut report)));
+    let result = signals::install(!commands::never_waits(&cli))
+        .and_then(|()| bugs::guarded("", || commands::run(cli, &mut report)));
     report.summarise();
     ExitCode::from(match result {
         Ok(()) => report.status(),

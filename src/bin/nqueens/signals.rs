@@ -1,5 +1,7 @@
 //! SIGINT and SIGTERM: the engines are cancelled, what is finished is kept, and the run ends.
 
+use std::fs::File;
+use std::io::Read;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::thread;
@@ -22,7 +24,8 @@ const GRACE: Duration = Duration::from_millis(400);
 #[error("interrupted")]
 pub struct Interrupted;
 
-pub fn install() -> Result<()> {
+/// Engines obey the cancel flag. A run that `may_wait` on a stream needs a watchdog too, which takes a thread.
+pub fn install(may_wait: bool) -> Result<()> {
     let ignored = ignored_from_the_start();
     for signal in [SIGINT, SIGTERM].into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0) {
         flag::register_usize(signal, Arc::clone(&RECEIVED), signal as usize)?;
@@ -40,14 +43,17 @@ pub fn install() -> Result<()> {
         thread::sleep(GRACE);
         exit()
     };
-    bugs::spawn(watchdog).context("cannot start a thread")?;
+    may_wait.then(|| bugs::spawn(watchdog)).transpose().context("cannot start a thread")?;
     Ok(())
 }
 
 /// A bit for each signal that the parent had ignored, as a shell does SIGINT for a job in the background.
 /// Only Linux tells that without unsafe code.
 fn ignored_from_the_start() -> u64 {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    // One read: the file has no length, and would be read in many small pieces.
+    let mut text = [0; 1 << 13];
+    let len = File::open("/proc/self/status").and_then(|mut file| file.read(&mut text)).unwrap_or(0);
+    let status = String::from_utf8_lossy(&text[..len]);
     let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
     mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok()).map_or(0, |mask| mask as u64)
 }

@@ -1,18 +1,28 @@
-use anyhow::{Context, Result, anyhow, bail};
-use nqueens::format::{Content, Record, Writer};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use nqueens::format::{Content, Record, Style, Writer};
 use nqueens::{Answer, Board, CountError, LongCount, LongCountError, Shard, Solver};
 use same_file::Handle;
 
 use super::batch::{Files, selection};
-use crate::cli::{Count, Merge};
+use crate::cli::{Count, Merge, parse_range};
 use crate::output::Output;
 use crate::progress::Progress;
 use crate::report::{self, Report};
 use crate::{bugs, machine, signals};
 
+const ONE_BOARD: &str = "--checkpoint and --scheme take exactly one board";
+
 pub fn count(arguments: &Count, report: &mut Report) -> Result<()> {
     let mut files = Files::open("count", &arguments.streams, None, report)?;
     let solver = machine::solver(&arguments.limits, report)?;
+    if let [sizes] = &arguments.streams.board[..]
+        && sizes.starts_with(|first: char| first.is_ascii_digit())
+        && sizes.contains('-')
+    {
+        return bugs::guarded(" in a range of sizes", || {
+            each_size(arguments, solver, sizes, files.output, report)
+        });
+    }
 
     // A lone board gets a progress bar of its own. Only these options are worth waiting on a pipe for.
     let needs_one = arguments.checkpoint.is_some() || arguments.scheme.is_some();
@@ -25,12 +35,62 @@ pub fn count(arguments: &Count, report: &mut Report) -> Result<()> {
                 let count = || lone_board(arguments, &solver, (name, record), board, files.output, report);
                 return bugs::guarded(&format!(" on the board of {name}:{}", record.line), count);
             }
-            None if needs_one => bail!("--checkpoint and --scheme take exactly one board"),
+            None if needs_one => bail!(ONE_BOARD),
             _ => {}
         }
     }
     let selection = selection(arguments.limit, arguments.fundamental);
     files.run(solver, Writer::new(arguments.format.into()), report, |run, _| run.count(selection))
+}
+
+/// Counts the empty boards of sizes such as `4-16`, one after another, and labels each count.
+fn each_size(
+    arguments: &Count,
+    mut solver: Solver,
+    sizes: &str,
+    mut output: Output,
+    report: &mut Report,
+) -> Result<()> {
+    ensure!(arguments.checkpoint.is_none() && arguments.scheme.is_none(), ONE_BOARD);
+    let ranges: Vec<_> = sizes
+        .split(',')
+        .map(parse_range)
+        .collect::<Result<_, _>>()
+        .map_err(|cause| anyhow!("`{sizes}`: {cause}"))?;
+    let style = arguments.format.into();
+    for (size, line) in ranges.into_iter().flatten().zip(1..) {
+        let (board, progress) = (Board::new(size)?, Progress::of_shares(report.quiet));
+        let count_up_to =
+            if arguments.fundamental { Solver::count_fundamental_up_to } else { Solver::count_up_to };
+        let counted = match arguments.limit {
+            Some(limit) => count_up_to(&mut solver, &board, limit).map(Some).map_err(LongCountError::Count),
+            None => LongCount::new(&solver, &board)
+                .with_fundamental(arguments.fundamental)
+                .run(move |share| progress.set_share(share)),
+        };
+        let (writer, mut text) = match style {
+            Style::Json => (Writer::new(style), Vec::new()),
+            _ => (Writer::new(Style::Pairs), format!("{size} ").into_bytes()),
+        };
+        match counted {
+            Ok(count) => count.into_iter().for_each(|count| writer.count(&mut text, line, &board, count)),
+            Err(LongCountError::Count(CountError::Stopped(_))) => {
+                signals::check()?;
+                report.summary.unknown += 1;
+                writer.answer(&mut text, line, &board, &Answer::Unknown);
+            }
+            // The counts so far may have taken hours.
+            Err(refusal) => {
+                report::print(format_args!("nqueens: size {size}: {refusal}"));
+                report.summary.invalid += 1;
+                writer.invalid(&mut text, line, &refusal.to_string());
+                output.put(text)?;
+                break;
+            }
+        }
+        output.put(text)?;
+    }
+    output.finish()
 }
 
 fn lone_board(

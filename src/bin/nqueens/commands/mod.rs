@@ -8,14 +8,16 @@ mod grade;
 mod manual;
 mod prove;
 
+use std::path::Path;
+
 use anyhow::{Result, bail};
 
-use crate::cli::{Cli, Command, Solve, Streams};
+use crate::cli::{Cli, Command, MainJob, Solve, Streams};
 use crate::report::Report;
 
-pub fn run(mut cli: Cli, report: &mut Report) -> Result<()> {
-    match cli.command.take() {
-        None => batch::solve(&main_job(cli)?, report),
+pub fn run(cli: Cli, report: &mut Report) -> Result<()> {
+    match cli.command {
+        None => batch::solve(&main_job(cli.main_job)?, report),
         Some(Command::Solve(arguments)) => batch::solve(&arguments, report),
         Some(Command::List(arguments)) => batch::list(&arguments, report),
         Some(Command::Count(arguments)) => count::count(&arguments, report),
@@ -35,8 +37,20 @@ pub fn run(mut cli: Cli, report: &mut Report) -> Result<()> {
     }
 }
 
+/// Whether the run is sure never to wait for another process: a short file is answered into a file.
+pub fn never_waits(cli: &Cli) -> bool {
+    const SHORT: u64 = 4096;
+    let (None, Some(input), Some(output)) = (&cli.command, &cli.main_job.input, &cli.main_job.output) else {
+        return false;
+    };
+    let is_file = |path: &Path, most| {
+        path != "-" && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= most)
+    };
+    is_file(input, SHORT) && (is_file(output, u64::MAX) || output != "-" && !output.exists())
+}
+
 /// `nqueens INPUT OUTPUT`, as the `solve` that it stands for.
-fn main_job(cli: Cli) -> Result<Solve> {
+fn main_job(cli: MainJob) -> Result<Solve> {
     let paths = || cli.input.iter().chain(&cli.output).chain(&cli.surplus);
     let words: Vec<_> = paths().map(|path| path.to_string_lossy()).collect();
     let is_missing = cli.input.as_ref().is_some_and(|path| !path.exists());

@@ -1,154 +1,17 @@
-//! The command line's grammar and help.
+//! Each command's arguments.
 
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, value_parser};
-use nqueens::format::{Format, Notation, Style};
-use nqueens::{Board, Scheme, Shard};
+use clap::{Args, ColorChoice, value_parser};
+use nqueens::{Scheme, Shard};
 
-/// Puts the examples before the options.
-const EXAMPLES_FIRST: &str =
-    "{about-with-newline}\n{before-help}{usage-heading} {usage}\n\n{all-args}{after-help}";
-
-/// Complete, list, count, check, explain and draw N-Queens boards.
-#[derive(Parser)]
-#[command(
-    name = "nqueens",
-    version,
-    args_conflicts_with_subcommands = true,
-    subcommand_negates_reqs = true,
-    arg_required_else_help = true,
-    help_template = EXAMPLES_FIRST,
-    before_help = "Examples:
-  nqueens boards.txt answers.txt    answer each line, such as `11 4 4 6 3`:
-                                    a size, then each queen's column and row
-  nqueens solve 8 4 4 | nqueens show
-  nqueens explain 8 4 4 6 3
-  nqueens count 16
-  nqueens check -i boards.txt --answers theirs.txt",
-    after_help = "Exit status: 0 all answered, 1 a check found a fault, 2 the run failed, \
-                  3 a board was left Unknown, 4 a line was invalid."
-)]
-#[command(mut_subcommands(|command| command.help_template(EXAMPLES_FIRST)))]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-    /// A file of boards, or - for standard input
-    #[arg(required = true)]
-    pub input: Option<PathBuf>,
-    /// Where the answers go [default: standard output]
-    pub output: Option<PathBuf>,
-    #[arg(hide = true)]
-    pub surplus: Vec<PathBuf>,
-    #[command(flatten)]
-    pub reading: Reading,
-    #[command(flatten)]
-    pub options: SolveOptions,
-}
-
-impl Cli {
-    /// `--color` takes its value from the next word only if that is a word: `show --color 4` draws size 4.
-    pub fn from_arguments() -> Self {
-        let mut arguments: Vec<_> = std::env::args_os().collect();
-        for i in 1..arguments.len() {
-            let next = arguments[i].to_string_lossy();
-            if arguments[i - 1] == "--" {
-                break;
-            } else if arguments[i - 1] == "--color" && !next.starts_with(char::is_alphabetic) {
-                arguments[i - 1] = "--color=always".into();
-            }
-        }
-        Self::parse_from(arguments)
-    }
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Write a completion, or `No Solution`, for each board
-    #[command(before_help = "Examples:
-  nqueens solve 11 4 4 6 3
-  nqueens solve -i boards.txt -o answers.txt --timeout 30s")]
-    Solve(Solve),
-    /// Write every completion
-    #[command(before_help = "Examples:
-  nqueens list 8 --fundamental
-  nqueens list 40 1 5 --limit 3 --format rows")]
-    List(List),
-    /// Count the completions
-    #[command(before_help = "Examples:
-  nqueens count 18
-  nqueens count 8 4 4 6 1 --limit 2              is the completion unique?
-  nqueens count 22 --checkpoint q22.part         run it again to resume
-  nqueens count 24 --shard 3/16 --checkpoint q24-3.part")]
-    Count(Count),
-    /// Add up the checkpoints of a count's shards
-    #[command(before_help = "Example:\n  nqueens merge q24-*.part")]
-    Merge(Merge),
-    /// Write all solutions of each size to queens<n>.txt, or grade such files
-    #[command(before_help = "Examples:
-  nqueens export                        queens1.txt to queens9.txt
-  nqueens export 4,6,8 --check --dir submission")]
-    Export(Export),
-    /// Check placements for attacks, or grade a file of answers
-    #[command(before_help = "Examples:
-  nqueens check 8 4 4 6 3
-  nqueens check --complete 2 4 1 3
-  nqueens check -i boards.txt --answers theirs.txt
-  nqueens check -i boards.jsonl --answers model.jsonl --lenient --format json")]
-    Check(Check),
-    /// Build, run and score a class's programs on secret boards
-    #[command(before_help = "Examples:
-  nqueens grade submissions/* --csv marks.csv --feedback notes
-  nqueens grade submissions/* --build true --run 'python3 nqueens.py' --timeout 30s
-  nqueens grade --exports submissions/*")]
-    Grade(Grade),
-    /// Show the search step by step, as a list or as a page that plays it
-    #[command(before_help = "Examples:
-  nqueens trace 4
-  nqueens trace 8 4 4 -o search.html")]
-    Trace(Trace),
-    /// Say why a board has no solution, or which squares still lead to one
-    #[command(before_help = "Examples:
-  nqueens explain 8 4 4 6 3
-  nqueens explain 6 1 1 -o why.svg
-  nqueens explain -i boards.txt --format json")]
-    Explain(Explain),
-    /// Solve one board, and write a certificate that VeriPB checks
-    #[command(before_help = "Examples:
-  nqueens prove 8 4 4 6 3 -o no && veripb no.opb no.pbp
-  nqueens prove 62 --first -o first62            no solution comes before this one")]
-    Prove(Prove),
-    /// Draw boards or answers, in the terminal or as SVG
-    #[command(before_help = "Examples:
-  nqueens solve 8 4 4 | nqueens show
-  nqueens show -i boards.txt --answers answers.txt -o boards.svg")]
-    Show(Show),
-    /// Rewrite boards in another format, or one board as a model for other solvers
-    #[command(before_help = "Examples:
-  nqueens convert -i boards.txt --format json
-  nqueens convert 8 4 4 6 3 --format cnf | cadical")]
-    Convert(Convert),
-    /// Make random boards
-    #[command(before_help = "Examples:
-  nqueens generate --size 8-11 --givens 1-3 --boards 50 --seed 7
-  nqueens generate --size 9-12 --unique --distinct --with-answers --boards 1000
-  nqueens generate --size 30 --givens 0 --blocked 700")]
-    Generate(Generate),
-    /// Write a shell's completion script
-    #[command(
-        before_help = "Example:\n  nqueens completions bash > ~/.local/share/bash-completion/completions/nqueens"
-    )]
-    Completions {
-        /// The shell
-        shell: clap_complete::Shell,
-    },
-    /// Write the manual page
-    #[command(before_help = "Example:\n  nqueens man | man -l -")]
-    Man,
-}
+use super::values::{
+    BoardFormat, ConvertFormat, InputFormat, OutputFormat, ReportFormat, parse_range, parse_time,
+    parse_wording,
+};
 
 /// Where boards come from and results go.
 #[derive(Args)]
@@ -501,51 +364,4 @@ pub struct Generate {
     /// No progress bar and no notes
     #[arg(short, long)]
     pub quiet: bool,
-}
-
-/// Declares the values of an option, each mapped to one of the library's.
-macro_rules! choices {
-    ($name:ident => $target:ident { $($(#[$attribute:meta])* $choice:ident => $variant:ident),* }) => {
-        #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-        pub enum $name {
-            $($(#[$attribute])* $choice),*
-        }
-
-        impl From<$name> for $target {
-            fn from(choice: $name) -> Self {
-                match choice {
-                    $($name::$choice => Self::$variant),*
-                }
-            }
-        }
-    };
-}
-
-choices!(InputFormat => Format { Lines => Lines, Grid => Grid, Json => Json, Csplib => Csplib, Answers => Answers, Rows => Rows, Fen => Fen });
-choices!(OutputFormat => Style { Pairs => Pairs, Rows => Rows, Grid => Grid, Json => Json });
-choices!(BoardFormat => Style { #[value(alias = "pairs")] Lines => Pairs, Grid => Grid, Json => Json });
-choices!(ConvertFormat => Notation { Lines => Lines, Rows => Rows, Grid => Grid, Json => Json, Fen => Fen, Opb => Opb, Cnf => Cnf, Lp => Lp });
-choices!(ReportFormat => Style { Text => Pairs, Json => Json });
-
-fn parse_range(text: &str) -> Result<RangeInclusive<u32>, String> {
-    let number = |text: &str| match text.trim().parse::<u128>() {
-        Ok(number) if number > Board::MAX_SIZE.into() => Err(nqueens::BoardError::TooLarge.to_string()),
-        Ok(number) => Ok(number as u32),
-        Err(_) => Err("expected a number such as 8, or a range such as 8-11".to_owned()),
-    };
-    let (low, high) = text.split_once('-').unwrap_or((text, text));
-    let range = number(low)?..=number(high)?;
-    if range.is_empty() { Err("the range runs backwards".into()) } else { Ok(range) }
-}
-
-/// A bare number is in seconds.
-fn parse_time(text: &str) -> Result<Duration, String> {
-    match text.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).map_err(|error| error.to_string()),
-        Err(_) => humantime::parse_duration(text).map_err(|error| error.to_string()),
-    }
-}
-
-fn parse_wording(text: &str) -> Result<String, &'static str> {
-    if text.contains(['\n', '\r']) { Err("an answer must be one line") } else { Ok(text.to_owned()) }
 }
