@@ -1,5 +1,7 @@
 //! Projects the time of counts that are too long to run, from units sampled in proportion to their
 //! estimated cost. Run with `cargo bench --bench projection -- 22 23 24`.
+//!
+//! It uses only the first release's API, so a copy in that release's checkout times the same units there.
 
 use std::time::Instant;
 
@@ -8,7 +10,7 @@ use nqueens::{Board, CountError, Solver};
 const SAMPLES: usize = 12;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    println!("size       units  core-hours  estimated MiB  peak MiB so far");
+    println!("size       units  core-hours  standard error  estimated MiB  peak MiB so far");
     for size in std::env::args().filter_map(|argument| argument.parse().ok()) {
         let board = Board::new(size)?;
         let plan = Solver::new().plan(&board)?;
@@ -24,13 +26,16 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                 paces.push(start.elapsed().as_secs_f64() / plan.cost(unit));
             }
         }
-        let hours = total * paces.iter().sum::<f64>() / paces.len() as f64 / 3600.0;
+        let (samples, projections) = (paces.len() as f64, paces.iter().map(|pace| total * pace / 3600.0));
+        let hours = projections.clone().sum::<f64>() / samples;
+        let error =
+            (projections.map(|one| (one - hours).powi(2)).sum::<f64>() / samples / (samples - 1.0)).sqrt();
         let Err(CountError::OutOfMemory { needed, .. }) = Solver::new().with_memory_limit(0).plan(&board)
         else {
             return Err("this size needs no lists".into());
         };
         println!(
-            "{size:4} {:11} {hours:11.3} {:14} {:>16}",
+            "{size:4} {:11} {hours:11.3} {error:15.3} {:14} {:>16}",
             plan.units(),
             needed >> 20,
             peak_mib().unwrap_or_default()

@@ -25,12 +25,21 @@ impl Backend {
     pub fn all() -> [Self; 2] {
         [Self::PORTABLE, Self::best()]
     }
+
+    /// Each that [`widest!`] tells apart on this CPU.
+    #[cfg(test)]
+    pub fn all_widths() -> Vec<Self> {
+        let mut all = Self::all().to_vec();
+        #[cfg(target_arch = "x86_64")]
+        all.extend(Level::new().as_avx512().and(Level::new().as_avx2()).map(|avx2| Self(avx2.level())));
+        all
+    }
 }
 
 /// Evaluates an expression with `$simd` bound to a [`Backend`]'s instruction set.
 ///
 /// On x86-64 that is AVX2 or SSE2. The levels between and above would double the build time, and
-/// the kernels are no wider than AVX2.
+/// few kernels are wider than AVX2.
 #[cfg(target_arch = "x86_64")]
 macro_rules! vectorized {
     ($backend:expr, $simd:ident => $body:expr) => {
@@ -57,6 +66,25 @@ macro_rules! vectorized {
 }
 pub(crate) use vectorized;
 
+/// Like [`vectorized!`], with AVX-512 too, for a kernel that works on 512 bits.
+#[cfg(target_arch = "x86_64")]
+macro_rules! widest {
+    ($backend:expr, $simd:ident => $body:expr) => {
+        match $backend.0.as_avx512() {
+            Some($simd) => fearless_simd::Simd::vectorize(
+                $simd,
+                #[inline(always)]
+                || $body,
+            ),
+            None => crate::simd::vectorized!($backend, $simd => $body),
+        }
+    };
+}
+#[cfg(not(target_arch = "x86_64"))]
+pub(crate) use vectorized as widest;
+#[cfg(target_arch = "x86_64")]
+pub(crate) use widest;
+
 /// 256 bits in memory, aligned so that no load crosses a cache line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(32))]
@@ -64,7 +92,6 @@ pub(crate) struct Vector(pub [u16; 16]);
 
 impl Vector {
     pub const ZERO: Self = Self([0; 16]);
-    pub const ONES: Self = Self([u16::MAX; 16]);
 
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> u16x16<S> {

@@ -2,42 +2,48 @@
 
 use fearless_simd::{i16x8, i32x4, prelude::*, u16x16, u64x2};
 
+use super::slices::Bits;
 use crate::simd::Vector;
 
-/// Additions saturate, and a table is used only if no weighted cell is above this. So a product of
-/// two cells is below 2^28, and sixteen of them fit a `u32`.
-pub(super) const MAX_CELL: u32 = (1 << 14) - 1;
+/// Additions saturate, and the dot product takes cells as signed, so a table is used only if none is above this.
+pub(super) const MAX_CELL: u32 = (1 << 15) - 1;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Cells {
-    vectors: Vec<Vector>,
+    /// Whole cache lines.
+    lines: Vec<Bits>,
     /// The length of a row, in vectors.
     stride: usize,
 }
 
 impl Cells {
+    /// Whether tables with these largest cells may be multiplied: sixteen products must fit a `u32`.
+    pub fn can_multiply(largest: u32, other: u32) -> bool {
+        largest.max(other) <= MAX_CELL && largest * other < 1 << 28
+    }
+
     /// Makes a table of zeros, padded to whole vectors both ways.
     pub fn reset(&mut self, rows: usize, columns: usize) {
         self.stride = columns.next_multiple_of(32) / 16;
-        self.vectors.clear();
-        self.vectors.reserve_exact(rows.next_multiple_of(8) * self.stride);
-        self.vectors.resize(rows.next_multiple_of(8) * self.stride, Vector::ZERO);
+        self.lines.clear();
+        self.lines.reserve_exact(rows.next_multiple_of(8) * self.stride / 2);
+        self.lines.resize(rows.next_multiple_of(8) * self.stride / 2, Bits::ZERO);
     }
 
     #[inline(always)]
     pub fn row_mut(&mut self, row: usize) -> &mut [Vector] {
-        &mut self.vectors[row * self.stride..][..self.stride]
+        &mut bytemuck::cast_slice_mut(&mut self.lines)[row * self.stride..][..self.stride]
     }
 
     /// All cells, and the length of a row.
     pub fn flat(&self) -> (&[u16], usize) {
-        (bytemuck::cast_slice(&self.vectors), 16 * self.stride)
+        (bytemuck::cast_slice(&self.lines), 16 * self.stride)
     }
 
     #[inline(always)]
     pub fn largest<S: Simd>(&self, simd: S) -> u32 {
         let mut largest = u16x16::splat(simd, 0);
-        for vector in &self.vectors {
+        for vector in bytemuck::cast_slice::<_, Vector>(&self.lines) {
             largest = largest.max(vector.load(simd));
         }
         largest.reduce_max().into()
@@ -54,8 +60,8 @@ impl Cells {
     /// 2^28 cells, so it is below 2^56.
     #[inline(always)]
     pub fn dot_transposed<S: Simd>(&self, simd: S, other: &Self) -> u64 {
-        let ours: &[[i16; 8]] = bytemuck::cast_slice(&self.vectors);
-        let theirs: &[[i16; 8]] = bytemuck::cast_slice(&other.vectors);
+        let ours: &[[i16; 8]] = bytemuck::cast_slice(&self.lines);
+        let theirs: &[[i16; 8]] = bytemuck::cast_slice(&other.lines);
         let (our_width, their_width) = (2 * self.stride, 2 * other.stride);
         let mut total = u64x2::splat(simd, 0);
         for (i, our_rows) in ours.chunks_exact(8 * our_width).enumerate() {

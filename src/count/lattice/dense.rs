@@ -1,32 +1,32 @@
 //! The join for a colour with few queens, where many pairs of placements fit.
 //!
 //! Each column set of the even-row lattice has a byte position, its *slot*, with eight placements to
-//! the byte in as many layers as it needs. A population count of each byte then tallies 32 cells.
+//! the byte in as many halves of layers as it needs. A population count of each byte then tallies 64 cells.
 //!
 //! ```text
 //!                 slot 0     slot 1     slot 2           column sets, largest first
-//!     layer 0    11111111   11111111   00111111   ...
-//!     layer 1    00011111   00000011   00000000   ...    0: a vacant lane
+//!     half 0     11111111   11111111   00111111   ...
+//!     half 1     00011111   00000011   00000000   ...    0: a vacant lane
 //! ```
 
 use std::cmp::Reverse;
 
-use fearless_simd::{prelude::*, u8x32};
+use fearless_simd::{prelude::*, u8x64, u16x32};
 
 use super::cells::Cells;
 use super::geometry::{Colour, Set};
 use super::placements::{Code, Partial, distribute};
-use super::slices::{
-    LANES, MAX_LAYERS, PairTable, Pairs, Slices, VACANT, fitting, pair_count, with_known_length,
-};
+use super::slices::{LANES, PairTable, Pairs, Slices, VACANT, fitting, pair_count, with_known_length};
 use crate::runtime::{Budget, Stopped};
 
+/// The lanes of 32 slots. Groups differ in size, so with more slots side by side more lanes would be vacant.
+const HALF: usize = LANES / 2;
 /// A byte gains at most 8 from a probe.
 const PROBES_PER_BYTE: usize = 31;
 
 pub(super) struct DenseLanes {
     slices: Slices,
-    /// For each layer, which 32 slots it belongs to.
+    /// For each half of a layer, which 32 slots it belongs to.
     chunks: Vec<u16>,
     /// The slot of each group.
     pub slots: Vec<u16>,
@@ -44,15 +44,16 @@ impl DenseLanes {
         for (members, chunk) in by_size.chunks(32).zip(0..) {
             for (&group, position) in members.iter().zip(0..) {
                 slots[group] = 32 * chunk + position;
-                next_lane[group] = LANES * chunks.len() + 8 * usize::from(position);
+                next_lane[group] = HALF * chunks.len() + 8 * usize::from(position);
             }
             chunks.extend(std::iter::repeat_n(chunk, usize::div_ceil(sizes[members[0]], 8)));
         }
-        let mut keys = vec![VACANT; LANES * chunks.len()];
+        chunks.resize(chunks.len().next_multiple_of(2), 0);
+        let mut keys = vec![VACANT; HALF * chunks.len()];
         for placement in list {
             let lane = &mut next_lane[usize::from(placement.group)];
             keys[*lane] = placement.key;
-            *lane += if *lane % 8 == 7 { LANES - 7 } else { 1 };
+            *lane += if *lane % 8 == 7 { HALF - 7 } else { 1 };
         }
         Self { slices: Slices::new(&keys, diagonals), chunks, slots }
     }
@@ -134,14 +135,11 @@ impl DenseJoin {
         self.runs.truncate(kept);
 
         let mut layer = 0;
-        while layer < job.lanes.chunks.len() {
+        while 2 * layer < job.lanes.chunks.len() {
             budget.spend(2 * job.probes.codes.len() as u64)?;
-            let left = job.lanes.chunks.len() - layer;
-            layer += match left.div_ceil(left.div_ceil(MAX_LAYERS)) {
+            layer += match job.lanes.chunks.len() / 2 - layer {
                 1 => self.pass::<S, 1>(simd, job, layer, table, cells),
-                2 => self.pass::<S, 2>(simd, job, layer, table, cells),
-                3 => self.pass::<S, 3>(simd, job, layer, table, cells),
-                _ => self.pass::<S, 4>(simd, job, layer, table, cells),
+                _ => self.pass::<S, 2>(simd, job, layer, table, cells),
             };
         }
         Ok(())
@@ -157,7 +155,7 @@ impl DenseJoin {
         table: &mut PairTable,
         cells: &mut Cells,
     ) -> usize {
-        let chunks: [usize; W] = std::array::from_fn(|i| job.lanes.chunks[layer + i].into());
+        let chunks: [[u16; 2]; W] = std::array::from_fn(|i| job.lanes.chunks.as_chunks().0[layer + i]);
         simd.vectorize(
             #[inline(always)]
             || {
@@ -175,22 +173,24 @@ impl DenseJoin {
         simd: S,
         tables: &[&Pairs<W>],
         codes: &[Code],
-        chunks: [usize; W],
+        chunks: [[u16; 2]; W],
         cells: &mut Cells,
     ) {
         for run in &self.runs {
             debug_assert!(usize::from(run.len) <= PROBES_PER_BYTE, "a byte would overflow");
-            let mut counts = [u8x32::splat(simd, 0); W];
+            let mut counts = [u8x64::splat(simd, 0); W];
             for code in &codes[run.start as usize..][..run.len.into()] {
                 for (count, fit) in counts.iter_mut().zip(fitting(simd, tables, code)) {
                     *count += fit.count_ones();
                 }
             }
-            let row = cells.row_mut(run.group.into()).as_chunks_mut::<2>().0;
-            for (count, chunk) in counts.into_iter().zip(chunks) {
-                let ([low, high], (low_counts, high_counts)) = (&mut row[chunk], count.widen());
-                low.store(low.load(simd).saturating_add(low_counts));
-                high.store(high.load(simd).saturating_add(high_counts));
+            let row: &mut [[u16; 32]] = bytemuck::cast_slice_mut(cells.row_mut(run.group.into()));
+            for (count, chunks) in counts.into_iter().zip(chunks) {
+                let (low, high) = count.widen();
+                for (counts, chunk) in [(low, chunks[0]), (high, chunks[1])] {
+                    let cells = &mut row[usize::from(chunk)];
+                    u16x32::load_array_ref(simd, cells).saturating_add(counts).store_array(cells);
+                }
             }
         }
     }

@@ -2,7 +2,6 @@
 
 use super::Join;
 use super::geometry::Lattice;
-use super::slices::LANES;
 use super::symmetry::admitted;
 use super::units::{Class, segment_len};
 use super::worker::roles;
@@ -23,13 +22,16 @@ const BYTES_A_VECTOR: f64 = 32.0;
 const PROBES_A_RUN: f64 = 2.0;
 /// Weighing one cell of the lighter colour, for the sparse join to look up.
 const WEIGHING_COST: f64 = 0.5;
-/// Past two layers, each doubling of the lanes lets a probe pass over a quarter of them: 2^-0.4 is 3/4.
-const LANES_BEFORE_SIFTING: f64 = 2.0 * LANES as f64;
+/// The sparse join tests so many lanes in about a nanosecond.
+const LANES_A_TEST: f64 = 256.0;
+/// Past two layers' worth of those, each doubling of the lanes lets a probe pass over a quarter of them: 2^-0.4 is 3/4.
+const LANES_BEFORE_SIFTING: f64 = 2.0 * LANES_A_TEST;
 const SIFTING_EXPONENT: f64 = -0.4;
-/// A kept probe is a code of 8 bytes, a group of 2, and 2 of slices.
+/// A kept probe is a code of 6 bytes, a group of 2, and 4 of diagonals.
 const BYTES_A_PROBE: f64 = 12.0;
-/// A list being built is in up to three buffers of 24-byte placements.
-const BYTES_WHILE_LISTED: f64 = 70.0;
+/// A list being built is in up to three buffers of 24-byte placements, and its sifted copies come
+/// to three probes more.
+const BYTES_WHILE_LISTED: f64 = 70.0 + 3.0 * BYTES_A_PROBE;
 
 /// The predicted lists of one class.
 pub(super) struct ClassEstimate {
@@ -70,7 +72,7 @@ impl ClassEstimate {
                 let visited = libm::pow(1.0 + lists[heavier][0] / LANES_BEFORE_SIFTING, SIFTING_EXPONENT);
                 dense(lighter)
                     + WEIGHING_COST
-                    + in_group(heavier, 0) * in_group(heavier, 1) * visited / LANES as f64
+                    + in_group(heavier, 0) * in_group(heavier, 1) * visited / LANES_A_TEST
             } else {
                 dense(lighter) + dense(heavier)
             };

@@ -12,6 +12,7 @@ mod dense;
 mod estimate;
 mod geometry;
 mod placements;
+mod probes;
 mod reference;
 mod slices;
 mod sparse;

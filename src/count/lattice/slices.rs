@@ -1,7 +1,7 @@
-//! Tests one placement against 256 others at once, after Evgeny Kluev.
+//! Tests one placement against 512 others at once, after Evgeny Kluev.
 //!
 //! One list is laid across the bits of vectors, a *lane* for each placement and a *layer* for each
-//! 256. A slice says which lanes leave a diagonal free. ANDing slices gives the lanes that a queen
+//! 512. A slice says which lanes leave a diagonal free. ANDing slices gives the lanes that a queen
 //! of the other lattice leaves alone, and a [`PairTable`] holds that for each two queens.
 //!
 //! ```text
@@ -11,20 +11,38 @@
 //!     AND                     1 0 0 1 0        the lanes that fit this placement
 //! ```
 
-use fearless_simd::{prelude::*, u8x32};
+use fearless_simd::{prelude::*, u8x64};
 
 use super::geometry::{Colour, MAX_SIDE, Set};
 use super::placements::Code;
 use crate::board::set_bits;
-use crate::simd::Vector;
 
-pub(super) const LANES: usize = 256;
+pub(super) const LANES: usize = 512;
 /// The key of a lane that holds no placement.
 pub(super) const VACANT: u64 = u64::MAX;
 
+/// A bit for each lane: one cache line.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Bits([u8; LANES / 8]);
+
+impl Bits {
+    pub const ZERO: Self = Self([0; LANES / 8]);
+
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S) -> u8x64<S> {
+        u8x64::load_array_ref(simd, &self.0)
+    }
+
+    #[inline(always)]
+    pub fn store<S: Simd>(&mut self, bits: u8x64<S>) {
+        bits.store_array(&mut self.0);
+    }
+}
+
 /// For each layer, a slice for each diagonal and then the lanes that are not vacant.
 pub(super) struct Slices {
-    vectors: Vec<Vector>,
+    vectors: Vec<Bits>,
     per_layer: usize,
 }
 
@@ -35,43 +53,32 @@ impl Slices {
         debug_assert!(keys.len().is_multiple_of(LANES) && diagonals <= 64);
         let mut vectors = Vec::with_capacity(keys.len() / LANES * (diagonals + 1));
         for layer in keys.chunks_exact(LANES) {
-            let mut words: [[u64; 4]; 64] =
+            let mut words: [[u64; 8]; 64] =
                 std::array::from_fn(|i| std::array::from_fn(|word| !layer[64 * word + i]));
             transpose(&mut words);
             // No placement uses all 64 bits, so a lane is occupied if it leaves any free.
-            let occupied = words.iter().fold([0; 4], |any, slice| std::array::from_fn(|i| any[i] | slice[i]));
+            let occupied = words.iter().fold([0; 8], |any, slice| std::array::from_fn(|i| any[i] | slice[i]));
             vectors.extend(
                 words[..diagonals]
                     .iter()
                     .chain([&occupied])
-                    .map(|&slice| bytemuck::cast::<[u64; 4], Vector>(slice)),
+                    .map(|&slice| bytemuck::cast::<[u64; 8], Bits>(slice)),
             );
         }
         Self { vectors, per_layer: diagonals + 1 }
     }
-
-    /// The lanes of a layer that use none of these diagonals.
-    #[inline(always)]
-    pub fn avoiding<S: Simd>(&self, simd: S, layer: usize, diagonals: u64) -> u8x32<S> {
-        let slices = &self.vectors[layer * self.per_layer..][..self.per_layer];
-        let mut lanes = slices[self.per_layer - 1].bytes(simd);
-        for diagonal in set_bits(diagonals) {
-            lanes &= slices[diagonal].bytes(simd);
-        }
-        lanes
-    }
 }
 
-/// Transposes four 64 by 64 bit matrices side by side, by swapping ever smaller corners.
+/// Transposes eight 64 by 64 bit matrices side by side, by swapping ever smaller corners.
 #[inline(always)]
-fn transpose(words: &mut [[u64; 4]; 64]) {
+fn transpose(words: &mut [[u64; 8]; 64]) {
     let mut mask = u64::MAX;
     for width in [32, 16, 8, 4, 2, 1] {
         mask ^= mask << width;
         for square in words.chunks_exact_mut(2 * width) {
             let (upper, lower) = square.split_at_mut(width);
             for (a, b) in upper.iter_mut().zip(lower) {
-                let swapped: [u64; 4] = std::array::from_fn(|i| (a[i] >> width ^ b[i]) & mask);
+                let swapped: [u64; 8] = std::array::from_fn(|i| (a[i] >> width ^ b[i]) & mask);
                 *a = std::array::from_fn(|i| a[i] ^ swapped[i] << width);
                 *b = std::array::from_fn(|i| b[i] ^ swapped[i]);
             }
@@ -80,18 +87,13 @@ fn transpose(words: &mut [[u64; 4]; 64]) {
 }
 
 /// The most layers that a table covers.
-pub(super) const MAX_LAYERS: usize = 4;
+pub(super) const MAX_LAYERS: usize = 2;
 const PAIRS: usize = size_of::<Code>();
 
-/// Two vectors, so that the entries of a table of two or four layers start on cache lines.
-#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C, align(64))]
-struct Line([Vector; 2]);
-
-pub(super) struct PairTable(Vec<Line>);
+pub(super) struct PairTable(Vec<Bits>);
 
 /// For each value of one byte of a code, `W` layers.
-pub(super) type Pairs<const W: usize> = [[Vector; W]; 256];
+pub(super) type Pairs<const W: usize> = [[Bits; W]; 256];
 
 /// How many bytes of a code a placement on `rows` uses.
 pub(super) fn pair_count(rows: Set) -> usize {
@@ -100,7 +102,7 @@ pub(super) fn pair_count(rows: Set) -> usize {
 
 impl PairTable {
     pub fn new() -> Self {
-        Self(vec![Line([Vector::ZERO; 2]); PAIRS * 256 * MAX_LAYERS / 2])
+        Self(vec![Bits::ZERO; PAIRS * 256 * MAX_LAYERS])
     }
 
     /// Fills the table for queens on `rows` of the colour's odd-row lattice, against `W` layers.
@@ -114,25 +116,24 @@ impl PairTable {
         first_layer: usize,
     ) -> [&Pairs<W>; PAIRS] {
         let lattice = &colour.lattices[1];
-        let entries: &mut [[Vector; W]] =
-            bytemuck::cast_slice_mut::<Line, Vector>(&mut self.0).as_chunks_mut().0;
+        let entries: &mut [[Bits; W]] = self.0.as_chunks_mut().0;
         // Each byte's entries start where the last one's end, so they spread evenly over the cache.
         let stride = lattice.columns * lattice.columns;
-        let layers: [&[Vector]; W] = std::array::from_fn(|i| {
+        let layers: [&[Bits]; W] = std::array::from_fn(|i| {
             &slices.vectors[(first_layer + i) * slices.per_layer..][..slices.per_layer]
         });
         if rows == 0 {
             entries[0] = layers.map(|layer| layer[colour.diagonals]);
         }
         let columns = lattice.columns;
-        let mut firsts = [[Vector::ZERO; W]; MAX_SIDE];
+        let mut firsts = [[Bits::ZERO; W]; MAX_SIDE];
         for (depth, row) in set_bits(rows.into()).enumerate() {
             let table = &mut entries[depth / 2 * stride..];
             for (column, &key) in
                 lattice.keys[row][..columns].iter().enumerate().filter(|&(_, &key)| key != 0)
             {
                 let (one, other) = (key.trailing_zeros() as usize, key.ilog2() as usize);
-                let mut spared = [Vector::ZERO.load(simd); W];
+                let mut spared = [Bits::ZERO.load(simd); W];
                 for (spared, layer) in spared.iter_mut().zip(layers) {
                     *spared = layer[one].load(simd) & layer[other].load(simd);
                 }
@@ -157,11 +158,11 @@ impl PairTable {
 
 /// The lanes that fit the placement with this code.
 #[inline(always)]
-pub(super) fn fitting<S: Simd, const W: usize>(simd: S, tables: &[&Pairs<W>], code: &Code) -> [u8x32<S>; W] {
-    let mut fit = [Vector::ONES.bytes(simd); W];
+pub(super) fn fitting<S: Simd, const W: usize>(simd: S, tables: &[&Pairs<W>], code: &Code) -> [u8x64<S>; W] {
+    let mut fit = [u8x64::splat(simd, u8::MAX); W];
     for (table, &byte) in tables.iter().zip(code) {
         for (fit, entry) in fit.iter_mut().zip(&table[usize::from(byte)]) {
-            *fit &= entry.bytes(simd);
+            *fit &= entry.load(simd);
         }
     }
     fit

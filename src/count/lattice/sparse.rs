@@ -13,39 +13,61 @@
 //! }
 //! ```
 //!
-//! Four changes make that fast.
+//! Three changes make that fast.
 //!
-//! 1. The outer loop takes a *layer* of 256 lanes at a time, and the test is a few ANDs of
+//! 1. The outer loop takes a *layer* of 512 lanes at a time, and the test is a few ANDs of
 //!    [slices](super::slices), which give the lanes that fit as a vector of bits.
-//! 2. The lanes are sorted so that those of a layer have some busy diagonals in common
-//!    ([`sort_into_layers`]). A probe that uses one of those fits none of them, so the inner loop runs only
-//!    over the others ([`SparseJoin::sift`]).
-//! 3. Few of those fit any lane, and which is unpredictable. So the `if` becomes a pass that lists the
-//!    *hits* without a branch ([`SparseJoin::keep_fitting`]).
-//! 4. Most hits fit just one lane. So each adds its lowest lane's cell, and the few with more go round
-//!    again ([`add_cells`]).
-//!
-//! The probes go through steps 2 to 4 a *stretch* at a time, so that the lists between them stay in cache.
+//! 2. The lanes are parted again and again by whether they use some busy diagonal ([`sort_into_layers`]). For
+//!    those that do, the probes that use it too are sifted out ([`Probes::sift`]). So each layer meets only a short list,
+//!    which is made from its parent's in the tree.
+//! 3. Few of those fit any lane, and which is unpredictable. So the `if` becomes three passes without a branch: the
+//!    vectors are stored, their words that are not 0 are listed, and each of those adds its lanes' cells.
 
-use fearless_simd::{prelude::*, u8x16, u16x8, u32x8};
+use std::ops::Range;
+
+use fearless_simd::{mask16x32, prelude::*, u16x32, u64x8};
 
 use super::cells::Cells;
 use super::geometry::{Colour, Set};
-use super::placements::{Code, Partial, distribute};
-use super::slices::{LANES, PairTable, Pairs, Slices, VACANT, fitting, pair_count, with_known_length};
+use super::placements::Partial;
+use super::probes::{Probes, Stretch};
+use super::slices::{Bits, LANES, PairTable, Pairs, Slices, VACANT, fitting, pair_count, with_known_length};
 use crate::runtime::{Budget, Stopped};
-use crate::simd::{BIT_POSITIONS, Vector};
 
-/// How many of the busiest diagonals layers are formed by. The rest are too seldom used to rule out much.
-const BUSY: usize = 16;
-/// How many probes are sifted at a time, and how many hits are looked up at a time: 18 KiB of lists.
-const STRETCH: usize = 2048;
-const BATCH: usize = 64;
+/// How many of the busiest diagonals layers are formed by.
+const BUSY: usize = 32;
+/// So many lanes show well enough which diagonals a part uses most.
+const SAMPLE: usize = 256;
+/// How many probes are tested before their cells are added: 8 KiB of vectors.
+const STRETCH: usize = 128;
+const WORDS: usize = 8 * STRETCH;
+
+const PLACES: [u16; 32] = {
+    let (mut places, mut place) = ([0; 32], 0);
+    while place < 32 {
+        places[place] = place as u16;
+        place += 1;
+    }
+    places
+};
+
+/// One step down or across the tree of the lanes. The probes at depth 0 are all of them.
+enum Step {
+    /// Those of this depth that use none of these diagonals become those of the next. The last are not sifted again.
+    Sift {
+        depth: usize,
+        diagonals: u32,
+        is_last: bool,
+    },
+    Test {
+        depth: usize,
+        layers: Range<usize>,
+    },
+}
 
 pub(super) struct SparseLanes {
     slices: Slices,
-    /// For each layer, the diagonals that all its lanes use.
-    common: Vec<u64>,
+    steps: Vec<Step>,
     /// The group of each lane.
     groups: Vec<u16>,
 }
@@ -55,68 +77,73 @@ impl SparseLanes {
     pub fn new(list: &[Partial], diagonals: usize) -> Self {
         let mut lanes: Vec<(u64, u16)> =
             list.iter().map(|placement| (placement.key, placement.group)).collect();
-        sort_into_layers(&mut lanes);
+        let steps = sort_into_layers(&mut lanes);
         lanes.resize(lanes.len().next_multiple_of(LANES), (VACANT, 0));
         let (keys, groups): (Vec<u64>, Vec<u16>) = lanes.into_iter().unzip();
-        let busy = (1 << BUSY.min(diagonals)) - 1;
-        let common =
-            keys.chunks(LANES).map(|layer| layer.iter().fold(busy, |common, key| common & key)).collect();
-        Self { slices: Slices::new(&keys, diagonals), common, groups }
+        Self { slices: Slices::new(&keys, diagonals), steps, groups }
     }
 }
 
-/// Parts the lanes again and again by the diagonal that most of them use. Its users are rounded down
-/// to whole layers, and the odd ones join the rest, so no layer is left part empty.
+/// How many of some evenly spread lanes use each busy diagonal.
 #[inline(always)]
-fn sort_into_layers(lanes: &mut [(u64, u16)]) {
-    let mut parts = vec![(0..lanes.len(), 0u64)];
-    while let Some((part, shared)) = parts.pop() {
-        let lanes = &mut lanes[part.clone()];
-        let mut users = [0u32; BUSY];
-        for &(key, _) in lanes.iter() {
-            users.iter_mut().zip(0..).for_each(|(users, bit)| *users += key as u32 >> bit & 1);
-        }
-        // The busier a diagonal is in general, the more probes it rules out.
-        let score = |bit: usize| u64::from(users[bit]) * (32 - bit as u64);
-        let splits = (0..BUSY).filter(|&bit| shared >> bit & 1 == 0 && users[bit] as usize >= LANES);
-        let Some(bit) = splits.max_by_key(|&bit| score(bit)).filter(|_| lanes.len() > LANES) else {
-            continue;
-        };
-        let mut front = 0;
-        for i in 0..lanes.len() {
-            let uses = lanes[i].0 >> bit & 1;
-            lanes.swap(front, i);
-            front += uses as usize;
-        }
-        let middle = part.start + front / LANES * LANES;
-        parts.extend([(part.start..middle, shared | 1 << bit), (middle..part.end, shared)]);
+fn users(lanes: &[(u64, u16)]) -> [u32; BUSY] {
+    let mut users = [0; BUSY];
+    for &(key, _) in lanes.iter().step_by((lanes.len() / SAMPLE) | 1) {
+        users.iter_mut().zip(0..).for_each(|(users, bit)| *users += key as u32 >> bit & 1);
     }
+    users
+}
+
+/// Parts the lanes by the diagonal that spares the most tests. Its users are rounded down to whole layers, and the odd
+/// ones join the rest, so no layer is left part empty.
+#[inline(always)]
+fn sort_into_layers(lanes: &mut [(u64, u16)]) -> Vec<Step> {
+    // The probes use a diagonal about as often as the lanes do.
+    let (busyness, mut steps) = (users(lanes), Vec::new());
+    // With the depth of each one's probes, and the diagonals that those have been sifted by.
+    let mut parts = vec![(0..lanes.len(), 0, 0u32)];
+    while let Some((part, mut depth, sifted)) = parts.pop() {
+        let lanes = &mut lanes[part.clone()];
+        let common = lanes.iter().fold(u32::MAX, |common, &(key, _)| common & key as u32);
+        if common != sifted {
+            steps.push(Step::Sift { depth, diagonals: common, is_last: lanes.len() <= LANES });
+            depth += 1;
+        }
+        let (users, mut front) = (users(lanes), 0);
+        let sampled = lanes.len().div_ceil((lanes.len() / SAMPLE) | 1).max(1);
+        let whole_layers = |bit: usize| users[bit] as usize * lanes.len() / sampled / LANES;
+        let best = (0..BUSY)
+            .filter(|&bit| common >> bit & 1 == 0)
+            .max_by_key(|&bit| (whole_layers(bit) * busyness[bit] as usize, users[bit]));
+        if let Some(bit) = best.filter(|_| lanes.len() > LANES) {
+            for i in 0..lanes.len() {
+                let uses = lanes[i].0 >> bit & 1;
+                lanes.swap(front, i);
+                front += uses as usize;
+            }
+        }
+        match part.start + front / LANES * LANES {
+            middle if middle == part.start => {
+                steps.push(Step::Test { depth, layers: part.start / LANES..part.end.div_ceil(LANES) })
+            }
+            middle => parts.extend([(part.start..middle, depth, common), (middle..part.end, depth, common)]),
+        }
+    }
+    steps
 }
 
 pub(super) struct SparseProbes {
     /// By group, so that the admitted ones come first.
-    codes: Vec<Code>,
-    groups: Vec<u16>,
+    probes: Probes,
     starts: Vec<u32>,
-    /// Their use of the busy diagonals.
-    slices: Slices,
 }
 
 impl SparseProbes {
+    /// For codes of so many bytes.
     #[inline(always)]
-    pub fn new(list: &[Partial], group_count: usize) -> Self {
-        let (mut codes, mut groups) = (vec![Code::default(); list.len()], vec![0; list.len()]);
-        let mut keys = vec![VACANT; list.len().next_multiple_of(LANES)];
-        let starts = distribute(
-            list,
-            group_count,
-            |placement| placement.group.into(),
-            |i, placement| {
-                (codes[i], groups[i], keys[i]) =
-                    (placement.code.to_le_bytes(), placement.group, placement.key);
-            },
-        );
-        Self { codes, groups, starts, slices: Slices::new(&keys, BUSY) }
+    pub fn new(list: &[Partial], groups: usize, bytes: usize) -> Self {
+        let (probes, starts) = Probes::new(list, groups, bytes);
+        Self { probes, starts }
     }
 }
 
@@ -134,34 +161,31 @@ pub(super) struct SparseJob<'a> {
 
 /// The working memory of the sparse join.
 pub(super) struct SparseJoin {
-    /// Probes of the current stretch, by their place in it.
-    probes: Box<[u16; STRETCH + 8]>,
-    /// For each of those, the bytes of lanes of which it fits none.
-    misses: Box<[u32; STRETCH + 8]>,
-    /// The places in `probes` of those that fit some lane.
-    hits: Box<[u16; STRETCH + 8]>,
-    /// For each probe of a batch, the lanes that it fits.
-    fits: Box<[Vector; BATCH]>,
+    /// The sifted probes of each depth from 1. Each is sifted by more diagonals than the last.
+    sifted: [Probes; BUSY],
+    hits: Box<Hits>,
 }
 
-/// A probe that fits some lanes of the layer.
-#[derive(Clone, Copy, Default)]
-struct Hit {
-    /// A bit for each byte of lanes that has a fit still to be added.
-    bytes: u32,
-    column: u16,
-    /// Its place in the batch.
-    index: u8,
+/// Of one stretch of probes.
+struct Hits {
+    /// For each probe, the lanes that it fits.
+    fits: [Bits; STRETCH],
+    /// A bit for each word of those that is 0; and the places of the others.
+    marks: [u8; STRETCH],
+    places: [u16; WORDS + 32],
+    /// Where each lane's row of cells starts.
+    rows: [u32; LANES],
 }
 
 impl SparseJoin {
     pub fn new() -> Self {
-        Self {
-            probes: Box::new([0; STRETCH + 8]),
-            misses: Box::new([0; STRETCH + 8]),
-            hits: Box::new([0; STRETCH + 8]),
-            fits: Box::new([Vector::ZERO; BATCH]),
-        }
+        let hits = Hits {
+            fits: [Bits::ZERO; STRETCH],
+            marks: [0; STRETCH],
+            places: [0; WORDS + 32],
+            rows: [0; LANES],
+        };
+        Self { sifted: Default::default(), hits: Box::new(hits) }
     }
 
     /// The sum of the cells of all fitting pairs.
@@ -173,134 +197,97 @@ impl SparseJoin {
         table: &mut PairTable,
         budget: &mut Budget,
     ) -> Result<u128, Stopped> {
-        let admitted = job.probes.starts[job.column_of.len()] as usize;
+        let all = job.probes.probes.first(job.probes.starts[job.column_of.len()] as usize);
+        let (cells, row_len) = job.cells.flat();
         let mut sum = 0;
-        for (layer, &common) in job.lanes.common.iter().enumerate() {
-            budget.spend(admitted as u64)?;
-            let tables = table.fill::<S, 1>(simd, job.colour, job.rows, &job.lanes.slices, layer);
-            let tables = &tables[..pair_count(job.rows)];
-            for start in (0..admitted).step_by(STRETCH) {
-                let stretch = start..admitted.min(start + STRETCH);
-                let (codes, groups) =
-                    (&job.probes.codes[stretch.clone()], &job.probes.groups[stretch.clone()]);
-
-                let candidates = self.sift(simd, &job.probes.slices, stretch, common);
-                let hits = with_known_length!(tables => self.keep_fitting(simd, tables, codes, candidates));
-                for batch in self.hits[..hits].chunks(BATCH) {
-                    let mut queue = [Hit::default(); BATCH];
-                    with_known_length!(tables => {
-                        for (((hit, fits), &place), index) in queue.iter_mut().zip(&mut *self.fits).zip(batch).zip(0..=u8::MAX) {
-                            let place = usize::from(place) % STRETCH;
-                            let probe = usize::from(self.probes[place]);
-                            fits.store(fitting(simd, tables, &codes[probe])[0].bitcast());
-                            let column = job.column_of[usize::from(groups[probe])];
-                            *hit = Hit { bytes: !self.misses[place], column, index };
+        for step in &job.lanes.steps {
+            match *step {
+                Step::Sift { depth, diagonals, is_last } => {
+                    let (earlier, later) = self.sifted.split_at_mut(depth);
+                    let probes = earlier.last().map_or(all, |probes| probes.first(usize::MAX));
+                    later[0].sift(simd, probes, diagonals, !is_last);
+                }
+                Step::Test { depth, ref layers } => {
+                    let probes = self.sifted[..depth].last().map_or(all, |probes| probes.first(usize::MAX));
+                    for layer in layers.clone().filter(|_| probes.len > 0) {
+                        budget.spend(probes.len as u64)?;
+                        let tables = table.fill::<S, 1>(simd, job.colour, job.rows, &job.lanes.slices, layer);
+                        let tables = &tables[..pair_count(job.rows)];
+                        for (row, &group) in self.hits.rows.iter_mut().zip(&job.lanes.groups[LANES * layer..])
+                        {
+                            *row = u32::from(group) * row_len as u32;
                         }
-                    });
-                    let lane_groups = &job.lanes.groups[LANES * layer..][..LANES];
-                    sum += u128::from(add_cells(
-                        &mut queue,
-                        batch.len(),
-                        &mut self.fits,
-                        lane_groups,
-                        job.cells,
-                    ));
+                        for probes in
+                            (0..probes.len).step_by(STRETCH).map(|start| probes.stretch(start, STRETCH))
+                        {
+                            with_known_length!(tables => self.hits.test(simd, tables, probes));
+                            let words = self.hits.list_words(simd, probes.len);
+                            sum += u128::from(self.hits.add_cells(words, probes, job.column_of, cells));
+                        }
+                    }
                 }
             }
         }
         Ok(sum)
     }
+}
 
-    /// Lists the probes of a stretch that use none of the `common` diagonals, and returns their number.
+impl Hits {
     #[inline(always)]
-    fn sift<S: Simd>(
-        &mut self,
-        simd: S,
-        slices: &Slices,
-        stretch: std::ops::Range<usize>,
-        common: u64,
-    ) -> usize {
-        debug_assert!(stretch.start.is_multiple_of(LANES) && stretch.len() <= STRETCH);
-        let mut first = u16x8::splat(simd, 0);
-        let mut len = 0;
-        for layer in stretch.start / LANES..stretch.end.div_ceil(LANES) {
-            for byte in slices.avoiding(simd, layer, common).to_array() {
-                append_positions(simd, byte, first, &mut self.probes, &mut len);
-                first += 8;
+    fn test<S: Simd>(&mut self, simd: S, tables: &[&Pairs<1>], probes: Stretch) {
+        let eights = probes.len.div_ceil(8);
+        let (fits, marks) = (self.fits.as_chunks_mut::<8>().0, self.marks.as_chunks_mut::<8>().0);
+        for (eight, (fits, marks)) in fits[..eights].iter_mut().zip(marks).enumerate() {
+            let code = probes.codes(eight);
+            for i in 0..8 {
+                let [fit] = fitting(simd, tables, &code(i));
+                fits[i].store(fit);
+                marks[i] = fit.bitcast::<u64x8<S>>().simd_eq(0).to_bitmask() as u8;
             }
         }
-        self.probes[..len].partition_point(|&probe| usize::from(probe) < stretch.len())
+        self.marks[probes.len..8 * eights].fill(u8::MAX);
     }
 
-    /// Keeps those of the first `len` probes that fit some lane, and returns their number.
+    /// Lists the places of the words that are not 0, for so many probes, and returns their number.
     #[inline(always)]
-    fn keep_fitting<S: Simd>(&mut self, simd: S, tables: &[&Pairs<1>], codes: &[Code], len: usize) -> usize {
-        // Two passes: with the test's result in the first loop, its later iterations would queue behind it.
-        mark_misses(simd, tables, codes, &self.probes[..len], &mut self.misses[..len]);
-        self.misses[len..][..8].fill(u32::MAX);
-        let mut kept = 0;
-        for (misses, first) in
-            self.misses[..len.next_multiple_of(8)].as_chunks().0.iter().zip((0..).step_by(8))
+    fn list_words<S: Simd>(&mut self, simd: S, probes: usize) -> usize {
+        let mut len = 0;
+        for (&marks, first) in
+            self.marks.as_chunks::<8>().0[..probes.div_ceil(8)].iter().zip((0..).step_by(64))
         {
-            let hits = !u32x8::load_array_ref(simd, misses).simd_eq(u32::MAX).to_bitmask() as u8;
-            append_positions(simd, hits, u16x8::splat(simd, first), &mut self.hits, &mut kept);
+            let marks = !u64::from_le_bytes(marks);
+            if marks == 0 {
+                continue;
+            }
+            for half in [0, 32] {
+                let places = u16x32::load_array_ref(simd, &PLACES) + (first + half);
+                // What this writes past those is written over later.
+                debug_assert!(len < WORDS, "the masked index would wrap");
+                places
+                    .compress(mask16x32::from_bitmask(simd, marks >> half))
+                    .store_slice(&mut self.places[len % WORDS..][..32]);
+                len += ((marks >> half) as u32).count_ones() as usize;
+            }
         }
-        kept
+        len
     }
-}
 
-/// Appends `first` plus the position of each set bit. What it writes past them is overwritten later.
-#[inline(always)]
-fn append_positions<S: Simd>(
-    simd: S,
-    bits: u8,
-    first: u16x8<S>,
-    list: &mut [u16; STRETCH + 8],
-    len: &mut usize,
-) {
-    debug_assert!(*len < STRETCH, "the masked index would wrap");
-    let positions: [u8; 16] = bytemuck::cast([BIT_POSITIONS[usize::from(bits)], 0]);
-    (u8x16::load_array(simd, positions).widen().0 + first).store_slice(&mut list[*len % STRETCH..][..8]);
-    *len += bits.count_ones() as usize;
-}
-
-/// Gives each probe a bit for each byte of lanes of which it fits none.
-#[inline(always)]
-fn mark_misses<S: Simd>(simd: S, tables: &[&Pairs<1>], codes: &[Code], probes: &[u16], misses: &mut [u32]) {
-    for (miss, &probe) in misses.iter_mut().zip(probes) {
-        let [fits] = fitting(simd, tables, &codes[usize::from(probe)]);
-        *miss = fits.simd_eq(0).to_bitmask() as u32;
-    }
-}
-
-/// Takes the lowest lane of each hit in turn, and queues the hit again if it has more: a loop over
-/// one hit's lanes would end unpredictably.
-#[inline(always)]
-fn add_cells(
-    queue: &mut [Hit; BATCH],
-    mut len: usize,
-    fits: &mut [Vector; BATCH],
-    lane_groups: &[u16],
-    cells: &Cells,
-) -> u64 {
-    let (cells, row_len) = cells.flat();
-    let fits: &mut [[u8; 32]] = bytemuck::cast_slice_mut(fits);
-    let mut sum = 0;
-    while len > 0 {
-        let mut again = 0;
-        for i in 0..len {
-            let mut hit = queue[i % BATCH];
-            let byte = hit.bytes.trailing_zeros() as usize % 32;
-            let lanes = &mut fits[usize::from(hit.index) % BATCH][byte];
-            debug_assert!(hit.bytes != 0 && *lanes != 0, "a hit is queued only while it has a lane");
-            let lane = 8 * byte + lanes.trailing_zeros() as usize % 8;
-            sum += u64::from(cells[usize::from(lane_groups[lane]) * row_len + usize::from(hit.column)]);
-            *lanes &= *lanes - 1;
-            hit.bytes &= hit.bytes - u32::from(*lanes == 0);
-            queue[again % BATCH] = hit;
-            again += usize::from(hit.bytes != 0);
+    #[inline(always)]
+    fn add_cells(&self, words: usize, probes: Stretch, column_of: &[u16], cells: &[u16]) -> u64 {
+        let (fits, mut sum): (&[u64], _) = (bytemuck::cast_slice(&self.fits), 0);
+        for &place in &self.places[..words] {
+            let place = usize::from(place) % WORDS;
+            let (mut word, rows) = (u64::from_le(fits[place]), &self.rows[place % 8 * 64..][..64]);
+            let column = usize::from(column_of[probes.group(place / 8)]);
+            let cell =
+                |word: u64| u64::from(cells[rows[word.trailing_zeros() as usize % 64] as usize + column]);
+            // Most words have one lane or two, and a loop over those would end unpredictably.
+            while word != 0 {
+                let rest = word & (word - 1);
+                sum += cell(word) + cell(rest) * u64::from(rest != 0);
+                word = rest & rest.wrapping_sub(1);
+            }
         }
-        len = again;
+        sum
     }
-    sum
 }

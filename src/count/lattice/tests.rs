@@ -1,8 +1,11 @@
 use rayon::prelude::*;
 
-use super::geometry::Set;
-use super::symmetry::{Axis, Ranked};
+use super::geometry::{Set, full_set};
+use super::placements::Groups;
+use super::symmetry::{Axis, Ranked, admitted};
+use super::units::{Class, Unit};
 use super::{Join, Worker, reference};
+use crate::board::set_bits;
 use crate::model::Remainder;
 use crate::runtime::{Budget, Watch};
 use crate::simd::Backend;
@@ -73,12 +76,14 @@ fn check_unit_by_unit(board: &Board, solutions: &[Vec<u32>]) {
     let mut join = Join::new(&remainder).unwrap();
     let expected = tallies_by_search(&join, &remainder, solutions);
     assert_eq!(expected.iter().sum::<u128>(), 3 * solutions.len() as u128, "{board:?}");
-    for backend in Backend::all() {
+    for backend in Backend::all_widths() {
         assert_eq!(tallies(&join, backend), expected, "{board:?}");
     }
-    // As if every cell were too large, which leaves it all to the reference kernel.
-    join.max_cell = 0;
-    assert_eq!(tallies(&join, Backend::best()), expected, "{board:?}");
+    // As if every cell were too large for the kernels, or many too large to hold their weights.
+    for max_cell in [0, 7] {
+        join.max_cell = max_cell;
+        assert_eq!(tallies(&join, Backend::best()), expected, "{board:?}");
+    }
 }
 
 #[test]
@@ -112,7 +117,9 @@ fn empty(size: u32) -> Join {
 
 #[test]
 fn every_back_end_gives_the_published_totals() {
-    for (size, backend) in (13..=16).flat_map(|size| Backend::all().map(|backend| (size, backend))) {
+    for (size, backend) in
+        (13..=16).flat_map(|size| Backend::all_widths().into_iter().map(move |backend| (size, backend)))
+    {
         assert_eq!(tallies(&empty(size), backend).iter().sum::<u128>(), 3 * published(size, 1));
     }
 }
@@ -132,7 +139,7 @@ fn compare_with_reference_kernel(size: u32, cost: f64, samples: usize) {
             reference::count(&join, unit.class, unit.even_rows, rows, &mut unlimited()).unwrap()
         });
         let expected = by_reference.sum::<u128>() * join.symmetry.thirds();
-        for backend in Backend::all() {
+        for backend in Backend::all_widths() {
             assert_eq!(
                 Worker::new(backend).count(&join, number, &mut unlimited()),
                 Ok(expected),
@@ -156,4 +163,62 @@ fn long_lists_match_the_reference_kernel() {
 fn sampled_units_of_large_sizes_match_the_reference_kernel() {
     let sizes = [(22, 1e7), (23, 1e7), (24, 2e7), (25, 3e7), (26, 8e7), (27, 2e8)];
     sizes.into_par_iter().for_each(|(size, cost)| compare_with_reference_kernel(size, cost, 2));
+}
+
+/// The whole units of these sizes take gigabytes and hours. So each is cut down to a few sets of columns, which are
+/// the same but for `free` of them, and the squares that those cannot use are closed.
+fn compare_parts_of_units(size: u32, gap: usize, free: usize, seed: u64) -> u128 {
+    let (mut join, mut dice) = (empty(size), Boards::seeded(seed));
+    let gap_of = |class: &Class| {
+        (class.queens[0][0] + class.queens[0][1]).abs_diff(class.queens[1][0] + class.queens[1][1])
+    };
+    let number = std::iter::repeat_with(|| u64::from(dice.pick(0..=join.units() as u32 - 1)))
+        .find(|&unit| gap_of(join.units.get(unit).unwrap().class) == gap)
+        .unwrap();
+    let Unit { class_index, even_rows, .. } = join.units.get(number).unwrap();
+    let class = &mut join.units.classes[class_index];
+    for parity in 0..2 {
+        let (base, lines) = (
+            dice.one_of(admitted(&class.columns[parity], even_rows)).set,
+            join.colours[parity].lattices[0].columns,
+        );
+        let some = |set: Set| set_bits(set.into()).take(free / 2).map(|bit| 1 << bit).sum::<Set>();
+        let varying = some(base) | some(base ^ full_set(lines));
+        class.columns[parity].retain(|other| (other.set ^ base) & !varying == 0);
+        for (colour, set) in [base, !base].into_iter().enumerate() {
+            class.groups[colour][parity] = Groups::new(&class.columns[parity], lines, colour == 1);
+            for column in set_bits((!(set | varying)).into()) {
+                join.colours[colour].lattices[colour ^ parity]
+                    .keys
+                    .iter_mut()
+                    .for_each(|row| row[column] = 0);
+            }
+        }
+    }
+    let unit = join.units.get(number).unwrap();
+    let by_reference = unit
+        .odd_rows
+        .iter()
+        .map(|&rows| reference::count(&join, unit.class, even_rows, rows, &mut unlimited()).unwrap());
+    let expected = by_reference.sum::<u128>() * join.symmetry.thirds();
+    for backend in Backend::all_widths() {
+        let mut worker = Worker::new(backend);
+        assert_eq!(worker.count(&join, number, &mut unlimited()), Ok(expected), "size {size}, unit {number}");
+        assert_eq!(worker.fallbacks, 0, "the reference kernel was compared with itself, at size {size}");
+    }
+    expected
+}
+
+#[test]
+#[ignore = "takes a minute"]
+fn parts_of_units_of_sizes_28_to_32_match_the_reference_kernel() {
+    for size in 28..=32 {
+        // A gap of 0 or 1 is joined densely, and a wider one sparsely. Many parts have no completion.
+        for gap in if size % 2 == 0 { [0, 4] } else { [1, 3] } {
+            assert!(
+                (1..=20).any(|seed| compare_parts_of_units(size, gap, 2, seed) > 0),
+                "size {size}, gap {gap}"
+            );
+        }
+    }
 }

@@ -2,16 +2,16 @@
 
 use fearless_simd::prelude::*;
 
-use super::cells::{Cells, MAX_CELL};
+use super::cells::Cells;
 use super::dense::{DenseJob, DenseJoin, DenseLanes, DenseProbes};
 use super::placements::Lister;
-use super::slices::PairTable;
+use super::slices::{PairTable, pair_count};
 use super::sparse::{SparseJob, SparseJoin, SparseLanes, SparseProbes};
 use super::symmetry::{MAX_TIES, Ranked, admitted};
 use super::units::{Class, Unit};
 use super::{Join, reference};
 use crate::runtime::{Budget, Stopped};
-use crate::simd::{Backend, Vector, vectorized};
+use crate::simd::{Backend, Vector, vectorized, widest};
 
 /// The colour with fewer queens is always joined densely. This is the other's form.
 enum Heavier<D, S> {
@@ -26,8 +26,23 @@ struct Lanes {
     /// The row of the lighter colour's table for each group of its probes, and that group's ties.
     row_of: Vec<u16>,
     row_ties: Vec<usize>,
-    /// The weight of each slot of that table, by the number of ties on the other axes.
+    /// The ties of each slot of that table.
+    slot_ties: Vec<usize>,
+    /// The weight of each slot, by the number of ties on the other axes.
     weights: Vec<Vec<Vector>>,
+}
+
+/// For each number of ties on the other axes, a factor for each slot, from the number of ties in all.
+fn factors(slot_ties: &[usize], factor: impl Fn(usize) -> u16) -> Vec<Vec<Vector>> {
+    let by_slot = |ties: usize| {
+        let mut factors = vec![Vector::ZERO; slot_ties.len().div_ceil(16)];
+        slot_ties
+            .iter()
+            .enumerate()
+            .for_each(|(slot, more)| factors[slot / 16].0[slot % 16] = factor(ties + more));
+        factors
+    };
+    (0..=MAX_TIES).map(by_slot).collect()
 }
 
 /// The lists of one set of odd rows.
@@ -44,6 +59,9 @@ pub(crate) struct Worker {
     segment: usize,
     probes: Vec<Probes>,
     kernels: Kernels,
+    /// How often a cell was too large for the kernels.
+    #[cfg(test)]
+    pub fallbacks: u32,
 }
 
 struct Kernels {
@@ -71,7 +89,15 @@ impl Worker {
             sparse: SparseJoin::new(),
             cells: Default::default(),
         };
-        Self { backend, lister: Lister::default(), segment: 0, probes: Vec::new(), kernels }
+        Self {
+            backend,
+            lister: Lister::default(),
+            segment: 0,
+            probes: Vec::new(),
+            kernels,
+            #[cfg(test)]
+            fallbacks: 0,
+        }
     }
 
     /// The unit's share of the count, in thirds of a solution.
@@ -94,7 +120,11 @@ impl Worker {
             }
             total += match self.kernels.count(join, &unit, odd_rows, &lanes, &self.probes[i], budget)? {
                 Some(count) => count,
-                None => reference::count(join, unit.class, unit.even_rows, odd_rows, budget)?,
+                None => {
+                    #[cfg(test)]
+                    (self.fallbacks += 1);
+                    reference::count(join, unit.class, unit.even_rows, odd_rows, budget)?
+                }
             };
         }
         Ok(total * join.symmetry.thirds())
@@ -118,16 +148,20 @@ fn lanes(join: &Join, unit: &Unit, lister: &mut Lister) -> Lanes {
         let lanes = DenseLanes::new(list, row_sets.len(), diagonals);
         (lanes.slots.clone(), Heavier::Dense(lanes))
     };
-    let weights = (0..=MAX_TIES).map(|ties| {
-        let mut weights = vec![Vector::ZERO; slot_sets.len().div_ceil(16)];
-        for (set, &slot) in slot_sets.iter().zip(&lighter.slots) {
-            weights[usize::from(slot) / 16].0[usize::from(slot) % 16] =
-                join.symmetry.weight(ties + set.ties(unit.even_rows));
-        }
-        weights
-    });
+    let mut slot_ties = vec![0; slot_sets.len()];
+    slot_sets
+        .iter()
+        .zip(&lighter.slots)
+        .for_each(|(set, &slot)| slot_ties[usize::from(slot)] = set.ties(unit.even_rows));
     let row_ties = row_sets.iter().map(|set| set.ties(unit.even_rows)).collect();
-    Lanes { weights: weights.collect(), lighter, heavier, row_of, row_ties }
+    Lanes {
+        weights: factors(&slot_ties, |ties| join.symmetry.weight(ties)),
+        slot_ties,
+        lighter,
+        heavier,
+        row_of,
+        row_ties,
+    }
 }
 
 #[inline(always)]
@@ -138,7 +172,11 @@ fn probes(join: &Join, class: &Class, odd_rows: Ranked, lister: &mut Lister) -> 
     let groups = class.columns[lighter_colour].len();
     let list = join.list(lister, class, 1 - lighter_colour, 1, odd_rows, groups);
     let heavier = if sparse {
-        Heavier::Sparse(SparseProbes::new(list, groups))
+        Heavier::Sparse(SparseProbes::new(
+            list,
+            groups,
+            pair_count(join.rows(1 - lighter_colour, 1, odd_rows)),
+        ))
     } else {
         Heavier::Dense(DenseProbes::new(list, groups))
     };
@@ -156,45 +194,57 @@ impl Kernels {
         probes: &Probes,
         budget: &mut Budget,
     ) -> Result<Option<u128>, Stopped> {
-        let lighter = roles(unit.class).0;
+        let (lighter, ties) =
+            (roles(unit.class).0, odd_rows.ties(unit.even_rows) + usize::from(unit.even_rows.palindrome));
         let side = |colour: usize| (&join.colours[colour], join.rows(colour, 1, odd_rows));
         let (colour, rows) = side(lighter);
         let job =
             DenseJob { colour, rows, lanes: &lanes.lighter, probes: &probes.lighter, row_of: &lanes.row_of };
-        if self.fill(0, &job, budget)? * u32::from(join.symmetry.weight(0)) > join.max_cell {
+        let largest = self.fill(0, &job, budget)?;
+        let ((colour, rows), slots) = (side(1 - lighter), &lanes.lighter.slots);
+        let largest_other = match (&lanes.heavier, &probes.heavier) {
+            (Heavier::Dense(lanes), Heavier::Dense(probes)) => {
+                self.fill(1, &DenseJob { colour, rows, lanes, probes, row_of: slots }, budget)?
+            }
+            _ => 1,
+        };
+        let fits = |largest| largest <= join.max_cell && Cells::can_multiply(largest, largest_other);
+        let sum = |kernels: &mut Self, factors: &[Vec<Vector>], budget: &mut Budget| {
+            let Self { backend, table, sparse, cells: [cells, others], .. } = kernels;
+            vectorized!(backend, simd => weigh(simd, cells, lanes, &factors[ties..]));
+            let (Heavier::Sparse(lanes), Heavier::Sparse(probes)) = (&lanes.heavier, &probes.heavier) else {
+                return Ok(vectorized!(backend, simd => cells.dot_transposed(simd, others)).into());
+            };
+            let job = SparseJob { colour, rows, lanes, probes, cells, column_of: slots };
+            widest!(backend, simd => sparse.sum(simd, &job, table, budget))
+        };
+        if fits(largest * u32::from(join.symmetry.weight(0))) {
+            return sum(self, &lanes.weights, budget).map(Some);
+        }
+        if !fits(largest) {
             return Ok(None);
         }
-        let ties = odd_rows.ties(unit.even_rows) + usize::from(unit.even_rows.palindrome);
-        vectorized!(self.backend, simd => weigh(simd, &mut self.cells[0], lanes, ties));
-
-        let ((colour, rows), slots) = (side(1 - lighter), &lanes.lighter.slots);
-        Ok(match (&lanes.heavier, &probes.heavier) {
-            (Heavier::Dense(lanes), Heavier::Dense(probes)) => {
-                let largest =
-                    self.fill(1, &DenseJob { colour, rows, lanes, probes, row_of: slots }, budget)?;
-                (largest <= MAX_CELL).then(|| {
-                    vectorized!(self.backend, simd => self.cells[0].dot_transposed(simd, &self.cells[1]))
-                        .into()
-                })
-            }
-            (Heavier::Sparse(lanes), Heavier::Sparse(probes)) => {
-                let job = SparseJob { colour, rows, lanes, probes, cells: &self.cells[0], column_of: slots };
-                Some(vectorized!(self.backend, simd => self.sparse.sum(simd, &job, &mut self.table, budget))?)
-            }
-            _ => None,
-        })
+        // From size 28 the cells may be too large to hold their weights. Then those of each weight are summed apart.
+        let (unweighted, mut total) = (self.cells[0].clone(), 0);
+        let most = |ties: &[usize]| ties.iter().copied().max().unwrap_or(0);
+        for wanted in ties..=ties + most(&lanes.row_ties) + most(&lanes.slot_ties) {
+            self.cells[0].clone_from(&unweighted);
+            let part = sum(self, &factors(&lanes.slot_ties, |ties| (ties == wanted).into()), budget)?;
+            total += u128::from(join.symmetry.weight(wanted)) * part;
+        }
+        Ok(Some(total))
     }
 
     /// Fills one of the tables, and returns its largest cell.
     fn fill(&mut self, table: usize, job: &DenseJob, budget: &mut Budget) -> Result<u32, Stopped> {
-        vectorized!(self.backend, simd => self.dense.fill(simd, job, &mut self.table, &mut self.cells[table], budget))?;
+        widest!(self.backend, simd => self.dense.fill(simd, job, &mut self.table, &mut self.cells[table], budget))?;
         Ok(vectorized!(self.backend, simd => self.cells[table].largest(simd)))
     }
 }
 
 #[inline(always)]
-fn weigh<S: Simd>(simd: S, cells: &mut Cells, lanes: &Lanes, ties: usize) {
-    for (&row, row_ties) in lanes.row_of.iter().zip(&lanes.row_ties) {
-        cells.scale_row(simd, row.into(), &lanes.weights[ties + row_ties]);
+fn weigh<S: Simd>(simd: S, cells: &mut Cells, lanes: &Lanes, factors: &[Vec<Vector>]) {
+    for (&row, &ties) in lanes.row_of.iter().zip(&lanes.row_ties) {
+        cells.scale_row(simd, row.into(), &factors[ties]);
     }
 }
