@@ -6,7 +6,7 @@ use super::dialect::Dialect;
 use super::record::{Content, Entries, Entry, Item, Record};
 use super::replies::{Page, Replies, Reply};
 use super::syntax::Syntax;
-use super::{clean, fields};
+use super::{clean, fields, json};
 use crate::board::{Board, Origin};
 
 /// What a parsed record counts for in [`Batch::remaining`]: about the length of a short line.
@@ -103,6 +103,12 @@ impl Batch {
     fn next_unusual_record(&mut self) -> Option<Record<'_>> {
         while self.entries.is_empty() {
             let rest = &self.text[self.range.clone()];
+            if self.syntax == Syntax::Json
+                && let Some(len) = json::read_first_line(rest, &self.dialect, &mut self.board)
+            {
+                self.skip_lines(len, 1);
+                return Some(self.board_record());
+            }
             let text = &rest[..memchr::memchr(b'\n', rest)?];
             let is_plain =
                 self.syntax.read(text, self.line, &self.dialect, &mut self.board, &mut self.entries);

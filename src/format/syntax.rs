@@ -31,7 +31,8 @@ impl Syntax {
         entries: &mut Entries,
     ) -> bool {
         if self == Self::Json {
-            return json::read_line(line, number, dialect, board, entries);
+            json::read_line(line, number, dialect, entries);
+            return false;
         }
         if fields::is_empty(line) {
             return false;

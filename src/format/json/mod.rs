@@ -13,6 +13,7 @@ use serde::de::{self, IgnoredAny};
 use serde_json::value::RawValue;
 
 pub(super) use objects::Objects;
+pub(super) use plain::read_first_line;
 pub(crate) use write::{
     begin, end, extend, write_board, write_effort, write_placement, write_squares, write_text,
 };
@@ -220,25 +221,12 @@ pub(super) fn read(line: u64, text: Result<&[u8], Flaw>, dialect: &Dialect) -> E
     Entry::read(line, text, item).with_id(id).with_spent(meter.spent())
 }
 
-/// See [`Syntax::read`](super::syntax::Syntax::read).
-pub(super) fn read_line(
-    line: &[u8],
-    number: u64,
-    dialect: &Dialect,
-    board: &mut Board,
-    entries: &mut Entries,
-) -> bool {
-    const SHORT: usize = 1000;
-    if line.len() < SHORT
-        && plain::read(line, dialect.origin, &mut Meter::start(dialect, 0, Duration::ZERO), board).is_some()
-    {
-        return true;
-    }
+/// Reads the objects of a line, the last of which ends with it.
+pub(super) fn read_line(line: &[u8], number: u64, dialect: &Dialect, entries: &mut Entries) {
     let (mut objects, mut sink) =
         (Objects::default(), |line, text: Result<&[u8], _>| entries.push_back(read(line, text, dialect)));
     objects.push_line(line, number, &Limit::default(), &mut sink);
     objects.finish(&mut sink);
-    false
 }
 
 /// Whether these whole lines can be read one by one.

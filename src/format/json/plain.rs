@@ -1,15 +1,21 @@
 //! The fast path of the `json` format: `n` first, then `queens` or `blocked`, in plain digits. It gives up on
 //! anything else, even on a fault, and leaves that to serde.
 
+use std::time::Duration;
+
 use crate::board::{Board, Origin, Square};
+use crate::format::dialect::Dialect;
 use crate::format::meter::Meter;
 
-struct Scanner<'t>(&'t [u8]);
+/// The text that is left, and whether an object may go on past the end of a line.
+struct Scanner<'t, const SPANS_LINES: bool>(&'t [u8]);
 
-impl Scanner<'_> {
+impl<const SPANS_LINES: bool> Scanner<'_, SPANS_LINES> {
     #[inline(always)]
     fn skip_spaces(&mut self) {
-        while let [b' ' | b'\n' | b'\t', rest @ ..] = self.0 {
+        while let [space, rest @ ..] = self.0
+            && (*space == b' ' || SPANS_LINES && matches!(space, b'\n' | b'\t'))
+        {
             self.0 = rest;
         }
     }
@@ -24,6 +30,14 @@ impl Scanner<'_> {
     #[inline(always)]
     fn number(&mut self) -> Option<u32> {
         self.skip_spaces();
+        // Whether a small number has one digit or two is unpredictable, so it is no branch.
+        if let &[first @ b'1'..=b'9', second, third, ..] = self.0 {
+            let (first, second) = (u32::from(first - b'0'), u32::from(second.wrapping_sub(b'0')));
+            if !((second < 10) & third.is_ascii_digit()) {
+                self.0 = &self.0[1 + usize::from(second < 10)..];
+                return Some(std::hint::select_unpredictable(second < 10, 10 * first + second, first));
+            }
+        }
         let (whole, mut value) = (self.0, 0u32);
         while let [digit @ b'0'..=b'9', rest @ ..] = self.0 {
             (self.0, value) = (rest, value.wrapping_mul(10).wrapping_add(u32::from(digit - b'0')));
@@ -59,7 +73,27 @@ impl Scanner<'_> {
 
 /// Reads `text` into `board`, if it is one plain object.
 pub(super) fn read(text: &[u8], origin: Origin, meter: &mut Meter, board: &mut Board) -> Option<()> {
-    let mut scanner = Scanner(text);
+    scan(Scanner::<true>(text), origin, meter, board)?.is_empty().then_some(())
+}
+
+/// Reads the first line of `text` into `board`, if it is one short and plain object, and returns its length.
+#[inline]
+pub(in crate::format) fn read_first_line(text: &[u8], dialect: &Dialect, board: &mut Board) -> Option<usize> {
+    const SHORT: usize = 1000;
+    let text = &text[..text.len().min(SHORT)];
+    let rest =
+        scan(Scanner::<false>(text), dialect.origin, &mut Meter::start(dialect, 0, Duration::ZERO), board)?;
+    rest.strip_prefix(b",").unwrap_or(rest).strip_prefix(b"\n").map(|rest| text.len() - rest.len())
+}
+
+/// Returns what follows the object.
+#[inline(always)]
+fn scan<'t, const SPANS_LINES: bool>(
+    mut scanner: Scanner<'t, SPANS_LINES>,
+    origin: Origin,
+    meter: &mut Meter,
+    board: &mut Board,
+) -> Option<&'t [u8]> {
     scanner.take(b"{")?;
     scanner.take(b"\"n\":")?;
     board.reset(scanner.number()?).ok()?;
@@ -72,5 +106,5 @@ pub(super) fn read(text: &[u8], origin: Origin, meter: &mut Meter, board: &mut B
         scanner.take(b"\"blocked\":")?;
         scanner.squares(origin, meter, |square| board.block(square).ok())?;
     }
-    scanner.take(b"}").filter(|()| scanner.0.is_empty())
+    scanner.take(b"}").map(|()| scanner.0)
 }

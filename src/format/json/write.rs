@@ -17,6 +17,14 @@ pub(crate) fn begin(out: &mut Vec<u8>, line: u64, size: Option<u32>, status: &st
     write_number(out, line);
     out.extend_from_slice(br#","n":"#);
     match size {
+        // One digit or two, without a branch.
+        Some(size @ 1..20) => {
+            let is_short = usize::from(size < 10);
+            out.extend_from_slice(
+                &(u16::from_le_bytes([b'1', b'0' + (size % 10) as u8]) >> (8 * is_short)).to_le_bytes(),
+            );
+            out.truncate(out.len() - is_short);
+        }
         Some(size) => write_number(out, size),
         None => out.extend_from_slice(b"null"),
     }
@@ -96,9 +104,13 @@ pub(crate) fn write_placement(out: &mut Vec<u8>, line: u64, placement: &Placemen
     let (start, mut len) = (out.len(), 0);
     out.extend_from_slice(&[0; 136]);
     let text = &mut out[start..][..136];
-    for (column, &row) in rows[..size].iter().enumerate() {
+    // Fixed counts: a loop that ended at the size would be mispredicted in a batch of mixed sizes.
+    for (column, &row) in rows.iter().enumerate() {
+        if column == 11 && size <= 11 {
+            break;
+        }
         text[len % 128..][..8].copy_from_slice(&PAIRS[column][usize::from(row) % 32]);
-        len += 6 + usize::from(column >= 9) + usize::from(row >= 10);
+        len += (6 + usize::from(column >= 9)) * usize::from(row > 0) + usize::from(row >= 10);
     }
     out.truncate(start + len - 1);
     out.extend_from_slice(b"]}\n");
