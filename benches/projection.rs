@@ -21,9 +21,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             if passed >= total * (paces.len() as f64 + 0.5) / SAMPLES as f64 {
                 // The unit before builds the lists that a real run would have at hand.
                 counter.tally(unit - 1)?;
-                let start = Instant::now();
+                let (start, before) = (Instant::now(), core_seconds());
                 counter.tally(unit)?;
-                paces.push(start.elapsed().as_secs_f64() / plan.cost(unit));
+                let on_core = core_seconds().zip(before).map(|(now, before)| now - before);
+                paces.push(on_core.unwrap_or(start.elapsed().as_secs_f64()) / plan.cost(unit));
             }
         }
         let (samples, projections) = (paces.len() as f64, paces.iter().map(|pace| total * pace / 3600.0));
@@ -42,6 +43,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         );
     }
     Ok(())
+}
+
+/// The time that this thread has had a core, which other work on the machine does not add to.
+fn core_seconds() -> Option<f64> {
+    let nanoseconds = std::fs::read_to_string("/proc/thread-self/schedstat").ok()?;
+    Some(nanoseconds.split(' ').next()?.parse::<f64>().ok()? / 1e9)
 }
 
 fn peak_mib() -> Option<String> {

@@ -1,22 +1,24 @@
 use rayon::prelude::*;
 
-use super::geometry::{Set, full_set};
+use super::geometry::Set;
 use super::placements::Groups;
-use super::symmetry::{Axis, Ranked, admitted};
-use super::units::{Class, Unit};
+use super::symmetry::{Axis, Ranked};
+use super::units::{Segment, Unit};
+use super::worker::roles;
 use super::{Join, Worker, reference};
-use crate::board::set_bits;
 use crate::model::Remainder;
 use crate::runtime::{Budget, Watch};
 use crate::simd::Backend;
 use crate::support::boards::Boards;
 use crate::support::oracle::{Case, rows};
 use crate::support::published;
-use crate::{Board, Solver};
+use crate::{Answer, Board, Solver};
 
 fn unlimited() -> Budget {
     Budget::unlimited(&Watch::default())
 }
+
+const AXES: [Axis; 4] = [Axis::EvenRows, Axis::EvenColumns, Axis::OddLines, Axis::OddLines];
 
 /// A solution's sets of light even rows, even columns, odd rows and odd columns.
 fn light_sets(remainder: &Remainder, solution: &[u32]) -> [Set; 4] {
@@ -41,8 +43,7 @@ fn light_sets(remainder: &Remainder, solution: &[u32]) -> [Set; 4] {
 fn tallies_by_search(join: &Join, remainder: &Remainder, solutions: &[Vec<u32>]) -> Vec<u128> {
     let mut tallies = vec![0; join.units() as usize];
     for solution in solutions {
-        let axes = [Axis::EvenRows, Axis::EvenColumns, Axis::OddLines, Axis::OddLines];
-        let sets = axes
+        let sets = AXES
             .into_iter()
             .zip(light_sets(remainder, solution))
             .map(|(axis, set)| join.symmetry.rank(axis, set));
@@ -124,6 +125,12 @@ fn every_back_end_gives_the_published_totals() {
     }
 }
 
+fn by_reference(join: &Join, unit: u64) -> u128 {
+    let Unit { class, even_rows, odd_rows, .. } = join.units.get(unit).unwrap();
+    let count = |&rows| reference::count(join, class, even_rows, rows, &mut unlimited()).unwrap();
+    odd_rows.iter().map(count).sum::<u128>() * join.symmetry.thirds()
+}
+
 /// Compares the fast kernels with the reference one, on a few units that cost at most `cost`.
 fn compare_with_reference_kernel(size: u32, cost: f64, samples: usize) {
     let join = empty(size);
@@ -135,10 +142,7 @@ fn compare_with_reference_kernel(size: u32, cost: f64, samples: usize) {
     let mut total = 0;
     for &number in cheap.iter().take(samples) {
         let unit = join.units.get(number).unwrap();
-        let by_reference = unit.odd_rows.iter().map(|&rows| {
-            reference::count(&join, unit.class, unit.even_rows, rows, &mut unlimited()).unwrap()
-        });
-        let expected = by_reference.sum::<u128>() * join.symmetry.thirds();
+        let expected = by_reference(&join, number);
         for backend in Backend::all_widths() {
             assert_eq!(
                 Worker::new(backend).count(&join, number, &mut unlimited()),
@@ -165,60 +169,73 @@ fn sampled_units_of_large_sizes_match_the_reference_kernel() {
     sizes.into_par_iter().for_each(|(size, cost)| compare_with_reference_kernel(size, cost, 2));
 }
 
-/// The whole units of these sizes take gigabytes and hours. So each is cut down to a few sets of columns, which are
-/// the same but for `free` of them, and the squares that those cannot use are closed.
-fn compare_parts_of_units(size: u32, gap: usize, free: usize, seed: u64) -> u128 {
-    let (mut join, mut dice) = (empty(size), Boards::seeded(seed));
-    let gap_of = |class: &Class| {
-        (class.queens[0][0] + class.queens[0][1]).abs_diff(class.queens[1][0] + class.queens[1][1])
+/// The unit that holds a solution, unless one of its other images is counted in its place.
+fn unit_of(join: &Join, sets: [Set; 4]) -> Option<u64> {
+    let ranked: Vec<Ranked> =
+        AXES.into_iter().zip(sets).map(|(axis, set)| join.symmetry.rank(axis, set)).collect::<Option<_>>()?;
+    let holds = |segment: &&Segment| {
+        join.units.classes[segment.class].odd_rows[segment.odd_rows.clone()]
+            .iter()
+            .any(|rows| rows.set == sets[2])
     };
-    let number = std::iter::repeat_with(|| u64::from(dice.pick(0..=join.units() as u32 - 1)))
-        .find(|&unit| gap_of(join.units.get(unit).unwrap().class) == gap)
-        .unwrap();
-    let Unit { class_index, even_rows, .. } = join.units.get(number).unwrap();
+    let mut units = join.units.segments.iter().find(holds)?.units.clone();
+    units.find(|&unit| {
+        join.units.get(unit).unwrap().even_rows.set == sets[0]
+            && ranked.iter().all(|set| set.rank >= ranked[0].rank)
+    })
+}
+
+/// Cuts a unit down to a few sets of columns near those of one of its solutions, and closes a third of the squares that
+/// this does not use.
+fn cut_down(join: &mut Join, unit: u64, solution: &[u32], sets: [Set; 4], dice: &mut Boards) {
+    let class_index = join.units.get(unit).unwrap().class_index;
     let class = &mut join.units.classes[class_index];
-    for parity in 0..2 {
-        let (base, lines) = (
-            dice.one_of(admitted(&class.columns[parity], even_rows)).set,
-            join.colours[parity].lattices[0].columns,
-        );
-        let some = |set: Set| set_bits(set.into()).take(free / 2).map(|bit| 1 << bit).sum::<Set>();
-        let varying = some(base) | some(base ^ full_set(lines));
+    for (parity, base) in [sets[1], sets[3]].into_iter().enumerate() {
+        let lines = join.colours[parity].lattices[0].columns;
+        let varying = 1 << base.trailing_zeros() | 1 << base.trailing_ones();
         class.columns[parity].retain(|other| (other.set ^ base) & !varying == 0);
         for (colour, set) in [base, !base].into_iter().enumerate() {
             class.groups[colour][parity] = Groups::new(&class.columns[parity], lines, colour == 1);
-            for column in set_bits((!(set | varying)).into()) {
-                join.colours[colour].lattices[colour ^ parity]
-                    .keys
-                    .iter_mut()
-                    .for_each(|row| row[column] = 0);
+            for (row, keys) in join.colours[colour].lattices[colour ^ parity].keys.iter_mut().enumerate() {
+                for (column, key) in keys[..lines].iter_mut().enumerate() {
+                    let is_used = solution[2 * column + parity] as usize == 2 * row + (colour ^ parity) + 1;
+                    *key *= u64::from(is_used || (set | varying) >> column & 1 == 1 && dice.pick(0..=2) > 0);
+                }
             }
         }
     }
-    let unit = join.units.get(number).unwrap();
-    let by_reference = unit
-        .odd_rows
-        .iter()
-        .map(|&rows| reference::count(&join, unit.class, even_rows, rows, &mut unlimited()).unwrap());
-    let expected = by_reference.sum::<u128>() * join.symmetry.thirds();
-    for backend in Backend::all_widths() {
-        let mut worker = Worker::new(backend);
-        assert_eq!(worker.count(&join, number, &mut unlimited()), Ok(expected), "size {size}, unit {number}");
-        assert_eq!(worker.fallbacks, 0, "the reference kernel was compared with itself, at size {size}");
-    }
-    expected
 }
 
+/// Whole units of these sizes would take the reference kernel days.
 #[test]
-#[ignore = "takes a minute"]
 fn parts_of_units_of_sizes_28_to_32_match_the_reference_kernel() {
-    for size in 28..=32 {
-        // A gap of 0 or 1 is joined densely, and a wider one sparsely. Many parts have no completion.
-        for gap in if size % 2 == 0 { [0, 4] } else { [1, 3] } {
-            assert!(
-                (1..=20).any(|seed| compare_parts_of_units(size, gap, 2, seed) > 0),
-                "size {size}, gap {gap}"
+    let mut dice = Boards::seeded(4);
+    // The colours of size 30 cannot be split evenly enough for a dense join of both.
+    for (size, is_sparse) in
+        (28..=32).map(|size| (size, true)).chain([28, 29, 31, 32].map(|size| (size, false)))
+    {
+        let (mut join, remainder) = (empty(size), Remainder::new(&Board::new(size).unwrap()).unwrap());
+        let (number, solution, sets) = loop {
+            let Answer::Solved(found) = Solver::new().solve(&dice.scattered(size, 8).board()) else {
+                continue;
+            };
+            let sets = light_sets(&remainder, &rows(&found));
+            if let Some(unit) =
+                unit_of(&join, sets).filter(|&unit| roles(join.units.get(unit).unwrap().class).1 == is_sparse)
+            {
+                break (unit, rows(&found), sets);
+            }
+        };
+        cut_down(&mut join, number, &solution, sets, &mut dice);
+        let expected = by_reference(&join, number);
+        for backend in Backend::all_widths() {
+            let mut worker = Worker::new(backend);
+            assert_eq!(
+                worker.count(&join, number, &mut unlimited()),
+                Ok(expected),
+                "size {size}, unit {number}"
             );
+            assert!(expected > 0 && worker.fallbacks == 0, "size {size}, unit {number} shows nothing");
         }
     }
 }

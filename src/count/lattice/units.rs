@@ -51,7 +51,7 @@ impl Class {
 pub(super) struct Segment {
     pub class: usize,
     pub odd_rows: Range<usize>,
-    units: Range<u64>,
+    pub units: Range<u64>,
 }
 
 /// One set of even rows against a segment's sets of odd rows.
