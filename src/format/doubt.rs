@@ -15,10 +15,12 @@ pub(crate) enum Doubt {
     RowsFromZero,
     /// `check` or `show` took the numbers to start from 0.
     TakenFromZero,
+    EmptyCells,
     BinaryRow,
     Stars,
     Crosses,
     IgnoredColumns(String),
+    Total,
     SizeAndCount,
     /// The first line is this number alone. It is a doubt only if so many records follow.
     Count(u64),
@@ -33,6 +35,10 @@ impl fmt::Display for Doubt {
             Self::TakenFromZero => {
                 "these are read as lists of rows from 0, as with `--from rows --zero-based`"
             }
+            Self::EmptyCells => {
+                "empty cells at the end of a list are no columns; an empty column is written `.`"
+            }
+            Self::Total => "this row is read as a board; if it adds up the others, remove it",
             Self::BinaryRow => "this is read as a size; a row of 0 and 1 needs `--from grid`",
             Self::Stars => {
                 "`*` is read as a queen, and these attack each other; if they are holes, use `--blocked '*'`"

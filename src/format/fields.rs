@@ -32,6 +32,12 @@ fn padding_len(text: &[u8]) -> Option<usize> {
     }
 }
 
+/// A spreadsheet's error in a cell is no comment, which would hide the rest of the line.
+fn starts_comment(text: &[u8]) -> bool {
+    const ERRORS: [&[u8]; 6] = [b"#N/A", b"#DIV/0!", b"#VALUE!", b"#REF!", b"#NAME?", b"#NUM!"];
+    text.starts_with(b"#") && !ERRORS.iter().any(|error| text.starts_with(error))
+}
+
 /// Whether a line opens or closes a block of code in Markdown.
 pub(super) fn is_fence(line: &[u8]) -> bool {
     let name = |rest: &[u8]| rest.trim_ascii().iter().all(u8::is_ascii_alphabetic);
@@ -74,7 +80,7 @@ pub(super) fn fields(line: &[u8]) -> impl Iterator<Item = Field<'_>> + Clone {
         }
         let offset = at;
         while line.get(at).is_some_and(|&byte| {
-            byte.is_ascii_digit() || (byte != b'#' && padding_len(&line[at..]).is_none())
+            byte.is_ascii_digit() || (!starts_comment(&line[at..]) && padding_len(&line[at..]).is_none())
         }) {
             // A whole character, so that its later bytes are not taken for spaces.
             at += 1 + line[at + 1..]
@@ -108,7 +114,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// The field as an integer, which may be written `04`, `+4` or `4.0`. Huge values saturate.
+    /// The field as an integer, which may be written `04`, `+4`, `4.0` or `4.0e+00`. Huge values saturate.
     pub fn integer(&self) -> Option<i64> {
         let (sign, unsigned) = match self.text {
             [b'-', rest @ ..] => (-1, rest),
@@ -121,6 +127,10 @@ impl<'a> Field<'a> {
             [b'.', zeros @ ..] => zeros.iter().all(|&byte| byte == b'0'),
             _ => false,
         };
+        if !whole && !digits.is_empty() && fraction.contains(&b'+') {
+            let value: f64 = str::from_utf8(self.text).ok()?.parse().ok()?;
+            return (value.fract() == 0.0).then_some(value as i64);
+        }
         let value = digits
             .iter()
             .fold(0i64, |value, digit| value.saturating_mul(10).saturating_add((digit - b'0').into()));

@@ -55,6 +55,9 @@ pub(super) fn is_empty(field: Field, origin: Origin) -> bool {
 
 /// Reads a line that has content.
 pub(super) fn read(line: &[u8], origin: Origin, meter: &mut Meter, board: &mut Board) -> Result<(), Flaw> {
+    if line.trim_ascii_start().starts_with(b",") || line.trim_ascii_start().starts_with(b";") {
+        return Err(Flaw::new(0, "the first cell is empty; an empty column is written `.`"));
+    }
     let size = entries(line).count().try_into().unwrap_or(u32::MAX);
     board.reset(size).map_err(|error| Flaw::new(0, error))?;
     for (column, row) in (1..).zip(entries(line)) {

@@ -45,6 +45,11 @@ impl Syntax {
         let read = self.read_board(line, dialect, &mut meter, board);
         let doubt = match self {
             Self::Lines if read.is_ok() => doubt::about_line(line),
+            Self::Rows(_)
+                if matches!(line.trim_ascii_end(), [.., b'0'..=b'9' | b',' | b';', b',' | b';']) =>
+            {
+                Some(Doubt::EmptyCells)
+            }
             Self::Rows(Origin::One) if line.contains(&b'0') => {
                 (rows::permutation(line) == Some(Origin::Zero)).then_some(Doubt::RowsFromZero)
             }

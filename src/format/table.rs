@@ -158,10 +158,12 @@ impl TableReader {
         let layout = self.layout.as_ref().map_err(|cause| Flaw::new(0, cause));
         let id = layout.as_ref().ok().and_then(|layout| cells.get(layout.id?)).map(<[u8]>::trim_ascii);
         let id = id.map(|id| serde_json::Value::from(String::from_utf8_lossy(id)).to_string());
+        let is_total = |cell: &[u8]| {
+            [&b"total"[..], b"sum"].iter().any(|word| cell.trim_ascii().eq_ignore_ascii_case(word))
+        };
+        let doubt = self.doubt.take().or(cells.iter().any(is_total).then_some(Doubt::Total));
         let board = layout.and_then(|layout| layout.board(cells, dialect.origin));
-        entries.push_back(
-            Entry::read(number, &text, board.map(Item::Board)).with_id(id).with_doubt(self.doubt.take()),
-        );
+        entries.push_back(Entry::read(number, &text, board.map(Item::Board)).with_id(id).with_doubt(doubt));
     }
 
     pub fn finish(&mut self, entries: &mut Entries) {
