@@ -15,14 +15,20 @@ const TRIAL: f64 = 16.0;
 /// The cost of a join takes a while to estimate, which is worth it only beside more listing than this.
 const WORTH_A_PLAN: f64 = 1e7;
 
+/// Unlike a join, a search meets completions from its first unit on, and stops at the limit.
+const SEARCH_STOPS_EARLY: f64 = 16.0;
+
 impl Solver {
     pub(super) fn count_or_list(&self, board: &Board, limit: u128, watch: &Watch) -> Result<u128, Stopped> {
         let Ok(position) = Position::new(board, self.backend) else {
             return Ok(0);
         };
         let can_count = position.remainder().empty <= MAX_EMPTY_COLUMNS;
-        let mut full_cost =
-            if can_count { plan::search_cost_in_all(position.remainder()) } else { f64::INFINITY };
+        let mut full_cost = if can_count {
+            plan::search_cost_in_all(position.remainder()) / SEARCH_STOPS_EARLY
+        } else {
+            f64::INFINITY
+        };
         let mut plan: Option<Option<Plan>> = None;
         let (mut search, mut budget) = (Guided::new(position, false, self.backend), Budget::unlimited(watch));
         for found in 0..limit {

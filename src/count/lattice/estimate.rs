@@ -29,9 +29,9 @@ const LANES_BEFORE_SIFTING: f64 = 2.0 * LANES_A_TEST;
 const SIFTING_EXPONENT: f64 = -0.4;
 /// A kept probe is a code of 6 bytes, a group of 2, and 4 of diagonals.
 const BYTES_A_PROBE: f64 = 12.0;
-/// A list being built is in up to three buffers of 24-byte placements, and its sifted copies come
-/// to three probes more.
-const BYTES_WHILE_LISTED: f64 = 70.0 + 3.0 * BYTES_A_PROBE;
+/// A list being built is in up to three buffers of 24-byte placements. Those are seldom all full, which
+/// leaves room for its sifted copies.
+const BYTES_WHILE_LISTED: f64 = 70.0;
 
 /// The predicted lists of one class.
 pub(super) struct ClassEstimate {

@@ -43,7 +43,7 @@ impl Position {
     /// Weights in the verdict have passed the checker. Rows are verified when they
     /// [become a placement](crate::solve::complete).
     pub fn decide(&self, budget: &mut Budget) -> Result<Decision, Stopped> {
-        budget.spend(SETUP_WORK + u64::from(self.remainder.size) / 8)?;
+        budget.spend(SETUP_WORK + u64::from(self.remainder.size) / 2)?;
         if self.remainder.empty == 0 {
             return Ok(Decision { verdict: Verdict::Solved(Vec::new()), engine: "rules", seed: 0 });
         }
