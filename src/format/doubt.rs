@@ -20,6 +20,7 @@ pub(crate) enum Doubt {
     Stars,
     Crosses,
     IgnoredColumns(String),
+    Header,
     Total,
     SizeAndCount,
     /// The first line is this number alone. It is a doubt only if so many records follow.
@@ -38,6 +39,7 @@ impl fmt::Display for Doubt {
             Self::EmptyCells => {
                 "empty cells at the end of a list are no columns; an empty column is written `.`"
             }
+            Self::Header => "this is read as a size, then column before row; a header is followed if its names are `n`, `col` and `row`",
             Self::Total => "this row is read as a board; if it adds up the others, remove it",
             Self::BinaryRow => "this is read as a size; a row of 0 and 1 needs `--from grid`",
             Self::Stars => {
@@ -67,11 +69,29 @@ pub(super) fn about_first_line(line: &[u8], is_valid: bool) -> Option<Doubt> {
     }
 }
 
+/// The doubt about a heading or a comment above `lines`, if it seems to name other columns than those have.
+pub(super) fn about_heading(line: &[u8]) -> Option<Doubt> {
+    let text = String::from_utf8_lossy(line).to_lowercase();
+    let words: Vec<&str> =
+        text.split(|character: char| !character.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    let [column, row] = [["col", "file"], ["row", "rank"]]
+        .map(|names| words.iter().position(|word| names.iter().any(|name| word.starts_with(name))));
+    let is_other_data = column.is_none()
+        && words.len() > 2
+        && words.iter().take(2).any(|word| matches!(*word, "n" | "size"))
+        && text.contains([',', ';', '\t']);
+    (is_other_data || row.zip(column).is_some_and(|(row, column)| row < column)).then_some(Doubt::Header)
+}
+
 /// The doubt about any valid line of `lines`. No size is written `0010`.
 pub(super) fn about_line(line: &[u8]) -> Option<Doubt> {
     let text = line.trim_ascii();
-    (text.len() > 2 && text[0] == b'0' && text.iter().all(|digit| matches!(digit, b'0' | b'1')))
-        .then_some(Doubt::BinaryRow)
+    let doubt =
+        if text.iter().all(|digit| b"01".contains(digit)) { Doubt::BinaryRow } else { Doubt::RowList };
+    (text.len() > 3 - usize::from(doubt == Doubt::BinaryRow)
+        && text[0] == b'0'
+        && text.iter().all(u8::is_ascii_digit))
+    .then_some(doubt)
 }
 
 /// What to add to the refusal of a line of `lines`.

@@ -49,10 +49,18 @@ pub(super) struct Recogniser {
     headings: usize,
     /// Answer words have been seen, which any format of answers may begin with.
     after_words: bool,
+    /// From a line that was skipped.
+    doubt: Option<Doubt>,
 }
 
 fn is_row(look: Look) -> bool {
     matches!(look, Look::Row { .. })
+}
+
+fn is_a_row_of_hashes(line: &[u8]) -> bool {
+    line.contains(&b'Q')
+        && line.iter().all(|mark| b"#Q. ".contains(mark))
+        && line.iter().filter(|&&mark| mark != b' ').count() > 2
 }
 
 impl Recogniser {
@@ -83,6 +91,13 @@ impl Recogniser {
         let Some(first) =
             fields(line).next().filter(|_| !is_fence(line)).or(is_row(look).then(|| Field::new(0, line)))
         else {
+            self.doubt = self.doubt.take().or_else(|| doubt::about_heading(line));
+            if is_a_row_of_hashes(line) {
+                entries.push_back(Entry::refusal(
+                    number,
+                    "a line that starts with `#` is a comment; as a mark it needs `--blocked '#'`",
+                ));
+            }
             let count =
                 |bracket| line.iter().filter(|&&byte| byte == bracket && !line.contains(&b'#')).count();
             self.brackets = (self.brackets + count(b'[')).saturating_sub(count(b']'));
@@ -118,7 +133,7 @@ impl Recogniser {
                     vec![b'['; brackets - line[..first.offset].iter().filter(|&&byte| byte == b'[').count()];
                 self.release(self.held.len(), dialect, entries);
                 return Some(Decision { kind: Kind::Lists, lines: vec![(number, opened)], doubt: None });
-            } else if let Some(start) = self.start_of_grid(look) {
+            } else if let Some(start) = self.start_of_grid(line, look) {
                 return Some(self.grid_from(start, dialect, entries));
             } else if look != Look::Other && self.held.len() < MOST_HELD {
                 self.held.push((number, line.to_vec(), look));
@@ -194,10 +209,12 @@ impl Recogniser {
         }
     }
 
-    /// The first row of the grid, among the lines held, if a line like this is its second.
-    fn start_of_grid(&self, look: Look) -> Option<usize> {
+    /// The first row of the grid, among the lines held, if this line is a later one. Dashes may underline a heading.
+    fn start_of_grid(&self, line: &[u8], look: Look) -> Option<usize> {
         let last = self.held.iter().rposition(|(_, line, look)| !line.is_empty() && *look != Look::Rule)?;
-        (is_row(look) && is_row(self.held[last].2)).then_some(last)
+        let alike = self.held[..last].iter().rev().take_while(|&&(.., look)| is_row(look)).count();
+        let may_underline = self.headings > 0 && line.iter().all(|&mark| mark == b'-');
+        (is_row(look) && is_row(self.held[last].2) && !may_underline).then_some(last - alike)
     }
 
     fn grid_from(&mut self, row: usize, dialect: &Dialect, entries: &mut Entries) -> Decision {
@@ -237,7 +254,7 @@ impl Recogniser {
             {
                 (Syntax::Answers, None)
             }
-            _ => (Syntax::Lines, doubt::about_first_line(line, is_valid)),
+            _ => (Syntax::Lines, self.doubt.take().or_else(|| doubt::about_first_line(line, is_valid))),
         };
         Decision { kind: Kind::OneALine(syntax), lines, doubt }
     }
@@ -261,6 +278,7 @@ impl Recogniser {
             && lines::is_heading(line, dialect)
         {
             self.headings += 1;
+            self.doubt = self.doubt.take().or_else(|| doubt::about_heading(line));
             entries.push_back(Entry::new(number, Item::Heading));
         } else {
             Syntax::Lines.push_line(line, number, dialect, entries);

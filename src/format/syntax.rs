@@ -81,6 +81,9 @@ impl Syntax {
         // The line, and its queens.
         let _room = meter.claim(3 * line.len())?;
         match self {
+            Self::Lines | Self::Rows(_) if is_several_lists(line) => {
+                Err(Flaw::new(0, "these are several lists; each board needs a line of its own"))
+            }
             Self::Answers => answers::read(line, dialect.origin, meter, board),
             Self::Rows(origin) => rows::read(line, origin, meter, board),
             Self::Fen => fen::read(line, meter, board),
@@ -89,4 +92,14 @@ impl Syntax {
             }),
         }
     }
+}
+
+/// Such as `[[8, 1, 1], [4, 1, 2]]`, whose numbers must not run together. A list of pairs is no such thing.
+fn is_several_lists(line: &[u8]) -> bool {
+    let Some(end) = line.starts_with(b"[[").then(|| memchr::memchr(b']', line)).flatten() else {
+        return false;
+    };
+    !line[2..end].contains(&b'[')
+        && fields::fields(&line[..end]).nth(2).is_some()
+        && fields::fields(&line[end..]).next().is_some()
 }

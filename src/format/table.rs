@@ -9,6 +9,7 @@ use super::doubt::{Doubt, FROM_ZERO};
 use super::fields::{Field, fields, is_empty};
 use super::lines;
 use super::record::{Entries, Entry, Flaw, Item, quoted};
+use super::syntax::Syntax;
 use crate::board::{Board, Origin};
 
 /// A quoted cell may go on for so many bytes. Then its quote is taken to be a stray one.
@@ -30,13 +31,16 @@ impl Name {
         let text = String::from_utf8_lossy(cell).to_lowercase();
         let (word, number): (String, String) =
             text.chars().filter(|c| c.is_alphanumeric()).partition(|c| c.is_alphabetic());
-        let bare =
-            ["queen", "board", "q"].iter().find_map(|prefix| word.strip_prefix(prefix)).unwrap_or(&word);
+        let bare = ["queen", "given", "board", "q"]
+            .iter()
+            .find_map(|prefix| word.strip_prefix(prefix))
+            .unwrap_or(&word);
+        let bare = ["index", "ofqueen"].iter().find_map(|suffix| bare.strip_suffix(suffix)).unwrap_or(bare);
         match bare {
             "n" | "size" if number.is_empty() => Self::Size,
             "id" if number.is_empty() => Self::Id,
-            "col" | "column" | "c" | "x" => Self::Column(number),
-            "row" | "r" | "y" => Self::Row(number),
+            "col" | "cols" | "column" | "columns" | "c" | "x" => Self::Column(number),
+            "row" | "rows" | "r" | "y" => Self::Row(number),
             _ if word.is_empty() && number.is_empty() => Self::Unnamed,
             _ => Self::Other,
         }
@@ -82,9 +86,8 @@ impl Cutter {
 
 pub(super) struct TableReader {
     cutter: Cutter,
-    /// Or why the header cannot be followed.
-    layout: Result<Layout, &'static str>,
-    pub doubt: Option<Doubt>,
+    layout: Layout,
+    doubt: Option<Doubt>,
     /// A row with an open quote, and its line.
     unfinished: Option<(u64, Vec<u8>)>,
 }
@@ -95,10 +98,13 @@ struct Layout {
     id: Option<usize>,
     /// The places of each queen's column and row.
     queens: Vec<(usize, usize)>,
+    /// Whether it starts as `lines` does. Then a row that does not fit it is read as one of those.
+    is_in_order: bool,
 }
 
 impl TableReader {
-    /// The reader for the rows below a header. `None` if the line is no header, or names just what `lines` reads.
+    /// The reader for the rows below a header. `None` if the line is no header that can be followed, or names just
+    /// what `lines` reads.
     pub fn below(line: &[u8]) -> Option<Self> {
         let delimiter = [b'\t', b';', b',', b'|'].into_iter().filter(|delimiter| line.contains(delimiter));
         let delimiter =
@@ -119,28 +125,28 @@ impl TableReader {
         }
         let (sizes, ids, others) = (places(&Name::Size), places(&Name::Id), places(&Name::Other));
         let size = *sizes.first()?;
-        let is_in_order = size == 0
-            && is_paired
-            && queens.iter().copied().eq((0..queens.len()).map(|i| (2 * i + 1, 2 * i + 2)));
-        // Words may be all in one cell, as in `n,queens`, or be a sentence.
-        let is_prose =
-            !others.is_empty() && is_paired && (queens.is_empty() || is_in_order && delimiter.is_none());
-        if is_prose || is_in_order && names.len() == 1 + 2 * queens.len() {
+        let is_in_order =
+            size == 0 && queens.iter().copied().eq((0..queens.len()).map(|i| (2 * i + 1, 2 * i + 2)));
+        // The queens may be all in one cell, as in `n,queens`, and the words may be a sentence.
+        let is_prose = !others.is_empty()
+            && if queens.is_empty() {
+                size == 0 || ids.is_empty()
+            } else {
+                delimiter.is_none() && queens.iter().all(|&(column, row)| size < column && column < row)
+            };
+        let is_lines = is_in_order && names.len() == 1 + 2 * queens.len() && delimiter != Some(b'|');
+        if is_prose || is_lines || !is_paired || sizes.len().max(ids.len()) > 1 {
             return None;
         }
         let ignored: Vec<String> =
             others.iter().take(8).map(|&place| quoted(cutter.cells[place].trim_ascii())).collect();
-        let layout = match (is_paired, sizes.len().max(ids.len())) {
-            (false, _) => Err("the header does not have a column and a row for each queen"),
-            (_, 2..) => Err("the header has the size or the id twice"),
-            _ => Ok(Layout { width: names.len(), size, id: ids.first().copied(), queens }),
-        };
+        let layout = Layout { width: names.len(), size, id: ids.first().copied(), queens, is_in_order };
         let doubt = (!ignored.is_empty()).then(|| Doubt::IgnoredColumns(ignored.join(", ")));
         Some(Self { cutter, layout, doubt, unfinished: None })
     }
 
     pub fn push_line(&mut self, line: &[u8], number: u64, dialect: &Dialect, entries: &mut Entries) {
-        let is_rule = line.contains(&b'|') && line.iter().all(|byte| b"|-: ".contains(byte));
+        let is_rule = line.contains(&b'-') && line.iter().all(|byte| b"|-: ".contains(byte));
         let (number, text) = match self.unfinished.take() {
             Some((number, start)) => (number, [&start, &b"\n"[..], line].concat()),
             None if is_empty(line) || is_rule => return,
@@ -154,15 +160,17 @@ impl TableReader {
             }
             return;
         }
-        let cells = &self.cutter.cells;
-        let layout = self.layout.as_ref().map_err(|cause| Flaw::new(0, cause));
-        let id = layout.as_ref().ok().and_then(|layout| cells.get(layout.id?)).map(<[u8]>::trim_ascii);
+        let (cells, layout) = (&self.cutter.cells, &self.layout);
+        if layout.is_in_order && (layout.is_exceeded_by(cells) || cells.len() == 1) {
+            return Syntax::Lines.push_line(&text, number, dialect, entries);
+        }
+        let id = layout.id.and_then(|place| cells.get(place)).map(<[u8]>::trim_ascii);
         let id = id.map(|id| serde_json::Value::from(String::from_utf8_lossy(id)).to_string());
         let is_total = |cell: &[u8]| {
             [&b"total"[..], b"sum"].iter().any(|word| cell.trim_ascii().eq_ignore_ascii_case(word))
         };
         let doubt = self.doubt.take().or(cells.iter().any(is_total).then_some(Doubt::Total));
-        let board = layout.and_then(|layout| layout.board(cells, dialect.origin));
+        let board = layout.board(cells, dialect.origin);
         entries.push_back(Entry::read(number, &text, board.map(Item::Board)).with_id(id).with_doubt(doubt));
     }
 
@@ -173,8 +181,12 @@ impl TableReader {
 }
 
 impl Layout {
+    fn is_exceeded_by(&self, cells: &ByteRecord) -> bool {
+        cells.iter().skip(self.width).any(|cell| fields(cell).next().is_some())
+    }
+
     fn board(&self, cells: &ByteRecord, origin: Origin) -> Result<Board, Flaw> {
-        if cells.iter().skip(self.width).any(|cell| fields(cell).next().is_some()) {
+        if self.is_exceeded_by(cells) {
             return Err(Flaw::new(
                 0,
                 format_args!("this row has more cells than the header's {}", self.width),

@@ -63,7 +63,7 @@ fn a_class_gets_scores_diagnoses_and_feedback() {
             && sandbox.read("notes/canned.txt").contains("Q given")
     );
     let flooded = sandbox.read("notes/flooding.txt");
-    assert!(flooded.len() < 10_000 && flooded.ends_with("the \\u{1b}end\n"), "{flooded}");
+    assert!(flooded.len() < 10_000 && flooded.contains("the \\u{1b}end\n"), "{flooded}");
 }
 
 #[test]

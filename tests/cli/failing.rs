@@ -45,7 +45,8 @@ fn a_file_system_without_locks_is_named() {
 #[test]
 fn threads_that_cannot_start_cause_no_panic() {
     let sandbox = sandbox();
-    sandbox.refused(&failing("threads", "in.txt"), "cannot start the threads");
+    sandbox.refused(&failing("threads", "in.txt --threads 2"), "cannot start the threads");
+    assert_eq!(sandbox.out(&failing("threads", "count 13")), "73712\n");
     let report = sandbox.run(&failing("threads", "export 15 --check"), 1).out;
     assert!(report.contains("queens15.txt: wrong: the file is missing"));
 }
@@ -53,6 +54,8 @@ fn threads_that_cannot_start_cause_no_panic() {
 #[test]
 fn a_panic_in_a_worker_is_an_internal_error() {
     let sandbox = sandbox();
+    // Large enough to be worth the threads.
+    sandbox.write("in.txt", "12\n");
     sandbox.refused(&failing("clock", "in.txt out.txt --threads 2"), "in.txt: internal error at line 1");
     sandbox.refused(
         &failing("clock", "count 25 --threads 2 --timeout 1h"),

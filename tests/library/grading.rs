@@ -26,6 +26,7 @@ fn an_answer_is_scored_in_any_form() {
     let (mut solver, board) = (Solver::new(), Board::with_queens(4, [(1, 2)]).unwrap());
     let right = [
         "2413",
+        "**Answer:** `[2, 4, 1, 3]`.",
         "1302",
         "[1, 3, 0, 2].",
         "**2 4 1 3**",
@@ -50,6 +51,8 @@ fn an_answer_is_scored_in_any_form() {
         "[2, 4, 1, None]",
         "2 4 0 3",
         "2 4 1 5",
+        r#"{"n": 5, "rows": [2, 4, 1, 3]}"#,
+        r#"{"queens": [[1, 2]], "solution": null}"#,
         "a2 b4 c1 c3",
         "No solution.",
         "Q\n",
@@ -99,6 +102,9 @@ fn no_answer_shifts_another() {
         (format!("{GRID}\n\n{GRID}{GRID}\nNo Solution\n\n"), "rrrw"),
         (format!("No Solution\n\nNo Solution\n\n{GRID}\n2413"), "wwrr"),
         ("No Solution\n\nNo Solution\n2413".into(), "wmwr"),
+        ("0 0 0 0\n".repeat(4) + "2413", "wwww+"),
+        (format!("0 1 0 0\n0 0 0 1\n1 0 0 0\n\n{GRID}....\n\n{GRID}"), "wgrm"),
+        ("```\n2413\n```\n\n```\n```\n\n```\n2413\n```\n...\n...".into(), "rmrg+"),
         (format!("```\n{GRID}```\n\n```\n{GRID}```\n...\n2413"), "rrgr"),
         ("[2, 4, 1\n1 1 1 1\n1 1 1 1\n[\n  2,\n  4,\n  1,\n  3\n]\n2413".into(), "wwwr+"),
         ("0 1 0 0\n0 0 0 1\n1 0 0 0\n0 0 1 0\n2 . . .\n2 . . .\n2413".into(), "rwwr"),

@@ -138,8 +138,8 @@ impl Line {
         if is_comment || is_fence(line) || is_title(line) {
             return Self::Empty;
         }
-        if solid.clone().any(|(.., mark)| mark == Mark::Rule)
-            && solid.all(|(.., mark)| matches!(mark, Mark::Rule | Mark::Dash | Mark::Wall))
+        if solid.clone().all(|(.., mark)| matches!(mark, Mark::Rule | Mark::Dash | Mark::Wall))
+            && solid.any(|(.., mark)| mark == Mark::Rule)
         {
             return Self::Rule;
         }
@@ -226,7 +226,12 @@ impl Row {
             let digits = fields(line).flat_map(|field| [b'0' + u8::from(field.integer() == Some(1)), b' ']);
             return Self::read_marks(&digits.collect::<Vec<u8>>(), marks);
         }
-        Self::read_marks(line, marks)
+        let mut row = Self::read_marks(line, marks);
+        // A spreadsheet saves its empty cells as nothing, which would leave one mark to pass for a whole board.
+        if row.width == 1 && line.iter().filter(|byte| b",;\t".contains(byte)).nth(1).is_some() {
+            row.flaw.get_or_insert(Flaw::new(0, "each empty cell of a grid needs a mark, such as `.`"));
+        }
+        row
     }
 
     pub fn read_marks(line: &[u8], marks: &Marks) -> Self {

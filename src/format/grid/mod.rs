@@ -39,8 +39,11 @@ pub(super) fn look(line: &[u8], dialect: &Dialect) -> Look {
         Line::Labels { .. } => Look::Labels,
         Line::Row(row) => {
             let dots = line.iter().filter(|byte| b".-_".contains(byte)).count();
-            let is_marks =
-                row.flaw.is_none() || !row.is_prose && row.width > 2 && 2 * dots > row.width as usize;
+            let is_marks = row.flaw.is_none()
+                || !row.is_prose
+                    && row.width > 2
+                    && (2 * dots > row.width as usize || row.queens.len() == 1 && row.digits == 0)
+                || !row.is_prose && row.width == 1 && !row.queens.is_empty();
             let is_labelled = row.ends.iter().flatten().any(|end| end.flaw.is_some());
             let is_numbers = row.digits == row.width;
             if is_marks { Look::Row { width: row.width, is_numbers, is_labelled } } else { Look::Other }

@@ -1,8 +1,8 @@
 //! What the text of an answer says.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::board::{Board, Origin, Placement, Square};
@@ -25,11 +25,14 @@ pub(crate) enum Claim {
 
 impl Claim {
     /// As the assignment spells it, or in this program's JSON.
-    pub(super) fn strict(text: &[u8], dialect: &Dialect) -> Self {
+    pub(super) fn strict(text: &[u8], size: u32, dialect: &Dialect) -> Self {
         let item = if text.is_empty() {
             return Self::Missing;
         } else if text.starts_with(b"{") {
-            json::read(1, Ok(text), dialect).item
+            match json::read(1, Ok(text), dialect).item {
+                Item::Word(word) => return inside_object(text, size).err().unwrap_or(Self::Word(word)),
+                item => item,
+            }
         } else if let Some(word) = dialect.word(text) {
             Item::Word(word)
         } else {
@@ -52,7 +55,7 @@ impl Claim {
 
     /// In any form that a board may have, from 0 or from 1.
     pub fn lenient(text: &[u8], size: u32, dialect: &Dialect) -> Self {
-        let inner = match bare(text).starts_with(b"{").then(|| inside_object(bare(text))) {
+        let inner = match bare(text).starts_with(b"{").then(|| inside_object(bare(text), size)) {
             Some(Err(claim)) => return claim,
             Some(Ok(inner)) => Some(inner),
             None => None,
@@ -127,44 +130,50 @@ fn bare(text: &[u8]) -> &[u8] {
         return text[opening + fence.len() + 1..closing].trim_ascii_end();
     }
     let mut inner = text.trim_ascii();
-    for label in [&b"answer:"[..], b"solution:"] {
-        if inner.get(..label.len()).is_some_and(|start| start.eq_ignore_ascii_case(label)) {
-            inner = inner[label.len()..].trim_ascii();
+    if inner.contains(&b'\n') {
+        // The labels of a grid keep their margin.
+        return if inner.starts_with(b"{") { inner } else { text };
+    }
+    let is_markup = |byte: &u8| b"*`$ ".contains(byte);
+    for label in [&b""[..], b"answer:", b"solution:", b""] {
+        if inner.iter().any(u8::is_ascii_alphanumeric)
+            && inner.get(..label.len()).is_some_and(|start| start.eq_ignore_ascii_case(label))
+        {
+            inner = &inner[label.len()..];
+            inner = &inner[inner.iter().take_while(|byte| is_markup(byte)).count()..];
         }
     }
-    for mark in [&b"**"[..], b"`", b"$"] {
-        let unmarked = inner.strip_prefix(mark).and_then(|rest| rest.strip_suffix(mark));
-        inner = unmarked
-            .filter(|rest| !rest.contains(&b'\n') && rest.iter().any(u8::is_ascii_alphanumeric))
-            .unwrap_or(inner);
-    }
-    // The labels of a grid keep their margin.
-    if inner.len() == text.trim_ascii().len() && inner.contains(&b'\n') && !inner.starts_with(b"{") {
-        text
-    } else {
-        inner
-    }
+    let unstopped = inner
+        .strip_suffix(b".")
+        .filter(|rest| rest.last().is_some_and(|last| b"*`$".contains(last)))
+        .unwrap_or(inner);
+    let markup = unstopped.iter().rev().take_while(|byte| is_markup(byte)).count();
+    if inner.iter().any(u8::is_ascii_alphanumeric) { &unstopped[..unstopped.len() - markup] } else { inner }
 }
 
 /// The text of the answer in a JSON object, or what the object says without one.
-fn inside_object(text: &[u8]) -> Result<String, Claim> {
-    type Value = Option<Box<RawValue>>;
-    #[derive(Deserialize)]
-    struct Object {
-        answer: Value,
-        solution: Value,
-        rows: Value,
-        queens: Value,
-        status: Option<String>,
-    }
-    let object: Object =
+fn inside_object(text: &[u8], size: u32) -> Result<String, Claim> {
+    let object: BTreeMap<String, &RawValue> =
         serde_json::from_slice(text).map_err(|error| Claim::Garbled(crate::format::printable(error)))?;
-    match (object.status.as_deref(), object.answer.or(object.solution).or(object.rows).or(object.queens)) {
+    let value = |key: &str| {
+        object
+            .get(key)
+            .map(|value| serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().to_owned()))
+    };
+    let said = value("n").and_then(|said| Field::new(0, said.as_bytes()).integer());
+    if let Some(said) = said.filter(|&said| said != i64::from(size)) {
+        return Err(Claim::Misshapen(format!("the answer has size {said}, and the board size {size}")));
+    }
+    let answer =
+        ["answer", "solution", "rows", "queens"].into_iter().find_map(|key| Some((key, value(key)?)));
+    match (value("status").as_deref(), answer) {
         (Some("unsolvable"), _) => Err(Claim::Word(Word::NoSolution)),
         (Some("unknown"), _) => Err(Claim::Word(Word::Unknown)),
         (Some("invalid"), _) => Err(Claim::Word(Word::InvalidInput)),
-        (_, Some(value)) => Ok(serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().to_owned())),
-        (_, None) => Err(Claim::Missing),
+        // As `generate` writes it.
+        (_, Some(("solution", null))) if null == "null" => Err(Claim::Word(Word::NoSolution)),
+        (_, Some((_, answer))) if answer != "null" => Ok(answer),
+        _ => Err(Claim::Missing),
     }
 }
 

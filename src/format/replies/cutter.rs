@@ -37,6 +37,7 @@ pub(super) struct Cutter<'a> {
     is_array: bool,
     /// Whether the last placement was a grid, so that an empty line follows each answer.
     is_grids: Option<bool>,
+    is_in_a_fence: bool,
     /// An empty line was skipped.
     pub has_gaps: bool,
 }
@@ -69,6 +70,7 @@ impl<'a> Cutter<'a> {
             objects,
             is_array: false,
             is_grids: None,
+            is_in_a_fence: false,
             has_gaps: false,
         }
     }
@@ -167,7 +169,10 @@ impl<'a> Cutter<'a> {
             self.ready.push_back(missing);
             return Ok(());
         }
-        if is_fence(line) || !starts_grid && line.trim_ascii_start().starts_with(b"#") {
+        if is_fence(line) {
+            return self.pass_fence();
+        }
+        if !starts_grid && line.trim_ascii_start().starts_with(b"#") {
             self.join(1);
             return Ok(());
         }
@@ -186,6 +191,21 @@ impl<'a> Cutter<'a> {
         let cut = self.join(lines);
         self.ready.push_back(cut);
         self.skip_separators()
+    }
+
+    /// An empty block is a missing answer, and empty lines between blocks are none.
+    fn pass_fence(&mut self) -> io::Result<()> {
+        let fence = self.join(1);
+        self.is_in_a_fence = !self.is_in_a_fence;
+        let mut blanks = 0;
+        while self.peek(blanks)?.is_some_and(is_blank) {
+            blanks += 1;
+        }
+        if self.peek(blanks)?.is_some_and(is_fence) {
+            self.ahead.drain(..blanks);
+            self.ready.extend(self.is_in_a_fence.then_some(Cut { text: Vec::new(), ..fence }));
+        }
+        Ok(())
     }
 
     /// How many lines the next answer takes, if it opens a list that later lines go on with and close.
@@ -209,24 +229,29 @@ impl<'a> Cutter<'a> {
         let (dialect, mut looks) = (Arc::clone(&self.dialect), Vec::new());
         while let Some(look) = self.peek(looks.len())?.map(|line| grid::look(line, &dialect)) {
             let follows_labels = looks.contains(&Look::Labels);
+            let is_whole = matches!(looks[..], [Look::Row { width, is_labelled: false, .. }, ..] if width as usize == looks.len());
             if look == Look::Other
+                || is_whole && matches!(look, Look::Row { is_labelled: true, .. })
                 || !follows_labels && !is_of_a_grid(&self.ahead[looks.len()].text, &dialect)
             {
                 break;
             }
             looks.push(look);
             // Plain grids need nothing between them.
-            if matches!(look, Look::Row { width, is_labelled: false, .. } if width as usize == looks.len())
+            if matches!(look, Look::Row { width, is_labelled: false, .. } if 2 * width as usize == looks.len())
                 && looks.iter().all(|other| *other == look)
             {
-                return Ok(Some(looks.len()));
+                looks.truncate(looks.len() / 2);
+                break;
             }
         }
-        let is_marks =
-            looks.iter().all(|look| matches!(look, Look::Row { is_numbers: false, is_labelled: false, .. }));
-        let text =
-            self.ahead.iter().take(looks.len()).map(|cut| &cut.text[..]).collect::<Vec<_>>().join(&b'\n');
-        Ok((looks.len() > 1 && (is_marks || Claim::is_a_board(&text, &dialect))).then_some(looks.len()))
+        let lines: Vec<&[u8]> = self.ahead.iter().take(looks.len()).map(|cut| &cut.text[..]).collect();
+        let text = lines.join(&b'\n');
+        // A grid of the wrong shape is still one answer. But lines of `...` or of one digit may each stand for one.
+        let is_plain = looks.iter().all(|look| matches!(look, Look::Row { is_labelled: false, .. }));
+        let is_varied = lines.iter().any(|line| *line != lines[0]);
+        let is_grid = if is_plain { is_varied || text == b"Q" } else { Claim::is_a_board(&text, &dialect) };
+        Ok(is_grid.then_some(looks.len()))
     }
 
     /// Passes over the empty lines that only part grids. This program writes one after a word among grids too.
@@ -246,12 +271,11 @@ impl<'a> Cutter<'a> {
         }
         if self.is_grids == Some(true) {
             let mut between = 0;
-            while self.peek(between)?.is_some_and(|line| is_blank(line) || is_fence(line)) {
+            while self.peek(between)?.is_some_and(is_blank) {
                 between += 1;
             }
-            let first_blank = self.ahead.iter().take(between).position(|cut| is_blank(&cut.text));
             let is_before_a_grid = self.peek(between)?.is_some_and(|line| is_of_a_grid(line, &dialect));
-            self.ahead.drain(..if is_before_a_grid { between } else { first_blank.map_or(0, |at| at + 1) });
+            self.ahead.drain(..if is_before_a_grid { between } else { between.min(1) });
         }
         Ok(())
     }

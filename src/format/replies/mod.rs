@@ -112,7 +112,7 @@ impl Reply<'_> {
         } else if dialect.is_lenient {
             Claim::lenient(text, size, dialect)
         } else {
-            Claim::strict(text, dialect)
+            Claim::strict(text, size, dialect)
         }
     }
 
