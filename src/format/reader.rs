@@ -219,7 +219,8 @@ impl<'a> Reader<'a> {
         Ok(extent)
     }
 
-    fn read_batch(&mut self) -> io::Result<Option<Batch>> {
+    /// The next records, without any answers to them.
+    pub(super) fn read_batch(&mut self) -> io::Result<Option<Batch>> {
         let (mut entries, mut weight) = (Entries::new(), 0);
         while entries.is_empty() && !matches!(self.state, State::Finished) {
             match self.text.next_passage()? {

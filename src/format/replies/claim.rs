@@ -91,7 +91,7 @@ impl Claim {
 
     fn of_any_format(text: &[u8], size: u32, dialect: &Dialect) -> Self {
         let (mut reader, mut claim) = (Reader::new(text).with(|own| own.clone_from(dialect)), None);
-        while let Ok(Some(mut batch)) = reader.next_batch() {
+        while let Ok(Some(mut batch)) = reader.read_batch() {
             while let Some(record) = batch.next_record() {
                 match (record.content, &claim) {
                     (Content::Heading, _) | (_, Some(Self::Garbled(_))) => {}
