@@ -66,9 +66,20 @@ def path_back_to(start: str, calls: Graph) -> list[str]:
     return path[::-1]
 
 
+def without_dead_ends(calls: Graph) -> Graph:
+    """Return the functions from which calls can go on for ever. Only those need a search."""
+    while True:
+        rest = {caller: callees & calls.keys() for caller, callees in calls.items()}
+        rest = {caller: callees for caller, callees in rest.items() if callees}
+        if len(rest) == len(calls):
+            return rest
+        calls = rest
+
+
 def find_cycle(modules: list[Path]) -> tuple[list[str], int]:
     """Return a cycle through one of the crate's functions, or nothing, and their number."""
     calls, names = read_calls(modules)
+    calls = without_dead_ends(calls)
     ours = [symbol for symbol, name in names.items() if OURS.search(name)]
     cycle = next(filter(None, (path_back_to(symbol, calls) for symbol in ours)), [])
     return [names[symbol] for symbol in cycle], len(ours)

@@ -352,19 +352,26 @@ impl<'a> Reader<'a> {
             State::Table(table) => table.push_line(line, number, dialect, entries),
             State::Csplib { text, .. } => match limit.check(text.len() + line.len(), "a parameter file") {
                 Ok(()) => text.extend(if is_fence(line) { &[] } else { line }.iter().chain(b"\n")),
-                Err(flaw) => self.refuse_line(flaw, entries),
+                Err(flaw) => {
+                    entries.push_back(Entry::read(number, b"", Err(flaw)));
+                    self.state = State::Finished;
+                }
             },
             State::Recognising(_) | State::Named(_) | State::Finished => {}
         }
     }
 
-    fn refuse_line(&mut self, flaw: Flaw, entries: &mut Entries) {
-        let error = flaw.on_line(self.line);
+    fn settle_by_what_is_held(&mut self, entries: &mut Entries) {
         if let State::Recognising(recogniser) = &mut self.state
             && let Some(decision) = recogniser.finish(&self.dialect, entries)
         {
             self.adopt(decision, None, entries);
         }
+    }
+
+    fn refuse_line(&mut self, flaw: Flaw, entries: &mut Entries) {
+        let error = flaw.on_line(self.line);
+        self.settle_by_what_is_held(entries);
         let dialect = &*self.dialect;
         match &mut self.state {
             State::Grid(grid) => grid.fail(error),
@@ -383,11 +390,7 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(&mut self, entries: &mut Entries) {
-        if let State::Recognising(recogniser) = &mut self.state
-            && let Some(decision) = recogniser.finish(&self.dialect, entries)
-        {
-            self.adopt(decision, None, entries);
-        }
+        self.settle_by_what_is_held(entries);
         let dialect = &*self.dialect;
         match std::mem::replace(&mut self.state, State::Finished) {
             State::Grid(mut grid) => grid.finish(dialect, entries),
