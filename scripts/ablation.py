@@ -75,7 +75,7 @@ def trials() -> list[tuple[str, str, str, str]]:
             "solve",
             as_json([scattered(100_000, empty, 1) for empty in (670, 690, 710)]),
         ),
-        ("weights", "tiles of side 3, size 320", "solve", scaled("tiles", 320)),
+        ("weights", "tiles of side 3, size 400", "solve", scaled("tiles", 400)),
         ("dives", "15 blocks of a fifth, sizes 40 to 96", "solve", as_json(fifths)),
         ("totals", "14 patterned boards", "solve", as_json([patterned(seed) for seed in range(14)])),
         ("scarce", "size 20,000, three columns on two rows", "solve", as_json([confined(20_000, 3, 2)])),
