@@ -71,7 +71,7 @@ impl Board {
         {
             return Err(Fault::Blocked(queen));
         }
-        if queens.len() < 2 || self.first_on_a_used_line(queens.clone()).is_none() {
+        if queens.len() < 2 || self.share_no_line(queens.clone()) {
             return Ok(());
         }
         // The repeat may be one square given twice, which is one queen.
@@ -83,6 +83,23 @@ impl Board {
         };
         let first = distinct.iter().find(|first| first.attacks(second));
         first.map_or(Ok(()), |&first| Err(Fault::Attack(first, second)))
+    }
+
+    fn share_no_line(&self, queens: impl Iterator<Item = Square>) -> bool {
+        if self.size > 32 {
+            return self.first_on_a_used_line(queens).is_none();
+        }
+        // Grading is bound by this loop, and up to here each family of diagonals fits one word.
+        let (mut used, mut repeats) = ([0u64; 3], 0);
+        for queen in queens {
+            let (column, row) = (queen.column - 1, queen.row - 1);
+            let lines = [1 << column | 1 << (32 + row), 1 << (column + row), 1 << (32 + column - row)];
+            for (used, line) in used.iter_mut().zip(lines) {
+                repeats |= *used & line;
+                *used |= line;
+            }
+        }
+        repeats == 0
     }
 
     fn first_on_a_used_line(&self, mut queens: impl Iterator<Item = Square>) -> Option<Square> {
@@ -104,5 +121,25 @@ impl Board {
             let lines = [column, n + row, 2 * n + column + row, 5 * n + column - row];
             lines.into_iter().any(|line| used.replace(line, true))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_queens_share_a_line_only_if_they_attack_on_both_sides_of_each_word_size() {
+        for size in [8, 32, 33, 64, 65] {
+            let board = Board::new(size).unwrap();
+            let lines = [1, 2, size / 2, size - 1, size];
+            let squares: Vec<Square> =
+                lines.iter().flat_map(|&column| lines.map(|row| Square { column, row })).collect();
+            for (a, b) in squares.iter().flat_map(|&a| squares.iter().map(move |&b| (a, b))) {
+                let (across, down) = (a.column.abs_diff(b.column), a.row.abs_diff(b.row));
+                let apart = across != 0 && down != 0 && across != down;
+                assert_eq!(board.share_no_line([a, b].into_iter()), apart, "{a} and {b} on {size}");
+            }
+        }
     }
 }
