@@ -26,6 +26,10 @@ const MAX_PIECES: usize = 4096;
 /// Past so much input in hand, more is read only if the memory is many times as large.
 const MUCH_INPUT: usize = 4 << 20;
 const ROOM_FOR_INPUT: u64 = 32;
+/// How many batches may be asked for at once, and how many may be asked for or waiting.
+const READ_AHEAD: (usize, usize) = (1, 2);
+/// Pairing boards with answers is a third of grading, so that reader must not sleep between batches.
+const PAIRED_READ_AHEAD: (usize, usize) = (3, 4);
 /// How soon the cancel flag is seen while nothing else happens.
 const PATIENCE: Duration = Duration::from_millis(50);
 
@@ -40,11 +44,17 @@ pub(super) fn run(
     let (sender, messages) = mpsc::channel();
     let (wanted, requests) = mpsc::channel();
     let reads = sender.clone();
-    let read =
-        move || requests.iter().try_for_each(|()| reads.send(Message::Read(super::read(&mut reader))).ok());
+    let read_ahead = if reader.has_replies() { PAIRED_READ_AHEAD } else { READ_AHEAD };
+    let read = move || {
+        requests.iter().try_for_each(|()| {
+            let batch = super::read(&mut reader);
+            let goes_on = matches!(batch, Ok(Some(_)));
+            reads.send(Message::Read(batch)).ok().filter(|()| goes_on)
+        })
+    };
     // Never joined: it may be blocked on input that nobody will type.
     threads::detach(read).map_err(|error| Error::Refused(format!("cannot start a thread: {error}")))?;
-    let mut scheduler = Scheduler::new(job, sender, wanted);
+    let mut scheduler = Scheduler::new(job, sender, wanted, read_ahead);
     scheduler.pieces.push_back(Piece::Waiting(first));
     threads::scope(|scope| {
         let ended = threads::guarded(|| scheduler.run(scope, &messages, sink));
@@ -87,11 +97,12 @@ struct Scheduler<J> {
     sender: Sender<Message<J>>,
     /// Asks the reader for a batch; `None` once the input has ended.
     wanted: Option<Sender<()>>,
-    reading: bool,
+    requested: usize,
+    read_ahead: (usize, usize),
 }
 
 impl<J: Job> Scheduler<J> {
-    fn new(job: &J, sender: Sender<Message<J>>, wanted: Sender<()>) -> Self {
+    fn new(job: &J, sender: Sender<Message<J>>, wanted: Sender<()>, read_ahead: (usize, usize)) -> Self {
         Self {
             pieces: VecDeque::new(),
             grain: 1,
@@ -102,7 +113,8 @@ impl<J: Job> Scheduler<J> {
             spare_buffers: Vec::new(),
             sender,
             wanted: Some(wanted),
-            reading: false,
+            requested: 0,
+            read_ahead,
         }
     }
 
@@ -136,7 +148,7 @@ impl<J: Job> Scheduler<J> {
             }
             match threads::receive(messages, PATIENCE) {
                 Some(Message::Read(batch)) => {
-                    self.reading = false;
+                    self.requested -= 1;
                     match batch? {
                         Some(batch) => self.pieces.push_back(Piece::Waiting(batch)),
                         None => self.wanted = None,
@@ -161,8 +173,12 @@ impl<J: Job> Scheduler<J> {
             return;
         }
         let waiting = self.pieces.iter().filter(|piece| matches!(piece, Piece::Waiting(_))).count();
-        if let Some(wanted) = self.wanted.as_ref().filter(|_| !self.reading && waiting < 2) {
-            self.reading = wanted.send(()).is_ok();
+        let (at_once, in_all) = self.read_ahead;
+        while self.requested < at_once
+            && waiting + self.requested < in_all
+            && self.wanted.as_ref().is_some_and(|wanted| wanted.send(()).is_ok())
+        {
+            self.requested += 1;
         }
     }
 

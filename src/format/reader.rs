@@ -152,6 +152,10 @@ impl<'a> Reader<'a> {
         self
     }
 
+    pub(crate) fn has_replies(&self) -> bool {
+        self.replies.is_some()
+    }
+
     /// The next records, or `None` at the end. It waits only if it has no whole record.
     pub fn next_batch(&mut self) -> io::Result<Option<Batch>> {
         let batch = self.ahead.pop_front().map_or_else(|| self.read_batch(), |batch| Ok(Some(batch)))?;
