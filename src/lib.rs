@@ -61,7 +61,7 @@ pub use grade::{Score, Verdict, check_export, exam};
 #[doc(no_inline)]
 pub use parts::{Counter, Express, Plan};
 pub use proof::{Proof, Weights};
-pub use runtime::{Effort, Stopped};
+pub use runtime::{Cause, Effort, Stopped};
 pub use solve::{Completions, ProveError, Solver};
 
 /// The mechanisms below [`batch::Run`] and [`LongCount`], for loops and schedulers of your own.

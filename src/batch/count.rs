@@ -53,7 +53,7 @@ impl Job for Counting {
         let count = if self.fundamental { Solver::count_fundamental_up_to } else { Solver::count_up_to };
         match count(solver, board, *limit) {
             Ok(count) => writer.count(&mut draft.answers.text, record.line, board, count),
-            Err(CountError::Stopped(_)) => draft.write_unknown(solver, writer, record.line, board)?,
+            Err(CountError::Stopped(stopped)) => draft.write_unknown(stopped, writer, record.line, board)?,
             Err(refusal) => {
                 draft.write_refusal(writer, record.line, &refusal.to_string());
                 return Ok(());

@@ -3,7 +3,6 @@ use super::{Draft, Error, Job, Run, Selection, Summary};
 use crate::board::Board;
 use crate::count::CountError;
 use crate::format::{Extent, Record, Style, Writer};
-use crate::runtime::Stopwatch;
 use crate::solve::small::suits_vector_search;
 use crate::solve::{Completions, Solver};
 
@@ -64,14 +63,17 @@ impl Listing {
         } else {
             self.solver.completions(board)
         };
-        let (mut listed, mut since_flush) = (0, Stopwatch::start());
+        let (mut listed, mut since_flush) = (0, self.solver.clock().stopwatch());
         while listed < limit.unwrap_or(u128::MAX)
             && let Some(found) = completions.next()
         {
-            let Ok(placement) = found else {
-                draft.write_unknown(&self.solver, &self.writer, record.line, board)?;
-                self.writer.id(&mut draft.answers.text, &record);
-                break;
+            let placement = match found {
+                Ok(placement) => placement,
+                Err(stopped) => {
+                    draft.write_unknown(stopped, &self.writer, record.line, board)?;
+                    self.writer.id(&mut draft.answers.text, &record);
+                    break;
+                }
             };
             self.writer.placement(&mut draft.answers.text, record.line, board, &placement);
             self.writer.id(&mut draft.answers.text, &record);
@@ -80,7 +82,7 @@ impl Listing {
             // Past the small sizes the next completion may be long in coming.
             if !suits_vector_search(board) && (listed <= EAGER || since_flush.elapsed() > TIME_SLICE) {
                 draft.flush()?;
-                since_flush = Stopwatch::start();
+                since_flush = self.solver.clock().stopwatch();
             }
             draft.spill()?;
         }

@@ -17,7 +17,7 @@ use std::time::Duration;
 use super::Error;
 use super::task::{Answers, FULL_BUFFER, Job, Sink, TIME_SLICE, answer_some};
 use crate::format::{Batch, Reader};
-use crate::runtime::{Stopwatch, Watch, threads};
+use crate::runtime::{Clock, Watch, threads};
 
 /// While this much waits for an earlier answer, only the task that it waits for is started.
 const MAX_UNWRITTEN: usize = 24 << 20;
@@ -200,7 +200,7 @@ impl<J: Job> Scheduler<J> {
                 // Onto this thread's stack: on the heap they would share cache lines with another task's.
                 let mut task = task;
                 let timed = threads::guarded(|| {
-                    let stopwatch = Stopwatch::start();
+                    let stopwatch = Clock::default().stopwatch();
                     (answer_some(&mut task.job, &mut task.batch, buffer, None), stopwatch.elapsed())
                 });
                 let (answers, took) =

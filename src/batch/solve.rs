@@ -4,7 +4,7 @@ use super::express::Express;
 use super::{Draft, Error, Event, Job, Run, Summary};
 use crate::board::Answer;
 use crate::format::{Batch, Record, Writer};
-use crate::runtime::Claim;
+use crate::runtime::Reservation;
 use crate::solve::Solver;
 
 impl Run<'_> {
@@ -37,17 +37,17 @@ struct Solving {
 impl Solving {
     /// The answer, or `Unknown` if there is no memory for its text.
     #[cold]
-    fn make_room(&self, answer: Answer, text: &mut Vec<u8>) -> Answer {
+    fn make_room(&mut self, answer: Answer, text: &mut Vec<u8>) -> Answer {
         let Answer::Solved(placement) = &answer else {
             return answer;
         };
         let (bytes, mut watch) = (self.writer.most_bytes(placement.size()), self.solver.watch());
         watch.start(None);
-        let room = Claim::new(bytes as u64 + 4 * u64::from(placement.size()), &watch);
-        room.map_or(Answer::Unknown, |_room| {
-            text.reserve_exact(bytes);
-            answer
-        })
+        match Reservation::new(bytes as u64 + 4 * u64::from(placement.size()), &watch) {
+            Ok(_room) => text.reserve_exact(bytes),
+            Err(stopped) => return self.solver.unknown(stopped),
+        }
+        answer
     }
 }
 
@@ -86,8 +86,8 @@ impl Job for Solving {
         };
         let answer =
             if board.size() > LARGE { self.make_room(answer, &mut draft.answers.text) } else { answer };
-        if matches!(answer, Answer::Unknown) {
-            draft.stopped(&self.solver, record.line)?;
+        if let (Answer::Unknown, Some(stopped)) = (&answer, self.solver.last_stop()) {
+            draft.stopped(stopped, record.line)?;
             let proved = self.solver.take_proved_queens();
             draft.answers.events.extend((!proved.is_empty()).then_some(Event::Proved(record.line, proved)));
         }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::{Error, Event, Summary};
 use crate::board::{Answer, Board};
 use crate::format::{Batch, Content, Doubt, ParseError, Record, Style, Writer};
-use crate::runtime::{Shortage, Stopwatch, Watch, threads};
+use crate::runtime::{Cause, Clock, Stopped, Watch, threads};
 use crate::solve::Solver;
 use crate::solve::small::suits_vector_search;
 
@@ -125,13 +125,12 @@ impl Draft<'_, '_> {
     }
 
     /// Takes note of a board on which the solver was stopped. Only its limits make that an answer.
-    pub fn stopped(&mut self, solver: &Solver, line: u64) -> Result<(), Error> {
-        if solver.is_cancelled() {
-            return Err(Error::Cancelled);
+    pub fn stopped(&mut self, stopped: Stopped, line: u64) -> Result<(), Error> {
+        match stopped.cause() {
+            Cause::Cancelled => return Err(Error::Cancelled),
+            Cause::Memory => self.answers.events.push(Event::Abandoned(line, stopped.to_string())),
+            Cause::Time | Cause::Work => {}
         }
-        self.answers
-            .events
-            .extend(Shortage::take().map(|shortage| Event::Abandoned(line, shortage.to_string())));
         self.answers.summary.unknown += 1;
         Ok(())
     }
@@ -140,12 +139,12 @@ impl Draft<'_, '_> {
     #[cold]
     pub fn write_unknown(
         &mut self,
-        solver: &Solver,
+        stopped: Stopped,
         writer: &Writer,
         line: u64,
         board: &Board,
     ) -> Result<(), Error> {
-        self.stopped(solver, line)?;
+        self.stopped(stopped, line)?;
         writer.answer(&mut self.answers.text, line, board, &Answer::Unknown);
         Ok(())
     }
@@ -191,7 +190,7 @@ pub(super) fn answer_some(
 }
 
 fn answer_for_a_slice<J: Job>(job: &mut J, batch: &mut Batch, draft: &mut Draft) -> Result<(), Error> {
-    let (stopwatch, mut answered, mut next_look) = (Stopwatch::start(), 0, 1);
+    let (stopwatch, mut answered, mut next_look) = (Clock::default().stopwatch(), 0, 1);
     loop {
         let expressed = job.express(batch, &mut draft.answers.text);
         draft.answers.summary.valid += expressed;

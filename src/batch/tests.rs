@@ -20,7 +20,7 @@ impl Job for Faulty {
         let Content::Board(board) = record.content else { unreachable!() };
         assert!(board.size() != 7, "a bug");
         if board.size() == 99 && self.0.completions(&Board::new(40).unwrap()).any(|found| found.is_err()) {
-            draft.stopped(&self.0, record.line)?;
+            draft.stopped(crate::Stopped::CANCELLED, record.line)?;
         }
         draft.answers.summary.valid += 1;
         draft.line("done");

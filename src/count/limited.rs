@@ -49,12 +49,13 @@ impl Solver {
             match search.find(&mut budget) {
                 Ok(true) => {}
                 Ok(false) => return Ok(found),
-                Err(Stopped) => {
-                    watch.check()?;
+                Err(stopped) => {
+                    let watch = &budget.rest()?;
                     // A join may not fit in memory, but a search does.
                     let plan = plan.unwrap_or_else(|| self.plan_by(board, None, watch).ok());
+                    let plan = plan.map(|plan| plan.within(watch));
                     let plan = plan.or_else(|| self.plan_by(board, Some(Scheme::Prefix1), watch).ok());
-                    return scheduler::count_up_to(&plan.ok_or(Stopped)?, limit);
+                    return scheduler::count_up_to(&plan.ok_or(stopped)?, limit);
                 }
             }
         }

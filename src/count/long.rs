@@ -10,7 +10,7 @@ use super::checkpoint::{self, Checkpoint};
 use super::scheduler::{self, Ledger};
 use super::{CountError, Plan, Scheme, Shard, symmetric};
 use crate::board::Board;
-use crate::runtime::{Stopwatch, Watch};
+use crate::runtime::{Clock, Stopwatch, Watch};
 use crate::solve::Solver;
 
 /// What a crash can cost each thread, besides the unit that it is on.
@@ -101,7 +101,7 @@ impl<'a> LongCount<'a> {
             shard,
             progress,
             tallies,
-            saver: checkpoint.map(Saver::new),
+            saver: checkpoint.map(|checkpoint| Saver::new(checkpoint, solver.clock())),
         };
         let (mut journal, ending) = scheduler::run(&plan, shard, missing, journal);
         journal.saver.as_mut().map_or(Ok(()), Saver::save)?;
@@ -166,8 +166,8 @@ struct Saver {
 }
 
 impl Saver {
-    fn new(checkpoint: Checkpoint) -> Self {
-        let since_save = Stopwatch::start();
+    fn new(checkpoint: Checkpoint, clock: Clock) -> Self {
+        let since_save = clock.stopwatch();
         Self {
             checkpoint: Ok(checkpoint),
             positions: Vec::new(),
@@ -188,7 +188,7 @@ impl Saver {
         if self.positions.is_empty() {
             return Ok(());
         }
-        self.since_save = Stopwatch::start();
+        self.since_save.restart();
         let saved = checkpoint.save(&std::mem::take(&mut self.positions), std::mem::take(&mut self.tallies));
         self.interval = (SAVES_APART * self.since_save.elapsed()).clamp(SAVE_EVERY, 20 * SAVE_EVERY);
         saved.inspect_err(|failure| self.checkpoint = Err(failure.clone()))

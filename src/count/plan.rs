@@ -96,7 +96,9 @@ impl Solver {
             Method::Join(join) if !refuted => join.memory(),
             _ => 1,
         };
-        match usize::try_from(self.memory_limit() / needed).unwrap_or(usize::MAX) {
+        // Each counter would spend a whole work budget.
+        let most = if watch.most_work() < u64::MAX { 1 } else { usize::MAX };
+        match usize::try_from(self.memory_limit() / needed).unwrap_or(usize::MAX).min(most) {
             0 => Err(CountError::OutOfMemory { needed, limit: self.memory_limit() }),
             max_counters => Ok(Plan { method: Arc::new(method), refuted, max_counters, backend, watch }),
         }
@@ -174,6 +176,11 @@ impl Plan {
             Method::Join(join) => Some(if self.refuted { 0.0 } else { join.total_cost() }),
             _ => None,
         }
+    }
+
+    /// The same plan, under other limits.
+    pub(super) fn within(self, watch: &Watch) -> Self {
+        Self { watch: watch.clone(), ..self }
     }
 
     pub(super) fn watch(&self) -> &Watch {

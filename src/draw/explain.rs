@@ -75,8 +75,8 @@ impl Job for Explaining {
         draft.answers.summary.valid += u64::from(explained.is_some());
         let word = match (explained, &mut self.form) {
             (None, _) => Word::for_refused(record.content),
-            (Some((board, Err(_))), _) => {
-                draft.write_unknown(&self.solver, &self.writer, record.line, board)?;
+            (Some((board, Err(stopped))), _) => {
+                draft.write_unknown(stopped, &self.writer, record.line, board)?;
                 Word::Unknown
             }
             (Some((board, Ok(found))), Form::Svg(svg)) => return draw(svg, &heading, board, &found, origin),

@@ -97,7 +97,7 @@ impl Job for Tracing {
                 None => break if trace.is_solved() { Ending::Solved } else { Ending::Unsolvable },
                 Some(_) if steps == self.limit => break Ending::Limit,
                 Some(_) if steps.is_multiple_of(STEPS_BETWEEN_LOOKS) && watch.check().is_err() => {
-                    draft.stopped(&self.solver, record.line)?;
+                    watch.check().or_else(|stopped| draft.stopped(stopped, record.line))?;
                     break Ending::Timeout;
                 }
                 Some(step) => {

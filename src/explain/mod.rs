@@ -139,7 +139,7 @@ impl Solver {
                         all_needed &= known.is_some();
                         start += run;
                     }
-                    Err(Stopped) => return (core, false),
+                    Err(_) => return (core, false),
                 }
             }
             if run == 1 {

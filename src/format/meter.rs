@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::dialect::Dialect;
 use super::record::Flaw;
-use crate::runtime::{Claim, Shortage, Stopwatch};
+use crate::runtime::{Reservation, Stopwatch};
 
 /// So many bytes are read in well under a millisecond, and are not worth a look at the clock.
 const SHORT: usize = 1000;
@@ -25,7 +25,7 @@ impl<'d> Meter<'d> {
         Self {
             dialect,
             before,
-            since: (bytes > SHORT && dialect.timeout.is_some()).then(Stopwatch::start),
+            since: (bytes > SHORT && dialect.timeout.is_some()).then(|| dialect.watch.clock.stopwatch()),
             steps: 0,
         }
     }
@@ -55,8 +55,8 @@ impl<'d> Meter<'d> {
 
     /// Sets memory aside, if it is more than a trifle.
     #[inline]
-    pub fn claim(&self, bytes: usize) -> Result<Option<Claim>, Flaw> {
-        let refusal = |_| Shortage::take().map_or_else(|| Flaw::unread("cancelled"), Flaw::unread);
-        (bytes > 1 << 20).then(|| Claim::new(bytes as u64, &self.dialect.watch).map_err(refusal)).transpose()
+    pub fn claim(&self, bytes: usize) -> Result<Option<Reservation>, Flaw> {
+        let reserve = || Reservation::new(bytes as u64, &self.dialect.watch.for_another_job());
+        (bytes > 1 << 20).then(reserve).transpose().map_err(Flaw::unread)
     }
 }

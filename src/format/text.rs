@@ -6,13 +6,11 @@ use std::sync::Arc;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::record::Flaw;
-use crate::runtime::{Memory, Shortage};
+use crate::runtime::Account;
 
 const MAX_LINE: usize = 256 << 20;
 /// A line is read only if the memory would hold so many of it: its text, and the board that comes of that.
 const COPIES: usize = 4;
-/// No shorter line is worth asking about the memory.
-const SHORT_LINE: usize = 2 << 20;
 /// Small enough to stay in cache, and for the allocator to reuse.
 const READ_SIZE: usize = 60 << 10;
 
@@ -24,17 +22,15 @@ pub(super) enum Passage {
 
 /// The limit on the text of one board.
 #[derive(Clone, Default)]
-pub(super) struct Limit(pub Option<Arc<Memory>>);
+pub(super) struct Limit(pub Option<Arc<Account>>);
 
 impl Limit {
     pub fn check(&self, len: usize, what: &str) -> Result<(), Flaw> {
         let needed = len as u64 * COPIES as u64;
         match &self.0 {
             _ if len > MAX_LINE => Err(Flaw::new(0, format_args!("{what} is limited to 256 MiB"))),
-            Some(memory) if len > SHORT_LINE && needed > memory.limit() => {
-                Err(Flaw::unread(Shortage::of(needed, memory)))
-            }
-            _ => Ok(()),
+            Some(memory) => memory.check_fit(needed).map_err(Flaw::unread),
+            None => Ok(()),
         }
     }
 }

@@ -17,7 +17,8 @@ use thiserror::Error;
 pub(crate) use export::exported_board;
 pub use export::{MAX_EXPORT_SIZE, export};
 
-use crate::board::{Answer, Board, BoardError, Square};
+use crate::board::{Board, BoardError, Square};
+use crate::count::CountError;
 use crate::runtime::Stopped;
 use crate::solve::Solver;
 use scatter::Scatter;
@@ -193,12 +194,8 @@ impl Generator {
     }
 
     fn is_wanted(&mut self, board: &Board) -> Result<bool, Stopped> {
-        if self.recipe.unsolvable {
-            match self.solver.solve(board) {
-                Answer::Solved(_) => return Ok(false),
-                Answer::Unknown => return Err(Stopped),
-                Answer::NoSolution => {}
-            }
+        if self.recipe.unsolvable && self.solver.try_solve(board)?.is_some() {
+            return Ok(false);
         }
         Ok(!self.recipe.distinct || self.seen.insert(hash_of_all_images(board)))
     }
@@ -226,11 +223,10 @@ impl Generator {
     fn part_of_a_solution(&mut self, size: u32, givens: usize) -> Result<Option<Board>, GenerateError> {
         let seeds = self.rng.random_range(1..=size as usize / 3 + 1);
         let seeded = Board::new(size)?.with_givens(Scatter::up_to(size, seeds, &mut self.rng).queens);
-        let mut queens: Vec<Square> = match self.solver.solve(&seeded) {
-            Answer::Solved(solution) => solution.queens().collect(),
-            Answer::NoSolution => return Ok(None),
-            Answer::Unknown => return Err(Stopped.into()),
+        let Some(solution) = self.solver.try_solve(&seeded)? else {
+            return Ok(None);
         };
+        let mut queens: Vec<Square> = solution.queens().collect();
         queens.shuffle(&mut self.rng);
         let Some(full) = self.blocked_around(size, queens.clone())? else {
             return Ok(None);
@@ -260,7 +256,10 @@ impl Generator {
             let queen = queens.remove(next);
             let completions = self.solver.count_up_to(&board.with_givens(queens.clone()), 2);
             self.solver.check_cancel_flag()?;
-            if completions.map_err(|_| Stopped)? > 1 {
+            if let Err(CountError::Stopped(stopped)) = completions {
+                return Err(stopped);
+            }
+            if completions != Ok(1) {
                 queens.insert(next, queen);
                 next += 1;
             }

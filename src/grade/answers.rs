@@ -98,7 +98,9 @@ impl Job for Grading {
         match score.verdict {
             Verdict::Right if !self.is_json() => return Ok(()),
             Verdict::Right => {}
-            Verdict::Unknown => draft.stopped(&self.solver, record.line)?,
+            Verdict::Unknown => {
+                self.solver.last_stop().map_or(Ok(()), |stopped| draft.stopped(stopped, record.line))?
+            }
             Verdict::Wrong | Verdict::Missing | Verdict::Garbled => {
                 draft.answers.summary.faults += 1;
                 score

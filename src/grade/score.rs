@@ -1,8 +1,9 @@
 //! Judges one answer to one board.
 
-use crate::board::{Answer, Board, Fault, Origin, Placement};
+use crate::board::{Board, Fault, Origin, Placement};
 use crate::format::replies::Claim;
 use crate::format::{Dialect, Word};
+use crate::runtime::Cause;
 use crate::solve::Solver;
 
 /// What an answer is worth.
@@ -78,11 +79,14 @@ impl Solver {
                 Ok(()) => right,
                 Err(fault) => (Verdict::Wrong, reason(board, placement, fault, origin)),
             },
-            Claim::Word(Word::NoSolution) => match self.solve(board) {
-                Answer::NoSolution => right,
-                Answer::Solved(_) => (Verdict::Wrong, "the board has a solution".into()),
-                Answer::Unknown => {
-                    (Verdict::Unknown, "the time ran out before `No Solution` could be confirmed".into())
+            Claim::Word(Word::NoSolution) => match self.try_solve(board) {
+                Ok(None) => right,
+                Ok(Some(_)) => (Verdict::Wrong, "the board has a solution".into()),
+                Err(stopped) if stopped.cause() == Cause::Memory => {
+                    (Verdict::Unknown, format!("`No Solution` could not be confirmed: {stopped}"))
+                }
+                Err(stopped) => {
+                    (Verdict::Unknown, format!("{stopped} before `No Solution` could be confirmed"))
                 }
             },
             Claim::Word(word) => (Verdict::Wrong, format!("`{}` does not answer the board", word.as_str())),

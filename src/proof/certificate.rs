@@ -161,7 +161,7 @@ impl<'a> Certificate<'a> {
         if learnt > since + 1 {
             let _ = writeln!(self.text, "del range {} {learnt};", since + 1);
         }
-        if self.failure.is_some() { Err(Stopped) } else { Ok(learnt) }
+        if self.failure.is_some() { Err(Stopped::CANCELLED) } else { Ok(learnt) }
     }
 
     /// Learns a clause that follows by unit propagation over all constraints, given the assumptions. Each of its
@@ -173,7 +173,7 @@ impl<'a> Certificate<'a> {
             push_term(&mut self.text, if has_queen { "1 " } else { "1 ~" }, square);
         }
         let learnt = self.end_step(">= 1");
-        if self.failure.is_some() { Err(Stopped) } else { Ok(learnt) }
+        if self.failure.is_some() { Err(Stopped::CANCELLED) } else { Ok(learnt) }
     }
 
     pub fn forget(&mut self, clause: Id) {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Claim, Stopped, Watch};
+use super::{Cause, Reservation, Stopped, Watch};
 
 /// What one board took. All but the time depend on the board alone, unless it was stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,36 +27,37 @@ pub(crate) struct Budget {
     limit: u64,
     spent: u64,
     nodes: u64,
-    since_look: u64,
-    /// Memory was refused, which more work would not mend.
-    is_starved: bool,
+    /// The work since the clock and the cancel flag were last checked.
+    since_check: u64,
     pub watch: Watch,
 }
 
-/// About a tenth of a millisecond: prompt, and thousands of times what a look at the clock costs.
-const WORK_BETWEEN_LOOKS: u64 = 1 << 17;
+/// About 0.1 ms: prompt, and yet thousands of times what reading the clock costs.
+const WORK_BETWEEN_CHECKS: u64 = 1 << 17;
 
 impl Budget {
+    /// Up to `work`, within the job's limits.
     pub fn new(work: u64, watch: &Watch) -> Self {
-        Self { limit: work, spent: 0, nodes: 0, since_look: 0, is_starved: false, watch: watch.clone() }
+        Self { limit: work.min(watch.most_work()), spent: 0, nodes: 0, since_check: 0, watch: watch.clone() }
     }
 
+    /// Limited only by the job's limits.
     pub fn unlimited(watch: &Watch) -> Self {
         Self::new(u64::MAX, watch)
     }
 
-    /// Starts on another board. A new budget would touch the cancel flag's count, which all threads share.
+    /// Starts on another board. A new budget would clone the cancel flag's `Arc`, whose count all threads share.
     #[inline]
     pub fn renew(&mut self, timeout: Option<Duration>) {
-        (self.spent, self.nodes, self.since_look, self.is_starved) = (0, 0, 0, false);
         self.watch.start(timeout);
+        (self.limit, self.spent, self.nodes, self.since_check) = (self.watch.most_work(), 0, 0, 0);
     }
 
-    /// Counts work, where it is no place to stop.
+    /// Counts work without checking, for places where the engine cannot stop.
     #[inline]
     pub fn charge(&mut self, work: u64) {
         self.spent = self.spent.saturating_add(work);
-        self.since_look = self.since_look.saturating_add(work);
+        self.since_check = self.since_check.saturating_add(work);
     }
 
     /// Counts moves, and their work.
@@ -74,11 +75,11 @@ impl Budget {
     /// Fails once the work or the time has run out.
     #[inline]
     pub fn check(&mut self) -> Result<(), Stopped> {
-        if self.since_look >= WORK_BETWEEN_LOOKS {
+        if self.since_check >= WORK_BETWEEN_CHECKS {
             self.watch.check()?;
-            self.since_look = 0;
+            self.since_check = 0;
         }
-        if self.spent >= self.limit { Err(Stopped) } else { Ok(()) }
+        if self.spent >= self.limit { Err(Stopped::WORK) } else { Ok(()) }
     }
 
     #[inline]
@@ -87,9 +88,9 @@ impl Budget {
         self.check()
     }
 
-    /// Sets aside memory. If it cannot be had, neither this budget nor one that lent to it goes on.
-    pub fn claim(&mut self, bytes: u64) -> Result<Claim, Stopped> {
-        Claim::new(bytes, &self.watch).inspect_err(|_| self.is_starved = true)
+    /// Reserves memory for the job.
+    pub fn claim(&self, bytes: u64) -> Result<Reservation, Stopped> {
+        Reservation::new(bytes, &self.watch)
     }
 
     pub fn spent(&self) -> u64 {
@@ -98,11 +99,22 @@ impl Budget {
 
     /// Sets how much may be spent in all.
     pub fn allow(&mut self, work: u64) {
-        self.limit = work;
+        self.limit = work.min(self.watch.most_work());
+    }
+
+    /// The job's limits, less the work that was spent here. It fails if they leave nothing.
+    pub fn rest(&self) -> Result<Watch, Stopped> {
+        self.watch.check()?;
+        let mut rest = self.watch.clone();
+        if self.watch.most_work() < u64::MAX {
+            let left = self.watch.most_work().checked_sub(self.spent).filter(|&left| left > 0);
+            rest.work = Some(left.ok_or(Stopped::WORK)?);
+        }
+        Ok(rest)
     }
 
     /// Lets `job` use up to `work` of this budget. `Ok(None)` means that it ran out of its share;
-    /// an error, that this budget ran out too.
+    /// an error, that this budget ran out too, or that another limit was reached.
     pub fn lend<T>(
         &mut self,
         work: u64,
@@ -113,11 +125,10 @@ impl Budget {
         self.absorb(&share);
         match result {
             Ok(value) => Ok(Some(value)),
-            Err(Stopped) if share.is_starved => {
-                self.is_starved = true;
-                Err(Stopped)
+            Err(stopped) if stopped.cause() == Cause::Work => {
+                self.watch.check().and(self.check()).map(|()| None)
             }
-            Err(Stopped) => self.check().and(self.watch.check()).map(|()| None),
+            Err(stopped) => Err(stopped),
         }
     }
 

@@ -1,112 +1,119 @@
 //! Keeps the boards that are being solved within a limit on memory.
 //!
-//! An engine claims what it is about to allocate. Each thread has a small part of the limit to itself, and one at a
-//! time may use the rest, while others that want it wait. So whether a board fits does not depend on its neighbours.
+//! A job reserves what it is about to allocate. An eighth of the limit is shared out among the threads, for small
+//! jobs. One large job at a time may use the rest, while other large ones wait. So whether a board fits depends
+//! neither on its neighbours nor on the number of threads.
 
-use std::cell::{Cell, RefCell};
-use std::marker::PhantomData;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::{Stopped, Watch, threads};
 
-/// Up to so many bytes, a claim is granted without a look at the limit.
-const TRIFLE: u64 = 8 << 20;
-/// For the program itself, and for each thread's stack and buffers.
-const OVERHEAD: u64 = 16 << 20;
-const THREAD_OVERHEAD: u64 = 3 << 20;
-
-thread_local! {
-    static CLAIMED: Cell<u64> = const { Cell::new(0) };
-    /// While this thread has the rest of a limit: that limit, and the part that is its own.
-    static REST: RefCell<Option<(Arc<Memory>, u64)>> = const { RefCell::new(None) };
-    static LACKED: Cell<Option<Shortage>> = const { Cell::new(None) };
-}
+/// A reservation under this many bytes is not even recorded.
+const NEGLIGIBLE: u64 = 64 << 10;
+/// A job gets up to this many bytes without a look at the limit, which may have to be read from the system.
+const ALWAYS_GRANTED: u64 = 8 << 20;
+/// For the program's own code and buffers.
+const OVERHEAD: u64 = 8 << 20;
+/// The small jobs, with their threads' stacks, share the limit divided by this.
+const SMALL_JOBS_DIVISOR: u64 = 8;
 
 /// A limit, shared by a solver's clones.
 #[derive(Debug)]
-pub(crate) struct Memory {
+struct Memory {
     limit: OnceLock<u64>,
     gauge: fn() -> u64,
-    rest_is_taken: AtomicBool,
+    has_large_job: AtomicBool,
 }
 
-/// Why a claim was refused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("this board needs {} MiB of memory or more, and only {} MiB is available", needed.div_ceil(1 << 20), limit >> 20)]
-pub(crate) struct Shortage {
-    needed: u64,
-    limit: u64,
+/// What one job has reserved of a limit.
+#[derive(Debug)]
+pub(crate) struct Account {
+    memory: Arc<Memory>,
+    reserved: AtomicU64,
+    /// While this is the large job, the bytes at which it becomes a small one again. Otherwise 0.
+    large_above: AtomicU64,
 }
 
-impl Shortage {
-    pub fn of(needed: u64, memory: &Memory) -> Self {
-        Self { needed, limit: memory.limit() }
-    }
-
-    /// The refusal that last stopped this thread, once.
-    pub fn take() -> Option<Self> {
-        LACKED.take()
-    }
-}
-
-impl Memory {
+impl Account {
     pub fn limited_to(bytes: u64) -> Arc<Self> {
-        Arc::new(Self { limit: bytes.into(), gauge: || 0, rest_is_taken: false.into() })
+        Self::open(Arc::new(Memory { limit: bytes.into(), gauge: || 0, has_large_job: false.into() }))
     }
 
     #[cfg(feature = "machine")]
     pub fn of_machine() -> Arc<Self> {
-        Arc::new(Self { limit: OnceLock::new(), gauge: super::machine::memory, rest_is_taken: false.into() })
+        let gauge = super::machine::memory;
+        Self::open(Arc::new(Memory { limit: OnceLock::new(), gauge, has_large_job: false.into() }))
+    }
+
+    /// An account for another job, under the same limit.
+    pub(super) fn another(&self) -> Arc<Self> {
+        Self::open(Arc::clone(&self.memory))
+    }
+
+    fn open(memory: Arc<Memory>) -> Arc<Self> {
+        Arc::new(Self { memory, reserved: 0.into(), large_above: 0.into() })
     }
 
     pub fn limit(&self) -> u64 {
-        *self.limit.get_or_init(self.gauge)
+        *self.memory.limit.get_or_init(self.memory.gauge)
+    }
+
+    /// Fails if one job cannot have this many bytes, however long it waits.
+    pub fn check_fit(&self, bytes: u64) -> Result<(), Stopped> {
+        if bytes <= ALWAYS_GRANTED {
+            return Ok(());
+        }
+        let limit = self.limit();
+        let needed = bytes.saturating_add(OVERHEAD + limit / SMALL_JOBS_DIVISOR);
+        if needed > limit { Err(Stopped::by_memory(needed, limit)) } else { Ok(()) }
+    }
+
+    /// Waits until the job may hold this many bytes in all.
+    fn admit(&self, bytes: u64, watch: &Watch) -> Result<(), Stopped> {
+        self.check_fit(bytes)?;
+        if bytes <= ALWAYS_GRANTED || self.large_above.load(Ordering::Relaxed) > 0 {
+            return Ok(());
+        }
+        let small = ALWAYS_GRANTED.max(self.limit() / SMALL_JOBS_DIVISOR / threads::count() as u64);
+        if bytes > small {
+            while self.memory.has_large_job.swap(true, Ordering::Acquire) {
+                watch.check()?;
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            self.large_above.store(small, Ordering::Relaxed);
+        }
+        Ok(())
     }
 }
 
-/// Bytes that this thread holds until it is dropped.
+/// Bytes that a job holds until this is dropped. Only the thread that leads the job may make one.
 #[derive(Default)]
-pub(crate) struct Claim {
-    bytes: u64,
-    on_this_thread: PhantomData<*const ()>,
-}
+pub(crate) struct Reservation(Option<(Arc<Account>, u64)>);
 
-impl Claim {
-    /// It fails if the bytes cannot fit, or the time runs out while another thread has them.
+impl Reservation {
+    /// It fails if the bytes cannot fit, or if the job is stopped while it waits for another to release them.
     pub fn new(bytes: u64, watch: &Watch) -> Result<Self, Stopped> {
-        let Some(memory) = &watch.memory else {
+        let Some(account) = watch.memory.as_ref().filter(|_| bytes >= NEGLIGIBLE) else {
             return Ok(Self::default());
         };
-        let wanted = CLAIMED.get() + bytes;
-        if wanted > TRIFLE {
-            let (limit, threads) = (memory.limit(), threads::count() as u64);
-            let own = limit / (8 * threads);
-            let needed = wanted + OVERHEAD + THREAD_OVERHEAD * threads + own * (threads - 1);
-            if wanted > own && needed > limit {
-                LACKED.set(Some(Shortage { needed, limit }));
-                return Err(Stopped);
-            }
-            if wanted > own && REST.with_borrow(Option::is_none) {
-                while memory.rest_is_taken.swap(true, Ordering::Acquire) {
-                    watch.check()?;
-                    std::thread::sleep(Duration::from_millis(1));
-                }
-                REST.set(Some((Arc::clone(memory), own)));
-            }
-        }
-        CLAIMED.set(wanted);
-        Ok(Self { bytes, on_this_thread: PhantomData })
+        account.admit(account.reserved.load(Ordering::Relaxed).saturating_add(bytes), watch)?;
+        account.reserved.fetch_add(bytes, Ordering::Relaxed);
+        Ok(Self(Some((Arc::clone(account), bytes))))
     }
 }
 
-impl Drop for Claim {
+impl Drop for Reservation {
     fn drop(&mut self) {
-        CLAIMED.set(CLAIMED.get() - self.bytes);
-        if let Some((memory, _)) = REST.with_borrow_mut(|rest| rest.take_if(|(_, own)| CLAIMED.get() <= *own))
+        let Some((account, bytes)) = &self.0 else {
+            return;
+        };
+        let left = account.reserved.fetch_sub(*bytes, Ordering::Relaxed) - bytes;
+        if left <= account.large_above.load(Ordering::Relaxed)
+            && account.large_above.swap(0, Ordering::Relaxed) > 0
         {
-            memory.rest_is_taken.store(false, Ordering::Release);
+            account.memory.has_large_job.store(false, Ordering::Release);
         }
     }
 }
@@ -115,23 +122,39 @@ impl Drop for Claim {
 mod tests {
     use std::time::Duration;
 
-    use super::{Claim, Memory, Shortage};
-    use crate::runtime::Watch;
+    use super::{Account, Reservation};
+    use crate::runtime::{Cause, Watch};
     use crate::support::on_threads;
 
-    #[test]
-    fn one_thread_at_a_time_has_most_of_the_memory() {
+    fn impatient(mebibytes: u64) -> Watch {
         let mut watch = Watch::default();
-        watch.memory = Some(Memory::limited_to(200 << 20));
+        watch.memory = Some(Account::limited_to(mebibytes << 20));
         watch.start(Some(Duration::ZERO));
-        let another_can = |mebibytes: u64| on_threads(2, || Claim::new(mebibytes << 20, &watch).is_ok());
+        watch
+    }
+
+    fn refusal(mebibytes: u64, watch: &Watch) -> Option<Cause> {
+        Reservation::new(mebibytes << 20, watch).err().map(|stopped| stopped.cause())
+    }
+
+    #[test]
+    fn one_job_at_a_time_has_most_of_the_memory() {
+        let watch = impatient(200);
+        let another = watch.for_another_job();
         on_threads(2, || {
-            let first = Claim::new(100 << 20, &watch).unwrap();
-            assert!(Claim::new(50 << 20, &watch).is_ok() && Shortage::take().is_none());
-            assert!(Claim::new(90 << 20, &watch).is_err() && Shortage::take().is_some());
-            assert!(another_can(12) && !another_can(13));
+            let first = Reservation::new(100 << 20, &watch).unwrap();
+            assert_eq!([50, 90].map(|more| refusal(more, &watch)), [None, Some(Cause::Memory)]);
+            assert_eq!([12, 13].map(|own| refusal(own, &another)), [None, Some(Cause::Time)]);
             drop(first);
-            assert!(another_can(150) && !another_can(190));
+            assert_eq!([150, 190].map(|own| refusal(own, &another)), [None, Some(Cause::Memory)]);
         });
+    }
+
+    #[test]
+    fn what_fits_does_not_depend_on_the_threads() {
+        for threads in [1, 2, 16] {
+            let refusals = on_threads(threads, || [167, 168].map(|own| refusal(own, &impatient(200))));
+            assert_eq!(refusals, [None, Some(Cause::Memory)]);
+        }
     }
 }

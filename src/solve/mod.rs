@@ -18,7 +18,7 @@ pub use prove::ProveError;
 
 use crate::board::{Answer, Board, BoardError, INLINE_SIZE, Placement, Square};
 use crate::runtime::settings::{self, is_on};
-use crate::runtime::{Budget, Effort, Memory, Stopped, Stopwatch, Watch};
+use crate::runtime::{Account, Budget, Clock, Effort, Stopped, Watch};
 use crate::simd::Backend;
 use large::{Decision, Position, Verdict, formula};
 use search::Search;
@@ -41,15 +41,16 @@ use small::{suits_bitboard, suits_vector_search};
 pub struct Solver {
     first: bool,
     pub(crate) timeout: Option<Duration>,
-    /// Of the board last searched. It holds the cancel flag.
+    /// The work done on the last board that was searched. It also holds every limit but the timeout.
     budget: Budget,
     pub(crate) backend: Backend,
     indexes: Arc<Indexes>,
     demand: Demand,
     /// Kept from board to board for its queues.
     vector_search: Option<VectorSearch>,
-    /// What is known of the first completion that it was last stopped on.
+    /// See [`Self::take_proved_queens`].
     proved: Vec<Square>,
+    last_stop: Option<Stopped>,
 }
 
 impl Solver {
@@ -64,6 +65,7 @@ impl Solver {
             demand: Demand::default(),
             vector_search: None,
             proved: Vec::new(),
+            last_stop: None,
         }
     }
 
@@ -76,13 +78,42 @@ impl Solver {
     }
 
     /// Limits the time for each board.
+    ///
+    /// `wasm32-unknown-unknown` has no clock unless you [supply one](Self::with_clock). Without one, the timeout
+    /// there is a [work budget](Self::with_work_budget) of one unit a nanosecond.
     #[must_use]
     pub fn with_timeout(mut self, timeout: Option<Duration>) -> Self {
         self.timeout = timeout;
         self
     }
 
-    /// Stops all long work promptly once `flag` is set, as if its time had run out.
+    /// Measures timeouts and [`Effort::time`] by `now`, which gives the time since any fixed moment. The default is
+    /// the system's clock.
+    #[must_use]
+    pub fn with_clock(mut self, now: fn() -> Duration) -> Self {
+        self.budget.watch.clock = Clock(Some(now));
+        self
+    }
+
+    /// Limits the work for each board, in the units of [`Effort::work`]. Unlike a timeout, it stops the same boards on
+    /// every machine and on any number of threads. To that end the solver then keeps nothing from one board for the
+    /// next, and counts on one thread. The work is checked between steps, so the last step may overrun it.
+    ///
+    /// ```
+    /// use nqueens::{Answer, Board, Cause, Solver};
+    ///
+    /// let mut solver = Solver::new().with_work_budget(Some(1000));
+    /// assert_eq!(solver.solve(&Board::with_queens(5000, [(1, 1)])?), Answer::Unknown);
+    /// assert_eq!(solver.last_stop().map(|stopped| stopped.cause()), Some(Cause::Work));
+    /// # Ok::<(), nqueens::BoardError>(())
+    /// ```
+    #[must_use]
+    pub fn with_work_budget(mut self, work: Option<u64>) -> Self {
+        self.budget.watch.work = work;
+        self
+    }
+
+    /// Stops all long work promptly once `flag` is set.
     #[must_use]
     pub fn with_cancel_flag(mut self, flag: Arc<AtomicBool>) -> Self {
         self.budget.watch.cancel = Some(flag);
@@ -93,7 +124,7 @@ impl Solver {
     /// would not. Large boards wait for each other, and one that cannot fit alone is [`Answer::Unknown`].
     #[must_use]
     pub fn with_memory_limit(mut self, bytes: u64) -> Self {
-        self.budget.watch.memory = Some(Memory::limited_to(bytes));
+        self.budget.watch.memory = Some(Account::limited_to(bytes));
         self
     }
 
@@ -102,7 +133,7 @@ impl Solver {
     #[cfg(feature = "machine")]
     #[must_use]
     pub fn with_machine_memory(mut self) -> Self {
-        self.budget.watch.memory = Some(Memory::of_machine());
+        self.budget.watch.memory = Some(Account::of_machine());
         self
     }
 
@@ -112,6 +143,15 @@ impl Solver {
         match self.index(board, 1) {
             Some(index) => index.first(board.givens()).map_or(Answer::NoSolution, Answer::Solved),
             None => self.recall_or_search(board),
+        }
+    }
+
+    /// Like [`Self::solve`], with a stop as an error.
+    pub(crate) fn try_solve(&mut self, board: &Board) -> Result<Option<Placement>, Stopped> {
+        match self.solve(board) {
+            Answer::Solved(placement) => Ok(Some(placement)),
+            Answer::NoSolution => Ok(None),
+            Answer::Unknown => Err(self.last_stop.expect("each `Unknown` records its stop")),
         }
     }
 
@@ -150,9 +190,15 @@ impl Solver {
     /// # Ok::<(), nqueens::BoardError>(())
     /// ```
     pub fn solve_with_effort(&mut self, board: &Board) -> (Answer, Effort) {
-        let stopwatch = Stopwatch::start();
+        let stopwatch = self.clock().stopwatch();
         let (answer, engine) = self.search(board);
         (answer, self.budget.effort(engine, stopwatch.elapsed()))
+    }
+
+    /// Why this solver last gave [`Answer::Unknown`], [`Verdict::Unknown`](crate::Verdict::Unknown) or
+    /// [`ProveError::Unfinished`]. `None` if it never has.
+    pub fn last_stop(&self) -> Option<Stopped> {
+        self.last_stop
     }
 
     /// After an [`Answer::Unknown`] in [lexicographic order](Self::with_first): the queens, givens aside, that
@@ -168,12 +214,23 @@ impl Solver {
 
     #[inline]
     pub(crate) fn index(&mut self, board: &Board, worth: u32) -> Option<&Index> {
-        is_on("index").then(|| self.indexes.get(board, worth, &mut self.demand, self.backend))?
+        (is_on("index") && self.remembers())
+            .then(|| self.indexes.get(board, worth, &mut self.demand, self.backend))?
     }
 
     #[inline]
     pub(crate) fn built_index(&self, size: usize) -> Option<&Index> {
-        self.indexes.built(size)
+        self.indexes.built(size).filter(|_| self.remembers())
+    }
+
+    /// Whether answers may come from earlier boards' work. They cost none, which would upset a work budget.
+    #[inline]
+    fn remembers(&self) -> bool {
+        self.budget.watch.work.is_none()
+    }
+
+    pub(crate) fn clock(&self) -> Clock {
+        self.budget.watch.clock
     }
 
     pub(crate) fn memory_limit(&self) -> u64 {
@@ -194,12 +251,12 @@ impl Solver {
     }
 
     pub(crate) fn check_cancel_flag(&self) -> Result<(), Stopped> {
-        if self.is_cancelled() { Err(Stopped) } else { Ok(()) }
+        if self.is_cancelled() { Err(Stopped::CANCELLED) } else { Ok(()) }
     }
 
-    /// The cancel flag, and the timeout from now.
+    /// The limits on a job that starts now.
     pub(crate) fn watch(&self) -> Watch {
-        let mut watch = self.budget.watch.clone();
+        let mut watch = self.budget.watch.for_another_job();
         watch.start(self.timeout);
         watch
     }
@@ -214,7 +271,7 @@ impl Solver {
 
     #[inline(never)]
     fn recall_or_search(&mut self, board: &Board) -> Answer {
-        if suits_bitboard(board) || !is_on("lone-queen") {
+        if suits_bitboard(board) || !is_on("lone-queen") || !self.remembers() {
             return self.search(board).0;
         }
         if let Some(known) = self.indexes.lone_queen(board).and_then(|answer| answer.get()) {
@@ -233,8 +290,14 @@ impl Solver {
         self.proved.clear();
         match self.try_search(board) {
             Ok((found, engine)) => (found.map_or(Answer::NoSolution, Answer::Solved), engine),
-            Err(Stopped) => (Answer::Unknown, "none"),
+            Err(stopped) => (self.unknown(stopped), "none"),
         }
+    }
+
+    #[cold]
+    pub(crate) fn unknown(&mut self, stopped: Stopped) -> Answer {
+        self.last_stop = Some(stopped);
+        Answer::Unknown
     }
 
     #[inline]
@@ -253,9 +316,8 @@ impl Solver {
 
     #[inline(never)]
     fn search_large(&mut self, board: &Board) -> Result<(Option<Placement>, &'static str), Stopped> {
-        self.budget.renew(self.timeout);
-        // The givens, the lines in use, and the answer in two forms.
-        let _room = self.budget.claim(8 * board.givens().len() as u64 + 11 * u64::from(board.size()))?;
+        self.budget = Budget::unlimited(&self.watch());
+        let _room = self.budget.claim(base_bytes(board))?;
         if board.is_empty() && !self.first && is_on("formula") {
             self.budget.visit(board.size().into(), board.size().into());
             return Ok((Some(complete(board, formula::empty_board(board.size()))), "formula"));
@@ -289,6 +351,12 @@ impl fmt::Debug for Solver {
             .field("timeout", &self.timeout)
             .finish_non_exhaustive()
     }
+}
+
+/// The memory that solving a large board takes besides its engines: the givens, the lines in use, and the answer in
+/// two forms.
+pub(crate) fn base_bytes(board: &Board) -> u64 {
+    8 * board.givens().len() as u64 + 11 * u64::from(board.size())
 }
 
 /// The board's givens, with these rows (from 0) in its empty columns, verified.

@@ -21,7 +21,7 @@ pub enum ProveError {
     #[error("{}", ModelError::TooLarge)]
     TooLarge,
     /// The board has this answer, but the solver was stopped before its certificate was whole.
-    #[error("the time ran out while the certificate was being written")]
+    #[error("stopped while the certificate was being written")]
     Unfinished(Answer),
     /// The model or the proof cannot be written.
     #[error(transparent)]
@@ -64,17 +64,18 @@ impl Solver {
             Ok(position) => position,
             Err(fault) => {
                 let certificate = Certificate::begin(&Model::of_fault(fault), &[], model_out, proof_out)?;
-                return Ok(certificate.finish(Ok(()))?.map_or(Answer::Unknown, |()| Answer::NoSolution));
+                let written = certificate.finish(Ok(()))?;
+                return Ok(written.map_or_else(|stopped| self.unknown(stopped), |()| Answer::NoSolution));
             }
         };
         let model = match Model::new(board, &budget.watch) {
             Ok(model) => model,
             Err(ModelError::TooLarge) => return Err(ProveError::TooLarge),
-            Err(ModelError::Stopped(_)) => return Ok(Answer::Unknown),
+            Err(ModelError::Stopped(stopped)) => return Ok(self.unknown(stopped)),
         };
-        let Ok((found, mut refutations)) = self.solve_and_keep_refutations(board, &position, &mut budget)
-        else {
-            return Ok(Answer::Unknown);
+        let (found, mut refutations) = match self.solve_and_keep_refutations(board, &position, &mut budget) {
+            Ok(solved) => solved,
+            Err(stopped) => return Ok(self.unknown(stopped)),
         };
         let (written, answer) = match found {
             Some(found) if !self.first => return Ok(Answer::Solved(found)),
@@ -95,6 +96,7 @@ impl Solver {
                 (certificate.finish(derived)?, Answer::NoSolution)
             }
         };
+        self.last_stop = written.err().or(self.last_stop);
         if written.is_ok() { Ok(answer) } else { Err(ProveError::Unfinished(answer)) }
     }
 

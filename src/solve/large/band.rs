@@ -15,7 +15,7 @@ use bitvec::bitvec;
 use super::engine::{CANDIDATE_BYTES, Engine, Puzzle, Verdict};
 use super::learning::Learning;
 use crate::model::{Graph, Remainder};
-use crate::runtime::{Budget, Claim, Stopped};
+use crate::runtime::{Budget, Reservation, Stopped};
 
 /// How many places a row may be from its own in the order. In a wider band, a mistake shows too late.
 const REACHES: [usize; 5] = [1, 2, 3, 4, 6];
@@ -29,7 +29,7 @@ pub(super) struct Band {
     /// How many bands have been begun: two for each reach.
     begun: usize,
     /// The search of the last, and the work that is left to it.
-    search: Option<(Learning, u64, Claim)>,
+    search: Option<(Learning, u64, Reservation)>,
 }
 
 impl Engine for Band {

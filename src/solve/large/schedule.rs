@@ -19,7 +19,7 @@ use super::weights::FindWeights;
 use crate::model::{COLUMN, Graph, Scan};
 use crate::proof::Certificate;
 use crate::runtime::settings::is_on;
-use crate::runtime::{Budget, Claim, Stopped};
+use crate::runtime::{Budget, Reservation, Stopped};
 
 const UNLISTED: &[Rule] = &[
     Rule::afresh::<Scarce>("scarce", first_if_squares_are_blocked),
@@ -198,7 +198,7 @@ enum Listing {
     /// There are at least so many.
     Long(u64),
     Done {
-        _room: Claim,
+        _room: Reservation,
     },
 }
 
@@ -291,7 +291,7 @@ impl Rule {
 
 /// The engines that wait for their next turn.
 #[derive(Default)]
-struct Engines(Vec<(&'static str, Box<dyn Engine>, Claim)>);
+struct Engines(Vec<(&'static str, Box<dyn Engine>, Reservation)>);
 
 impl Engines {
     fn play(

@@ -16,7 +16,7 @@ use super::weights::FindWeights;
 use super::{Position, formula};
 use crate::model::Remainder;
 use crate::proof::{Certificate, Model, Proof};
-use crate::runtime::{Budget, Memory, Stopped, Watch};
+use crate::runtime::{Account, Budget, Stopped, Watch};
 use crate::simd::Backend;
 use crate::solve::complete;
 use crate::solve::search::Step;
@@ -177,7 +177,7 @@ fn veripb_accepts_each_refutation_by_search() {
 #[test]
 fn work_and_memory_follow_the_lines_of_a_wide_board() {
     let (mut boards, mut watch) = (Boards::seeded(13), Watch::default());
-    watch.memory = Some(Memory::limited_to(150 << 20));
+    watch.memory = Some(Account::limited_to(150 << 20));
     for (case, solvable) in [
         (Boards::hidden(20_000, 3, 2), false),
         (Boards::hidden(20_000, 3, 3), false),
@@ -229,7 +229,7 @@ fn a_dive_that_was_stopped_has_not_failed() {
 
     let (mut dives, mut cancelled) = (Dives::start(&puzzle, 0), Watch::default());
     cancelled.cancel = Some(Arc::new(true.into()));
-    assert_eq!(dives.advance(&mut puzzle, &mut Budget::unlimited(&cancelled)), Err(Stopped));
+    assert_eq!(dives.advance(&mut puzzle, &mut Budget::unlimited(&cancelled)), Err(Stopped::CANCELLED));
     assert_eq!(dives.advance(&mut puzzle, &mut unlimited()), Ok(Some(expected)));
 }
 
@@ -270,7 +270,7 @@ fn a_team_that_has_grown_still_finds_the_one_planted_solution() {
         let found = loop {
             match team.search(&mut Budget::new(1, &Watch::default())) {
                 Ok(found) => break found.unwrap(),
-                Err(Stopped) => largest = largest.max(team.members.len()),
+                Err(_) => largest = largest.max(team.members.len()),
             }
         };
         trial.judge(&Verdict::Solved(puzzle.graph().rows_of(found)));
