@@ -40,9 +40,11 @@
 
 pub mod batch;
 mod board;
+mod commands;
 mod count;
 mod draw;
 mod explain;
+mod export;
 pub mod format;
 mod generate;
 mod grade;
@@ -56,8 +58,9 @@ pub use board::{Answer, Board, BoardError, Diagonal, Fault, Placement, Square};
 pub use count::{CountError, LongCount, LongCountError, Scheme, Shard, merge};
 pub use draw::Picture;
 pub use explain::{Case, Explanation, Line};
-pub use generate::{GenerateError, Generator, MAX_EXPORT_SIZE, Recipe, export};
-pub use grade::{Score, Verdict, check_export, exam};
+pub use export::{MAX_EXPORT_SIZE, check_export, export};
+pub use generate::{GenerateError, Generator, Recipe};
+pub use grade::{Score, Verdict, exam};
 #[doc(no_inline)]
 pub use parts::{Counter, Express, Plan};
 pub use proof::{Proof, Weights};
@@ -66,7 +69,7 @@ pub use solve::{Completions, ProveError, Solver};
 
 /// The mechanisms below [`batch::Run`] and [`LongCount`], for loops and schedulers of your own.
 pub mod parts {
-    pub use crate::batch::express::Express;
+    pub use crate::commands::Express;
     pub use crate::count::{Counter, Plan};
 }
 

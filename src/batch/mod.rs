@@ -13,14 +13,8 @@
 //! # Ok::<(), nqueens::batch::Error>(())
 //! ```
 
-mod check;
-mod convert;
-mod count;
-pub(crate) mod express;
 mod findings;
-mod list;
 mod scheduler;
-mod solve;
 mod task;
 #[cfg(test)]
 mod tests;
@@ -31,7 +25,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use findings::{Error, Event, Summary};
-pub(crate) use task::{Draft, Job};
+pub(crate) use task::{Draft, Job, TIME_SLICE};
 
 use crate::format::replies::Unreadable;
 use crate::format::{Batch, Content, Reader, Record, Style, Writer};

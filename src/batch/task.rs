@@ -12,7 +12,7 @@ use crate::solve::Solver;
 use crate::solve::small::suits_vector_search;
 
 /// Long enough to hide the cost of handing out a task, and too short for a reader to notice.
-pub(super) const TIME_SLICE: Duration = Duration::from_millis(20);
+pub(crate) const TIME_SLICE: Duration = Duration::from_millis(20);
 /// A task ends once its answers are this long, so that they stay in cache.
 pub(super) const FULL_BUFFER: usize = 512 << 10;
 /// So much text is worth a system call.

@@ -5,7 +5,7 @@ use super::{Picture, cases, words};
 use crate::batch::{Draft, Error, Job, Run, Summary};
 use crate::board::{Board, Origin};
 use crate::explain::Explanation;
-use crate::format::{Record, Style, Word, Writer, explanation};
+use crate::format::{Record, Style, Word, Writer};
 use crate::solve::Solver;
 
 const TERMINAL_WIDTH: usize = 78;
@@ -81,7 +81,7 @@ impl Job for Explaining {
             }
             (Some((board, Ok(found))), Form::Svg(svg)) => return draw(svg, &heading, board, &found, origin),
             (Some((board, Ok(found))), Form::Json) => {
-                explanation::write(&mut draft.answers.text, record.line, board, &found, origin);
+                crate::explain::json::write(&mut draft.answers.text, record.line, board, &found, origin);
                 return Ok(());
             }
             (Some((board, Ok(found))), Form::Terminal(terminal)) => {

@@ -3,6 +3,7 @@
 
 mod cases;
 mod closed_line;
+pub(crate) mod json;
 pub(crate) mod trace;
 
 use std::collections::BTreeSet;

@@ -25,8 +25,6 @@ pub(crate) mod clean;
 mod csplib;
 mod dialect;
 mod doubt;
-pub(crate) mod explanation;
-pub(crate) mod export;
 mod fen;
 mod fields;
 mod grid;

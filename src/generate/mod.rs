@@ -1,7 +1,6 @@
-//! Makes boards: random ones from a seed, or every solution of a size.
+//! Makes random boards from a seed.
 
 mod blocking;
-mod export;
 pub(crate) mod plain;
 mod scatter;
 
@@ -13,9 +12,6 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use thiserror::Error;
-
-pub(crate) use export::exported_board;
-pub use export::{MAX_EXPORT_SIZE, export};
 
 use crate::board::{Board, BoardError, Square};
 use crate::count::CountError;

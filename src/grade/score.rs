@@ -47,7 +47,7 @@ pub struct Score {
 
 impl Score {
     /// The reason, where the verdict is not given beside it.
-    pub(super) fn told(&self) -> String {
+    pub(crate) fn told(&self) -> String {
         format!("{}{}", if self.verdict == Verdict::Garbled { "garbled: " } else { "" }, self.reason)
     }
 }
@@ -72,7 +72,7 @@ impl Solver {
     }
 
     #[inline]
-    pub(super) fn judge(&mut self, board: &Board, claim: &Claim, origin: Origin) -> Score {
+    pub(crate) fn judge(&mut self, board: &Board, claim: &Claim, origin: Origin) -> Score {
         let right = (Verdict::Right, String::new());
         let (verdict, reason) = match claim {
             Claim::Placement(placement) => match board.verify(placement) {

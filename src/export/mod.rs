@@ -1,11 +1,16 @@
-//! Writes `queens<n>.txt` files.
+//! Writes and grades `queens<n>.txt` files, which picture every solution of a size.
+
+mod check;
+mod layout;
 
 use std::io::Write;
 
+pub use check::check_export;
+
 use crate::batch::Error;
 use crate::board::Board;
-use crate::format::export::{marks_line, rule, title};
 use crate::solve::Solver;
+use layout::{marks_line, rule, title};
 
 /// The largest size for [`export`] and [`check_export`](crate::check_export). Its file takes 8 GB.
 pub const MAX_EXPORT_SIZE: u32 = 16;
@@ -44,7 +49,7 @@ pub fn export(
     output.write_all(text.as_bytes()).map_err(Error::Write)
 }
 
-pub(crate) fn exported_board(size: u32) -> Result<Board, Error> {
+fn exported_board(size: u32) -> Result<Board, Error> {
     if size > MAX_EXPORT_SIZE {
         return Err(Error::Refused(format!("export is limited to size {MAX_EXPORT_SIZE}")));
     }

@@ -49,7 +49,7 @@ struct Table {
     texts: Vec<Text>,
 }
 
-/// The fast path of [`Run`](super::Run), for batch loops of your own.
+/// The fast path of [`Run`](crate::batch::Run), for batch loops of your own.
 ///
 /// It answers the commonest lines of a [`Batch`] several times faster than taking them one by one:
 /// small boards with few givens, in sizes that the solver has met often. The text is the same.

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::express::Express;
-use super::{Draft, Error, Job, Run, Selection, Summary};
+use crate::batch::{Draft, Error, Job, Run, Selection, Summary};
 use crate::count::CountError;
 use crate::format::{Batch, Record, Writer};
 use crate::solve::Solver;

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::express::Express;
-use super::{Draft, Error, Event, Job, Run, Summary};
+use crate::batch::{Draft, Error, Event, Job, Run, Summary};
 use crate::board::Answer;
 use crate::format::{Batch, Record, Writer};
 use crate::runtime::Reservation;

@@ -1,5 +1,5 @@
-use super::task::TIME_SLICE;
-use super::{Draft, Error, Job, Run, Selection, Summary};
+use crate::batch::TIME_SLICE;
+use crate::batch::{Draft, Error, Job, Run, Selection, Summary};
 use crate::board::Board;
 use crate::count::CountError;
 use crate::format::{Extent, Record, Style, Writer};

@@ -1,4 +1,4 @@
-use super::{Draft, Error, Event, Job, Run, Summary};
+use crate::batch::{Draft, Error, Event, Job, Run, Summary};
 use crate::board::{Board, Origin};
 use crate::format::{Content, Record, Word};
 

@@ -1,6 +1,6 @@
 use std::io::{self, Write};
 
-use super::{Draft, Error, Job, Run, Summary};
+use crate::batch::{Draft, Error, Job, Run, Summary};
 use crate::format::{Content, Extent, Notation, Record, Writer};
 use crate::proof::{Model, ModelError};
 use crate::runtime::Watch;

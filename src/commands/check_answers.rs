@@ -2,11 +2,11 @@
 
 use std::io::Write;
 
-use super::{Score, Verdict};
 use crate::batch::{Draft, Error, Event, Job, Run, Summary};
 use crate::board::Board;
 use crate::format::replies::{Claim, Reply};
 use crate::format::{Content, Reader, Record, Style, Writer, json, printable};
+use crate::grade::{Score, Verdict};
 use crate::solve::Solver;
 
 impl Run<'_> {

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read};
 
+use super::exported_board;
+use super::layout::{marks_line, rule, title};
 use crate::batch::Error;
 use crate::board::{Board, Fault, Placement};
-use crate::format::export::{marks_line, rule, title};
 use crate::format::printable;
-use crate::generate::exported_board;
 use crate::solve::Solver;
 
 /// How many faults of each kind are spelled out for one file.

@@ -1,0 +1,12 @@
+//! The methods of [`Run`](crate::batch::Run), one for each command that reads boards. Each maps a plain function
+//! over the records, and writes its values as that command does.
+
+mod check;
+mod check_answers;
+mod convert;
+mod count;
+mod express;
+mod list;
+mod solve;
+
+pub use express::Express;
