@@ -57,7 +57,7 @@ mod solve;
 pub use board::{Answer, Board, BoardError, Diagonal, Fault, Placement, Square};
 pub use count::{CountError, LongCount, LongCountError, Scheme, Shard, merge};
 pub use draw::Picture;
-pub use explain::{Case, Explanation, Line};
+pub use explain::{Case, Explanation, Line, Move, Trace};
 pub use export::{MAX_EXPORT_SIZE, check_export, export};
 pub use generate::{GenerateError, Generator, Recipe};
 pub use grade::{Score, Verdict, exam};

@@ -1,4 +1,4 @@
-//! Answers a stream of boards on all threads, and writes the answers in input order.
+//! An ordered parallel map: it answers a stream of boards on all threads, and writes the answers in input order.
 //!
 //! Each of the command line's commands that reads boards is one call of a [`Run`]:
 //!
@@ -13,35 +13,29 @@
 //! # Ok::<(), nqueens::batch::Error>(())
 //! ```
 
+mod draft;
 mod findings;
+mod mapper;
 mod scheduler;
-mod task;
+mod sink;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
-use std::io::Write;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::{fmt, io};
 
+pub(crate) use draft::{Draft, Unanswered};
 pub use findings::{Error, Event, Summary};
-pub(crate) use task::{Draft, Job, TIME_SLICE};
+pub(crate) use mapper::{Cost, TIME_SLICE};
 
+pub use crate::count::Selection;
 use crate::format::replies::Unreadable;
-use crate::format::{Batch, Content, Reader, Record, Style, Writer};
+use crate::format::{Batch, Content, Extent, Reader, Record, Style, Writer};
 use crate::runtime::threads;
 use crate::solve::Solver;
-use task::{Sink, answer_some};
-
-/// Which of a board's completions are listed or counted. The default is all of them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Selection {
-    /// At most so many.
-    pub limit: Option<u128>,
-    /// One from each class of rotations and reflections. The board must be empty.
-    pub fundamental: bool,
-}
+use mapper::{Mapper, Shortcut};
+use sink::Sink;
 
 /// One pass over an input. It uses the current rayon pool, in memory that does not grow with the input.
 ///
@@ -50,6 +44,7 @@ pub struct Run<'a> {
     pub(crate) reader: Reader<'static>,
     pub(crate) solver: Solver,
     pub(crate) writer: Writer,
+    shortcut: Option<Shortcut>,
     sink: Sink<'a>,
     /// Stops the other threads' boards once the run has failed.
     failed: Arc<AtomicBool>,
@@ -58,10 +53,11 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     /// A run with a new [`Solver`], that writes in [`Style::Pairs`]. The reader must own its source: after
     /// a failure it may be left on a thread of its own, waiting for input.
-    pub fn new(reader: Reader<'static>, output: &'a mut dyn Write) -> Self {
+    pub fn new(reader: Reader<'static>, output: &'a mut dyn io::Write) -> Self {
         let (mut solver, failed) = (Solver::new(), Arc::default());
         solver.abandon_on(&failed);
-        Self { reader, solver, writer: Writer::new(Style::Pairs), sink: Sink::new(output), failed }
+        let sink = Sink::new(output, reader.option_names());
+        Self { reader, solver, writer: Writer::new(Style::Pairs), shortcut: None, sink, failed }
     }
 
     /// Uses this solver and its clones. Its cancel flag ends the run.
@@ -69,6 +65,7 @@ impl<'a> Run<'a> {
     pub fn with_solver(mut self, solver: Solver) -> Self {
         self.solver = solver;
         self.solver.abandon_on(&self.failed);
+        self.sink.watch = self.solver.watch();
         self.reader = self.reader.with_limits(self.solver.timeout, self.solver.watch());
         self
     }
@@ -86,39 +83,83 @@ impl<'a> Run<'a> {
         self
     }
 
-    /// Does `job` to each record.
-    pub(crate) fn drive(self, mut job: impl Job) -> Result<Summary, Error> {
-        let Self { mut reader, solver, mut sink, failed, .. } = self;
-        (sink.watch, sink.skip) = (solver.watch(), job.separator().len());
-        let mut text = Vec::new();
-        while let Some(mut batch) = read(&mut reader)? {
-            if !is_a_trifle(&job, &batch) && job.fork().is_some() && threads::count() > 1 {
-                scheduler::run(&job, batch, reader, &mut sink, || failed.store(true, Ordering::Relaxed))?;
+    /// Offers the front of each batch to `shortcut` first. It takes any plain lines that it can answer, and returns
+    /// how many.
+    pub(crate) fn with_shortcut(
+        self,
+        shortcut: impl Fn(&mut Batch, &mut Vec<u8>) -> u64 + Send + Sync + 'static,
+    ) -> Self {
+        Self { shortcut: Some(Arc::new(shortcut)), ..self }
+    }
+
+    /// For answers that each start with an empty line, to separate them: leaves out the first of those.
+    pub(crate) fn without_first_empty_line(mut self) -> Self {
+        self.sink.skip = 1;
+        self
+    }
+
+    /// How many records the input holds. It consumes nothing.
+    pub(crate) fn extent(&mut self) -> Result<Extent, Error> {
+        self.reader.look_ahead().map_err(Error::Read)
+    }
+
+    /// Calls `answer` for each record but the headings, with a clone on each thread. An invalid record has been
+    /// reported by then.
+    pub(crate) fn map<F>(&mut self, cost: Cost, answer: F) -> Result<Summary, Error>
+    where
+        F: FnMut(&mut Draft, Record) -> Result<(), Error> + Clone + Send,
+    {
+        let (mut mapper, mut reader) = self.start(cost, answer);
+        while let Some(batch) = read(&mut reader)? {
+            if !(cost == Cost::Microseconds && is_tiny(&batch)) && threads::count() > 1 {
+                let abandon = || self.failed.store(true, Ordering::Relaxed);
+                scheduler::run(&mapper, batch, reader, &mut self.sink, abandon)?;
                 break;
             }
-            while batch.remaining() > 0 {
-                let mut answers = answer_some(&mut job, &mut batch, text, Some(&mut sink));
-                sink.put(&mut answers)?;
-                sink.check()?;
-                text = answers.text;
-            }
+            mapper.answer_all(batch, &mut self.sink)?;
         }
-        let Summary { valid, invalid, headings, .. } = sink.summary;
-        if valid == 0 && invalid + headings > 0 {
-            return Err(Error::NoValidBoard);
+        self.sink.finish()
+    }
+
+    /// Like [`Self::map`], on the calling thread alone. So `answer` may keep state, and [flush](Draft::flush) a long
+    /// answer as it goes.
+    pub(crate) fn for_each(
+        &mut self,
+        mut answer: impl FnMut(&mut Draft, Record) -> Result<(), Error>,
+    ) -> Result<Summary, Error> {
+        // One copy of the loop serves all these callers, whose records take far longer than a dynamic call.
+        let answer: &mut dyn FnMut(&mut Draft, Record) -> Result<(), Error> = &mut answer;
+        let (mut mapper, mut reader) = self.start(Cost::Unbounded, answer);
+        while let Some(batch) = read(&mut reader)? {
+            mapper.answer_all(batch, &mut self.sink)?;
         }
-        task::finish(job, &mut sink)?;
-        Ok(sink.summary)
+        self.sink.finish()
+    }
+
+    /// Writes what follows the last answer.
+    pub(crate) fn append(
+        mut self,
+        write: impl FnOnce(&mut Draft) -> Result<(), Error>,
+    ) -> Result<Summary, Error> {
+        let mut draft = Draft::new(&mut self.solver, &self.writer, Vec::new(), Some(&mut self.sink));
+        write(&mut draft).and_then(|()| draft.flush())?;
+        Ok(self.sink.summary)
+    }
+
+    fn start<F>(&mut self, cost: Cost, answer: F) -> (Mapper<F>, Reader<'static>) {
+        let (solver, writer, shortcut) = (self.solver.clone(), self.writer.clone(), self.shortcut.take());
+        let reader = std::mem::replace(&mut self.reader, Reader::new(io::empty()));
+        (Mapper { solver, writer, cost, shortcut, answer }, reader)
     }
 }
 
-/// Whether a batch takes no longer than starting the threads would.
-fn is_a_trifle<J: Job>(_: &J, batch: &Batch) -> bool {
-    const SHORT: usize = 2048;
-    const LARGEST: u32 = 11;
-    let mut batch = (J::IS_QUICK && batch.remaining().max(batch.weight()) <= SHORT).then(|| batch.clone());
+/// Whether a batch has only a few small boards, which take no longer than starting the threads would.
+fn is_tiny(batch: &Batch) -> bool {
+    const MOST_BYTES: usize = 2048;
+    const LARGEST_SIZE: u32 = 11;
+    let mut batch = (batch.remaining().max(batch.weight()) <= MOST_BYTES).then(|| batch.clone());
     let is_small =
-        |record: Record| !matches!(record.content, Content::Board(board) if board.size() > LARGEST);
+        |record: Record| !matches!(record.content, Content::Board(board) if board.size() > LARGEST_SIZE);
     batch.as_mut().is_some_and(|batch| {
         std::iter::from_fn(|| batch.next_record().map(is_small)).all(|is_small| is_small)
     })

@@ -15,15 +15,17 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
 use super::Error;
-use super::task::{Answers, FULL_BUFFER, Job, Sink, TIME_SLICE, answer_some};
-use crate::format::{Batch, Reader};
-use crate::runtime::{Clock, Watch, threads};
+use super::draft::{Answers, Draft};
+use super::mapper::{FULL_BUFFER, Mapper, TIME_SLICE};
+use super::sink::Sink;
+use crate::format::{Batch, Reader, Record};
+use crate::runtime::{Watch, threads};
 
-/// While this much waits for an earlier answer, only the task that it waits for is started.
+/// While this many bytes wait behind an unfinished answer, only the task for that answer is started.
 const MAX_UNWRITTEN: usize = 24 << 20;
-/// So many tasks may be waiting to be written, however short their answers.
+/// The same limit in tasks, however short their answers.
 const MAX_PIECES: usize = 4096;
-/// Past so much input in hand, more is read only if the memory is many times as large.
+/// With more than `MUCH_INPUT` bytes in hand, more is read only if the memory is `ROOM_FOR_INPUT` times as large.
 const MUCH_INPUT: usize = 4 << 20;
 const ROOM_FOR_INPUT: u64 = 32;
 /// How many batches may be asked for at once, and how many may be asked for or waiting.
@@ -33,9 +35,9 @@ const PAIRED_READ_AHEAD: (usize, usize) = (3, 4);
 /// How soon the cancel flag is seen while nothing else happens.
 const PATIENCE: Duration = Duration::from_millis(50);
 
-/// Answers `first` and the rest of the input with copies of `job`. On a failure, `abandon` must end their boards.
+/// Answers `first` and the rest of the input with clones of `mapper`. On a failure, `abandon` must end their boards.
 pub(super) fn run(
-    job: &impl Job,
+    mapper: &Mapper<impl FnMut(&mut Draft, Record) -> Result<(), Error> + Clone + Send>,
     first: Batch,
     mut reader: Reader<'static>,
     sink: &mut Sink,
@@ -54,7 +56,7 @@ pub(super) fn run(
     };
     // Never joined: it may be blocked on input that nobody will type.
     threads::detach(read).map_err(|error| Error::Refused(format!("cannot start a thread: {error}")))?;
-    let mut scheduler = Scheduler::new(job, sender, wanted, read_ahead);
+    let mut scheduler = Scheduler::new(mapper, sender, wanted, read_ahead);
     scheduler.pieces.push_back(Piece::Waiting(first));
     threads::scope(|scope| {
         let ended = threads::guarded(|| scheduler.run(scope, &messages, sink));
@@ -64,16 +66,20 @@ pub(super) fn run(
     })
 }
 
-enum Message<J> {
+enum Message {
     Read(Result<Option<Batch>, Error>),
-    Done(Box<Task<J>>, Answers, Duration),
+    /// A task has ended, and waits in `Scheduler::finished`.
+    Done,
 }
 
-struct Task<J> {
+struct Task<F> {
     number: u64,
-    job: J,
+    mapper: Mapper<F>,
     batch: Batch,
 }
+
+/// A task, its answers, and the time that it took.
+type Finished<F> = (Box<Task<F>>, Answers, Duration);
 
 /// A stretch of the input.
 enum Piece {
@@ -83,7 +89,7 @@ enum Piece {
     Done(Answers),
 }
 
-struct Scheduler<J> {
+struct Scheduler<F> {
     /// In input order.
     pieces: VecDeque<Piece>,
     /// How much input the next task gets.
@@ -92,26 +98,34 @@ struct Scheduler<J> {
     running: usize,
     unwritten: usize,
     /// One for each task that may be under way: more than the threads, so that none waits for this one.
-    idle_jobs: Vec<J>,
+    idle: Vec<Mapper<F>>,
     spare_buffers: Vec<Vec<u8>>,
-    sender: Sender<Message<J>>,
+    sender: Sender<Message>,
+    /// Tasks come back by a channel of their own, since they may borrow and the reader's thread may outlive the run.
+    finished: (Sender<Finished<F>>, Receiver<Finished<F>>),
     /// Asks the reader for a batch; `None` once the input has ended.
     wanted: Option<Sender<()>>,
     requested: usize,
     read_ahead: (usize, usize),
 }
 
-impl<J: Job> Scheduler<J> {
-    fn new(job: &J, sender: Sender<Message<J>>, wanted: Sender<()>, read_ahead: (usize, usize)) -> Self {
+impl<'scope, F: FnMut(&mut Draft, Record) -> Result<(), Error> + Clone + Send + 'scope> Scheduler<F> {
+    fn new(
+        mapper: &Mapper<F>,
+        sender: Sender<Message>,
+        wanted: Sender<()>,
+        read_ahead: (usize, usize),
+    ) -> Self {
         Self {
             pieces: VecDeque::new(),
             grain: 1,
             tasks_started: 0,
             running: 0,
             unwritten: 0,
-            idle_jobs: (0..2 * threads::count()).filter_map(|_| job.fork()).collect(),
+            idle: (0..2 * threads::count()).map(|_| mapper.clone()).collect(),
             spare_buffers: Vec::new(),
             sender,
+            finished: mpsc::channel(),
             wanted: Some(wanted),
             requested: 0,
             read_ahead,
@@ -120,8 +134,8 @@ impl<J: Job> Scheduler<J> {
 
     fn run(
         &mut self,
-        scope: &threads::Scope,
-        messages: &Receiver<Message<J>>,
+        scope: &threads::Scope<'scope>,
+        messages: &Receiver<Message>,
         sink: &mut Sink,
     ) -> Result<(), Error> {
         loop {
@@ -154,7 +168,11 @@ impl<J: Job> Scheduler<J> {
                         None => self.wanted = None,
                     }
                 }
-                Some(Message::Done(task, answers, took)) => self.finish_task(*task, answers, took)?,
+                Some(Message::Done) => {
+                    let (task, answers, took) =
+                        self.finished.1.recv().expect("a task comes back before it says so");
+                    self.finish_task(*task, answers, took)?;
+                }
                 None => {}
             }
         }
@@ -182,13 +200,13 @@ impl<J: Job> Scheduler<J> {
         }
     }
 
-    fn start_tasks(&mut self, scope: &threads::Scope) {
+    fn start_tasks(&mut self, scope: &threads::Scope<'scope>) {
         while let Some(at) = self.pieces.iter().position(|piece| matches!(piece, Piece::Waiting(_)))
             && (at == 0 || (self.unwritten < MAX_UNWRITTEN && self.pieces.len() < MAX_PIECES))
             && let Piece::Waiting(waiting) = &mut self.pieces[at]
-            && let Some(job) = self.idle_jobs.pop()
+            && let Some(mapper) = self.idle.pop()
         {
-            let task = Task { number: self.tasks_started, job, batch: waiting.split_front(self.grain) };
+            let task = Task { number: self.tasks_started, mapper, batch: waiting.split_front(self.grain) };
             if waiting.remaining() == 0 {
                 self.pieces.remove(at);
             }
@@ -196,28 +214,27 @@ impl<J: Job> Scheduler<J> {
             self.tasks_started += 1;
             self.running += 1;
             let (buffer, sender) = (self.spare_buffers.pop().unwrap_or_default(), self.sender.clone());
+            let finished = self.finished.0.clone();
             scope.spawn(move |_| {
-                // Onto this thread's stack: on the heap they would share cache lines with another task's.
+                // Moves the task to this thread's stack: on the heap it would share cache lines with another task.
                 let mut task = task;
-                let timed = threads::guarded(|| {
-                    let stopwatch = Clock::default().stopwatch();
-                    (answer_some(&mut task.job, &mut task.batch, buffer, None), stopwatch.elapsed())
-                });
-                let (answers, took) =
-                    timed.unwrap_or_else(|cause| (Answers::failed(&task.batch, &cause), TIME_SLICE));
+                let stopwatch = task.mapper.solver.clock().stopwatch();
+                let answers = task.mapper.answer_some(&mut task.batch, buffer, None);
+                let took = stopwatch.elapsed();
                 // Nobody listens once the run has failed.
-                let _ = sender.send(Message::Done(Box::new(task), answers, took));
+                let _ = finished.send((Box::new(task), answers, took));
+                let _ = sender.send(Message::Done);
             });
         }
     }
 
-    fn finish_task(&mut self, task: Task<J>, mut answers: Answers, took: Duration) -> Result<(), Error> {
+    fn finish_task(&mut self, task: Task<F>, mut answers: Answers, took: Duration) -> Result<(), Error> {
         // An earlier board may take years, and a bug must not wait for it to be told.
         if let Some(bug) = answers.failure.take_if(|failure| matches!(failure, Error::Internal(_))) {
             return Err(bug);
         }
         let (rest, consumed) = (task.batch, answers.summary.bytes as usize);
-        self.idle_jobs.push(task.job);
+        self.idle.push(task.mapper);
         self.running -= 1;
         self.unwritten += answers.text.capacity();
         let had_room = took < TIME_SLICE / 2 && answers.text.len() < FULL_BUFFER * 3 / 4;

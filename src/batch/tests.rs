@@ -1,37 +1,24 @@
 use std::io::{self, Cursor, Write};
 use std::sync::Arc;
 
-use super::{Draft, Error, Job, Run};
+use super::{Cost, Error, Run};
 use crate::board::Board;
-use crate::format::{Content, Reader, Record};
+use crate::format::Reader;
 use crate::solve::Solver;
 use crate::support::on_threads;
 
-/// Panics on size 7, and on size 99 counts for years.
-#[derive(Clone)]
-struct Faulty(Solver);
-
-impl Job for Faulty {
-    fn fork(&self) -> Option<Self> {
-        Some(self.clone())
-    }
-
-    fn answer(&mut self, record: Record, draft: &mut Draft) -> Result<(), Error> {
-        let Content::Board(board) = record.content else { unreachable!() };
-        assert!(board.size() != 7, "a bug");
-        if board.size() == 99 && self.0.completions(&Board::new(40).unwrap()).any(|found| found.is_err()) {
-            draft.stopped(crate::Stopped::CANCELLED, record.line)?;
-        }
-        draft.answers.summary.valid += 1;
-        draft.line("done");
-        Ok(())
-    }
-}
-
+/// Maps a function that panics on size 7, and on size 99 lists for years.
 fn drive(input: String, output: &mut dyn Write) -> Result<super::Summary, Error> {
-    let run = Run::new(Reader::new(Cursor::new(input)), output);
-    let job = Faulty(run.solver.clone());
-    run.drive(job)
+    Run::new(Reader::new(Cursor::new(input)), output).map(Cost::Microseconds, |draft, record| {
+        draft.answer(record, |draft, board| {
+            assert!(board.size() != 7, "a bug");
+            if board.size() == 99 {
+                draft.solver.completions(&Board::new(40).unwrap()).try_for_each(|found| found.map(drop))?;
+            }
+            draft.line("done");
+            Ok(())
+        })
+    })
 }
 
 #[test]

@@ -5,8 +5,12 @@ mod check;
 mod check_answers;
 mod convert;
 mod count;
+mod explain;
 mod express;
 mod list;
+mod pictures;
+mod show;
 mod solve;
+mod trace;
 
 pub use express::Express;

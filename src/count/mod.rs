@@ -9,6 +9,7 @@ mod plan;
 mod scheduler;
 mod scheme;
 mod search;
+mod selection;
 mod shard;
 mod symmetric;
 #[cfg(test)]
@@ -20,6 +21,7 @@ pub use checkpoint::merge;
 pub use long::{LongCount, LongCountError};
 pub use plan::{Counter, Plan};
 pub use scheme::Scheme;
+pub use selection::Selection;
 pub use shard::Shard;
 
 use crate::board::Board;

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use crate::board::{Board, Origin, Square};
+use crate::board::{Board, Origin, Placement, Square};
 use crate::explain::Line;
 use crate::proof::Weights;
 
 /// All lists are sorted.
-pub(super) struct Scene<'a> {
+pub(crate) struct Scene<'a> {
     pub board: &'a Board,
     pub origin: Origin,
     pub givens: Vec<Square>,
@@ -57,6 +57,11 @@ impl<'a> Scene<'a> {
             stuck_rows: Vec::new(),
             weights: None,
         }
+    }
+
+    /// A board, with somebody's answer on it if there is one.
+    pub fn of_answer(board: &'a Board, answer: Option<&Placement>, origin: Origin) -> Self {
+        Self::new(board, answer.iter().flat_map(|answer| answer.queens()).collect(), origin)
     }
 
     pub fn stick(&mut self, line: Line) {

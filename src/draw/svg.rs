@@ -1,12 +1,9 @@
 //! Draws boards as panels of one SVG picture, three abreast.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
-
-use tempfile::SpooledTempFile;
+use std::io::{self, Write};
 
 use super::scene::Scene;
-use crate::batch::{Draft, Error};
 use crate::board::{Origin, Square};
 use crate::format::printable;
 use crate::proof::Weights;
@@ -34,27 +31,31 @@ const DEFINITIONS: &str = r##"<defs>
 <circle id="added-dot" cx=".5" cy=".5" r=".3" fill="#fff" stroke="#174ea6" stroke-width=".2"/>
 </defs>"##;
 
-pub(super) struct Svg {
-    /// The header needs the number of panels, so they wait here, on disk if they are many.
-    body: BufWriter<SpooledTempFile>,
+/// The panels of a picture. They are written before its [start](Self::start), which needs their number.
+pub(crate) struct Sheet<W> {
+    pub body: W,
     panels: u64,
 }
 
-impl Svg {
-    /// The characters of a line of text that a panel has room for.
-    pub const TEXT_WIDTH: usize = 62;
+/// The characters of a line of text that a panel has room for.
+pub(super) const TEXT_WIDTH: usize = 62;
 
-    pub fn new() -> Self {
-        Self { body: BufWriter::new(tempfile::spooled_tempfile(8 << 20)), panels: 0 }
+/// What follows the panels.
+pub(crate) const END: &str = "</svg>\n";
+
+impl<W: Write> Sheet<W> {
+    pub fn new(body: W) -> Self {
+        Self { body, panels: 0 }
     }
 
-    pub fn add(&mut self, caption: &str, scene: Option<&Scene>) -> Result<(), Error> {
+    /// Adds a panel. Without a scene it has just the caption.
+    pub fn add(&mut self, caption: &str, scene: Option<&Scene>) -> io::Result<()> {
         let (x, y) = self.next_panel();
-        panel(&mut self.body, x, y, caption, scene).map_err(spooling)
+        panel(&mut self.body, x, y, caption, scene)
     }
 
     /// Fills as many panels as the lines need.
-    pub fn add_text(&mut self, lines: &[String]) -> Result<(), Error> {
+    pub(super) fn add_text(&mut self, lines: &[String]) -> io::Result<()> {
         const LEADING: u64 = 19;
         for lines in lines.chunks((PANEL.1 / LEADING) as usize - 1) {
             let (left, top) = self.next_panel();
@@ -63,8 +64,7 @@ impl Svg {
                     left + 24 + 6 * (line.len() - line.trim_start().len()) as u64,
                     escaped(line.trim_start()),
                 );
-                writeln!(self.body, r#"<text x="{x}" y="{y}" font-size="13.5">{text}</text>"#)
-                    .map_err(spooling)?;
+                writeln!(self.body, r#"<text x="{x}" y="{y}" font-size="13.5">{text}</text>"#)?;
             }
         }
         Ok(())
@@ -76,27 +76,24 @@ impl Svg {
         (panel % ABREAST * PANEL.0, panel / ABREAST * PANEL.1)
     }
 
-    pub fn finish(self, output: &mut Draft) -> Result<(), Error> {
+    /// What comes before the panels.
+    pub fn start(&self) -> String {
         let (width, height) =
             (self.panels.clamp(1, ABREAST) * PANEL.0, self.panels.div_ceil(ABREAST).max(1) * PANEL.1);
-        output.line(format_args!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12">"#
-        ));
-        output.line(DEFINITIONS);
-        output.line(format_args!(r##"<rect width="{width}" height="{height}" fill="#fff"/>"##));
-        let mut body = self.body.into_inner().map_err(io::IntoInnerError::into_error).map_err(spooling)?;
-        body.rewind().map_err(spooling)?;
-        let mut body = BufReader::new(body);
-        while body.read_until(b'\n', &mut output.answers.text).map_err(spooling)? > 0 {
-            output.spill()?;
-        }
-        output.line("</svg>");
-        Ok(())
+        format!(
+            r##"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12">
+{DEFINITIONS}
+<rect width="{width}" height="{height}" fill="#fff"/>
+"##
+        )
     }
 }
 
-fn spooling(error: io::Error) -> Error {
-    Error::Refused(format!("cannot use a temporary file: {error}"))
+/// The whole picture of the panels that `add` adds.
+pub(super) fn document(add: impl FnOnce(&mut Sheet<Vec<u8>>) -> io::Result<()>) -> String {
+    let mut sheet = Sheet::new(Vec::new());
+    add(&mut sheet).expect("writing to a `Vec` cannot fail");
+    sheet.start() + &String::from_utf8_lossy(&sheet.body) + END
 }
 
 /// Text that cannot be taken for markup.

@@ -11,7 +11,7 @@ use crate::board::Square;
 
 /// In the order of the legend.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Mark {
+enum Symbol {
     Given,
     Blamed,
     Added,
@@ -26,7 +26,7 @@ enum Mark {
     Empty,
 }
 
-impl Mark {
+impl Symbol {
     /// Its text, its colour, and what the legend calls it.
     fn look(self) -> (&'static str, u8, &'static str) {
         const BLACK: u8 = 16;
@@ -49,15 +49,19 @@ impl Mark {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Terminal {
+pub(crate) struct Terminal {
     pub coloured: bool,
 }
 
 impl Terminal {
-    /// Three times as many characters are wider than any screen.
+    /// This size is 600 characters wide, which is more than any screen.
     pub const MAX_SIZE: u32 = 200;
 
-    pub fn draw(&self, scene: &Scene) -> String {
+    /// `None` past [`Self::MAX_SIZE`].
+    pub fn draw(self, scene: &Scene) -> Option<String> {
+        if scene.board.size() > Self::MAX_SIZE {
+            return None;
+        }
         let (size, mut lines) = (scene.board.size(), Vec::new());
         let margin = size.to_string().len();
         let paths: HashSet<Square> = scene.attacks.iter().flat_map(|&(a, b)| between(a, b)).collect();
@@ -66,9 +70,9 @@ impl Terminal {
         for row in (1..=size).rev() {
             let mut line = format!("{:>margin$} ", scene.origin.name(row));
             for square in (1..=size).map(|column| Square::new(column, row)) {
-                let mark = mark(scene, square, paths.contains(&square), attacked(square));
-                used.insert(mark);
-                line += &self.paint(mark, (square.column + row) % 2 == 0);
+                let symbol = symbol(scene, square, paths.contains(&square), attacked(square));
+                used.insert(symbol);
+                line += &self.paint(symbol, (square.column + row) % 2 == 0);
             }
             lines.push(line);
         }
@@ -85,45 +89,46 @@ impl Terminal {
             }
             lines.push(line);
         }
-        let entry = |mark: Mark| format!("{} {}", self.paint(mark, false).trim(), mark.look().2);
-        let legend: Vec<String> = used.into_iter().filter(|&mark| mark != Mark::Empty).map(entry).collect();
+        let entry = |symbol: Symbol| format!("{} {}", self.paint(symbol, false).trim(), symbol.look().2);
+        let legend: Vec<String> =
+            used.into_iter().filter(|&symbol| symbol != Symbol::Empty).map(entry).collect();
         if !legend.is_empty() {
             lines.push(legend.join("   "));
         }
-        lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n")
+        Some(lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n"))
     }
 
-    fn paint(&self, mark: Mark, dark: bool) -> String {
-        let (text, colour, _) = mark.look();
+    fn paint(self, symbol: Symbol, dark: bool) -> String {
+        let (text, colour, _) = symbol.look();
         if !self.coloured {
             return text.to_owned();
         }
         let style = Style::new()
             .fg_color(Some(Ansi256Color(colour).into()))
             .bg_color(Some(Ansi256Color(if dark { 180 } else { 230 }).into()));
-        let style = if mark < Mark::Attacked { style.bold() } else { style };
-        format!("{style}{}{style:#}", if mark == Mark::Empty { "   " } else { text })
+        let style = if symbol < Symbol::Attacked { style.bold() } else { style };
+        format!("{style}{}{style:#}", if symbol == Symbol::Empty { "   " } else { text })
     }
 }
 
-fn mark(scene: &Scene, square: Square, on_path: bool, attacked: bool) -> Mark {
+fn symbol(scene: &Scene, square: Square, on_path: bool, attacked: bool) -> Symbol {
     let among = |squares: &[Square]| squares.binary_search(&square).is_ok();
     let stuck = scene.is_stuck(square);
     let offends = among(&scene.offenders);
     let by_priority = [
-        (offends && among(&scene.givens), Mark::OffendingGiven),
-        (offends, Mark::OffendingAdded),
-        (among(&scene.blamed), Mark::Blamed),
-        (among(&scene.givens), Mark::Given),
-        (among(&scene.added), Mark::Added),
-        (scene.board.is_blocked(square), Mark::Blocked),
-        (on_path, Mark::AttackPath),
-        (among(&scene.viable), Mark::Viable),
-        (stuck && attacked, Mark::Stuck),
-        (stuck, Mark::StuckOpen),
-        (attacked, Mark::Attacked),
+        (offends && among(&scene.givens), Symbol::OffendingGiven),
+        (offends, Symbol::OffendingAdded),
+        (among(&scene.blamed), Symbol::Blamed),
+        (among(&scene.givens), Symbol::Given),
+        (among(&scene.added), Symbol::Added),
+        (scene.board.is_blocked(square), Symbol::Blocked),
+        (on_path, Symbol::AttackPath),
+        (among(&scene.viable), Symbol::Viable),
+        (stuck && attacked, Symbol::Stuck),
+        (stuck, Symbol::StuckOpen),
+        (attacked, Symbol::Attacked),
     ];
-    by_priority.into_iter().find(|&(applies, _)| applies).map_or(Mark::Empty, |(_, mark)| mark)
+    by_priority.into_iter().find(|&(applies, _)| applies).map_or(Symbol::Empty, |(_, symbol)| symbol)
 }
 
 /// The squares strictly between two on one line.

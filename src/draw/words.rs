@@ -8,7 +8,7 @@ use crate::board::{Board, Origin, Square};
 use crate::explain::Explanation;
 use crate::proof::{Proof, Weights};
 
-/// The verdict, to follow `Line L: `; the reasons, in paragraphs; and what a picture of them shows.
+/// The verdict, which starts in lower case; the reasons, in paragraphs; and what a picture of them shows.
 pub(super) fn tell<'b>(
     board: &'b Board,
     explanation: &Explanation,
@@ -153,4 +153,9 @@ pub(super) fn wrap(text: &str, width: usize) -> Vec<String> {
         lines.push(line);
     }
     lines
+}
+
+pub(super) fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }

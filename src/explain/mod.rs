@@ -4,12 +4,13 @@
 mod cases;
 mod closed_line;
 pub(crate) mod json;
-pub(crate) mod trace;
+mod trace;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use cases::{Case, Line};
+pub use trace::{Move, Trace};
 
 use crate::board::{Board, Fault, Placement, Square};
 use crate::model::{Graph, Remainder, Scaling};

@@ -121,7 +121,7 @@ impl Batch {
                 return Some(self.board_record());
             }
         }
-        self.current = self.entries.pop_front()?;
+        self.current = self.entries.pop_front()?.name_options(self.dialect.names);
         Some(Record { reply: take_reply(&self.page, &mut self.next_reply), ..self.current.record() })
     }
 

@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use super::answers;
 use super::grid::Marks;
+use super::options::OptionNames;
 use super::record::Word;
 use crate::board::Origin;
 use crate::runtime::Watch;
@@ -15,6 +16,7 @@ pub(crate) struct Dialect {
     pub no_solution: Option<String>,
     /// Whether answers to boards may be in any form.
     pub is_lenient: bool,
+    pub names: OptionNames,
     /// The limits on reading one board.
     pub(super) timeout: Option<Duration>,
     pub(super) watch: Watch,

@@ -1,10 +1,9 @@
 //! What the writer of an input may have meant instead, and the option that would say so.
 
-use std::fmt;
-
 use super::dialect::Dialect;
 use super::fields::{fields, has_two_numbers};
 use super::grid::{self, Look};
+use super::options::{Advice, OptionNames};
 use super::{fen, rows};
 use crate::board::Origin;
 
@@ -28,33 +27,37 @@ pub(crate) enum Doubt {
     Headings,
 }
 
-impl fmt::Display for Doubt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::RowList => "this is read as a size and its queens; a list of rows needs `--from rows`",
-            Self::RowsFromZero => "0 is read as an empty column; if it is a row, use `--zero-based`",
+impl Doubt {
+    pub fn note(&self, names: OptionNames) -> String {
+        let option = |option, value| names.with_value(option, value);
+        match self {
+            Self::RowList => {
+                format!("this is read as a size and its queens; a list of rows needs {}", option("format", "rows"))
+            }
+            Self::RowsFromZero => {
+                format!("0 is read as an empty column; if it is a row, use {}", names.switch("zero_based"))
+            }
             Self::TakenFromZero => {
-                "these are read as lists of rows from 0, as with `--from rows --zero-based`"
+                format!("these are read as lists of rows from 0, as with {}", names.rows_from_zero())
             }
             Self::EmptyCells => {
-                "empty cells at the end of a list are no columns; an empty column is written `.`"
+                "empty cells at the end of a list are no columns; an empty column is written `.`".into()
             }
-            Self::Header => "this is read as a size, then column before row; a header is followed if its names are `n`, `col` and `row`",
-            Self::Total => "this row is read as a board; if it adds up the others, remove it",
-            Self::BinaryRow => "this is read as a size; a row of 0 and 1 needs `--from grid`",
-            Self::Stars => {
-                "`*` is read as a queen, and these attack each other; if they are holes, use `--blocked '*'`"
-            }
-            Self::Crosses => "`x` is read as a blocked square; if it is a queen, use `--queen xX`",
-            Self::IgnoredColumns(names) => {
-                return write!(f, "the table's other columns are ignored: {names}");
-            }
+            Self::Header => "this is read as a size, then column before row; a header is followed if its names are `n`, `col` and `row`".into(),
+            Self::Total => "this row is read as a board; if it adds up the others, remove it".into(),
+            Self::BinaryRow => format!("this is read as a size; a row of 0 and 1 needs {}", option("format", "grid")),
+            Self::Stars => format!(
+                "`*` is read as a queen, and these attack each other; if they are holes, use {}",
+                option("blocked", "'*'")
+            ),
+            Self::Crosses => format!("`x` is read as a blocked square; if it is a queen, use {}", option("queen", "xX")),
+            Self::IgnoredColumns(names) => format!("the table's other columns are ignored: {names}"),
             Self::SizeAndCount => {
-                "if this line counts the queens below it, leave that out and put the board on one line"
+                "if this line counts the queens below it, leave that out and put the board on one line".into()
             }
-            Self::Count(_) => "this line is read as an empty board; if it counts the rest, remove it",
-            Self::Headings => "the lines above this one are skipped as headings",
-        })
+            Self::Count(_) => "this line is read as an empty board; if it counts the rest, remove it".into(),
+            Self::Headings => "the lines above this one are skipped as headings".into(),
+        }
     }
 }
 
@@ -95,7 +98,7 @@ pub(super) fn about_line(line: &[u8]) -> Option<Doubt> {
 }
 
 /// What to add to the refusal of a line of `lines`.
-pub(super) fn likely_cause(line: &[u8], dialect: &Dialect) -> &'static str {
+pub(super) fn likely_cause(line: &[u8], dialect: &Dialect) -> Option<Advice> {
     let first = fields(line).next().map_or(&[][..], |field| field.text);
     let has_zero =
         || dialect.origin == Origin::One && fields(line).skip(1).any(|field| field.integer() == Some(0));
@@ -105,19 +108,15 @@ pub(super) fn likely_cause(line: &[u8], dialect: &Dialect) -> &'static str {
         }
         look => matches!(look, Look::Row { width: 2.., is_labelled: false, .. }) && !has_two_numbers(line),
     };
-    match rows::permutation(line) {
-        Some(origin) if origin == dialect.origin => "; a list of rows needs `--from rows`",
-        Some(Origin::Zero) => "; a list of rows from 0 needs `--from rows --zero-based`",
-        Some(Origin::One) => "; a list of rows from 1 needs `--from rows`, without `--zero-based`",
-        None if first.starts_with(b"{") => "; JSON needs `--from json`, and no other format beside it",
-        None if fen::recognises(line) => "; FEN needs `--from fen`, and no other format beside it",
-        None if is_a_row() => "; a grid after a number needs `--from grid`",
-        None if rows::is_partial(line) => {
-            "; a list of rows needs `--from rows`, and numbers from 0 `--zero-based`"
-        }
-        None if has_zero() => FROM_ZERO,
-        None => "",
-    }
+    Some(match rows::permutation(line) {
+        Some(origin) if origin == dialect.origin => Advice::Rows,
+        Some(Origin::Zero) => Advice::RowsFromZero,
+        Some(Origin::One) => Advice::RowsFromOne,
+        None if first.starts_with(b"{") => Advice::Json,
+        None if fen::recognises(line) => Advice::Fen,
+        None if is_a_row() => Advice::Grid,
+        None if rows::is_partial(line) => Advice::RowsOrFromZero,
+        None if has_zero() => Advice::FromZero,
+        None => return None,
+    })
 }
-
-pub(super) const FROM_ZERO: &str = "; numbers from 0 need `--zero-based`";

@@ -53,7 +53,7 @@ impl Notation {
             Self::Grid if board.givens().iter().any(|&given| board.is_blocked(given)) => {
                 return Err("a grid cannot hold a queen on a blocked square");
             }
-            Self::Grid => Style::Grid.refusal(board.size()).map_or(Ok(()), Err)?,
+            Self::Grid => Style::Grid.check_size(board.size())?,
             Self::Json => {}
             _ if board.has_blocked() => return Err("only `grid` and `json` can hold blocked squares"),
             _ => {}

@@ -14,6 +14,7 @@ use super::fields::{fields, is_empty, is_fence};
 use super::grid::{self, GridReader, ListReader};
 use super::json::{self, Objects};
 use super::meter::Meter;
+use super::options::OptionNames;
 use super::recognise::{self, Decision, Kind, Recogniser};
 use super::record::{Content, Entries, Entry, Flaw, Item, Record};
 use super::replies::Replies;
@@ -76,6 +77,7 @@ pub struct Reader<'a> {
 }
 
 /// How much an input holds, headings aside.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Extent {
     Empty,
     One,
@@ -133,6 +135,23 @@ impl<'a> Reader<'a> {
         self.with(|dialect| dialect.is_lenient = lenient)
     }
 
+    /// Sets how messages name an option that would change the result, so that they can use your program's own flags.
+    /// `name` is given the option, such as `format` or `zero_based`, and its value unless it is a switch. The default
+    /// writes `format = rows` and `zero_based`. A [`Run`](crate::batch::Run) names its own options in the same way.
+    ///
+    /// ```
+    /// use nqueens::format::{Content, Reader};
+    ///
+    /// let mut reader = Reader::new(&b"4 0 1"[..]).with_option_names(|option, _| format!("/{option}"));
+    /// let Some(Content::Invalid(error)) = reader.only_record()?.map(|record| record.content) else { unreachable!() };
+    /// assert!(error.cause.ends_with("numbers from 0 need `/zero_based`"));
+    /// # Ok::<(), std::io::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_option_names(self, name: fn(&str, Option<&str>) -> String) -> Self {
+        self.with(|dialect| dialect.names = OptionNames(name))
+    }
+
     /// Holds the reading of each board to the limits that its solving has.
     pub(crate) fn with_limits(mut self, timeout: Option<Duration>, mut watch: Watch) -> Self {
         watch.start(None);
@@ -142,9 +161,18 @@ impl<'a> Reader<'a> {
 
     /// Gives each record its answer from another stream. Answers that are left over come last.
     pub(crate) fn with_replies(mut self, answers: Self, no_solution: &str) -> Self {
-        let answers = answers.with_answers(no_solution);
-        self.replies = Some(Box::new(Replies::new(answers.text, answers.dialect)));
+        self.replies = Some(Box::new(answers.into_replies(no_solution)));
         self
+    }
+
+    /// Reads the input as somebody's answers to boards.
+    pub(crate) fn into_replies(self, no_solution: &str) -> Replies<'a> {
+        let answers = self.with_answers(no_solution);
+        Replies::new(answers.text, answers.dialect)
+    }
+
+    pub(crate) fn option_names(&self) -> OptionNames {
+        self.dialect.names
     }
 
     pub(super) fn with(mut self, change: impl FnOnce(&mut Dialect)) -> Self {

@@ -10,7 +10,8 @@ use super::doubt::{self, Doubt};
 use super::fields::{Field, fields, has_two_numbers, is_empty, is_fence};
 use super::grid::{self, Look};
 use super::meter::Meter;
-use super::record::{Entries, Entry, Item};
+use super::options::Advice;
+use super::record::{Entries, Entry, Flaw, Item};
 use super::syntax::Syntax;
 use super::table::TableReader;
 use super::{answers, csplib, fen, lines, rows};
@@ -93,10 +94,9 @@ impl Recogniser {
         else {
             self.doubt = self.doubt.take().or_else(|| doubt::about_heading(line));
             if is_a_row_of_hashes(line) {
-                entries.push_back(Entry::refusal(
-                    number,
-                    "a line that starts with `#` is a comment; as a mark it needs `--blocked '#'`",
-                ));
+                let flaw =
+                    Flaw::new(0, "a line that starts with `#` is a comment").with_advice(Advice::HashAsMark);
+                entries.push_back(Entry::read(number, b"", Err(flaw)));
             }
             let count =
                 |bracket| line.iter().filter(|&&byte| byte == bracket && !line.contains(&b'#')).count();

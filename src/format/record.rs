@@ -5,6 +5,7 @@ use std::time::Duration;
 use thiserror::Error;
 
 use super::doubt::Doubt;
+use super::options::{Advice, OptionNames};
 use super::replies::Reply;
 use crate::board::Board;
 
@@ -29,7 +30,15 @@ impl<'a> Record<'a> {
 
     /// How else its writer may have meant it, and the option that would say so.
     pub fn note(&self) -> Option<String> {
-        self.doubt().filter(|doubt| !matches!(doubt, Doubt::Count(_))).map(printable)
+        let names = self.extra?.names;
+        self.doubt()
+            .filter(|doubt| !matches!(doubt, Doubt::Count(_)))
+            .map(|doubt| printable(doubt.note(names)))
+    }
+
+    /// Whether it only stands in for the board of an answer that has none.
+    pub(crate) fn is_surplus(&self) -> bool {
+        self.extra.is_some_and(|extra| extra.is_surplus)
     }
 
     pub(crate) fn doubt(&self) -> Option<&'a Doubt> {
@@ -42,6 +51,7 @@ impl<'a> Record<'a> {
 pub(crate) struct Extra {
     pub id: Option<String>,
     pub doubt: Option<Doubt>,
+    names: OptionNames,
     /// The part of its timeout that reading took.
     pub spent: Duration,
     /// It only stands in for the board of an answer that has none.
@@ -105,11 +115,13 @@ pub struct ParseError {
     pub cause: String,
     /// The board may be valid, but the time or the memory ran out.
     pub(crate) is_unread: bool,
+    /// Not yet a part of `cause`: see [`Entry::name_options`].
+    advice: Option<Advice>,
 }
 
 impl ParseError {
     pub(crate) fn at(line: u64, cause: impl Display) -> Self {
-        Self { line, column: 1, cause: cause.to_string(), is_unread: false }
+        Self { line, column: 1, cause: cause.to_string(), is_unread: false, advice: None }
     }
 }
 
@@ -119,12 +131,13 @@ pub(super) struct Flaw {
     offset: usize,
     cause: String,
     pub is_unread: bool,
+    advice: Option<Advice>,
 }
 
 impl Flaw {
     #[cold]
     pub fn new(offset: usize, cause: impl Display) -> Self {
-        Self { offset, cause: cause.to_string(), is_unread: false }
+        Self { offset, cause: cause.to_string(), is_unread: false, advice: None }
     }
 
     #[cold]
@@ -132,8 +145,8 @@ impl Flaw {
         Self { is_unread: true, ..Self::new(0, cause) }
     }
 
-    pub fn with_hint(self, hint: &str) -> Self {
-        Self { cause: self.cause + hint, ..self }
+    pub fn with_advice(self, advice: impl Into<Option<Advice>>) -> Self {
+        Self { advice: advice.into(), ..self }
     }
 
     /// For a fault whose offset counts the characters of a line.
@@ -160,7 +173,13 @@ impl Flaw {
             }
         }
         let line = first_line + memchr::memchr_iter(b'\n', before).count() as u64;
-        ParseError { line, column: characters as u64 + 1, cause, is_unread: self.is_unread }
+        ParseError {
+            line,
+            column: characters as u64 + 1,
+            cause,
+            is_unread: self.is_unread,
+            advice: self.advice,
+        }
     }
 }
 
@@ -261,6 +280,17 @@ impl Entry {
         if !spent.is_zero() {
             self.extra().spent = spent;
         }
+        self
+    }
+
+    /// Puts its advice and its doubt in the caller's words, before it is handed out.
+    pub fn name_options(mut self, names: OptionNames) -> Self {
+        if let Item::Invalid(error) = &mut self.item
+            && let Some(advice) = error.advice.take()
+        {
+            error.cause += &format!("; {}", advice.words(names));
+        }
+        self.extra.iter_mut().for_each(|extra| extra.names = names);
         self
     }
 

@@ -2,10 +2,10 @@
 
 use std::io::Write;
 
-use super::doubt::FROM_ZERO;
 use super::fields::{Field, fields};
 use super::lines::off_board;
 use super::meter::Meter;
+use super::options::Advice;
 use super::record::Flaw;
 use crate::board::{Board, Origin, Square};
 
@@ -64,8 +64,8 @@ pub(super) fn read(line: &[u8], origin: Origin, meter: &mut Meter, board: &mut B
         meter.step()?;
         row.require_no_gap()?;
         if !is_empty(row, origin) && board.place(Square::new(column, row.line(origin)?)).is_err() {
-            let hint = if row.integer() == Some(-1) { FROM_ZERO } else { "" };
-            return Err(off_board("row", row, origin, size).with_hint(hint));
+            let advice = (row.integer() == Some(-1)).then_some(Advice::FromZero);
+            return Err(off_board("row", row, origin, size).with_advice(advice));
         }
     }
     Ok(())

@@ -88,7 +88,7 @@ impl Syntax {
             Self::Rows(origin) => rows::read(line, origin, meter, board),
             Self::Fen => fen::read(line, meter, board),
             Self::Lines | Self::Json => lines::read(line, dialect, meter, board).map_err(|flaw| {
-                if flaw.is_unread { flaw } else { flaw.with_hint(doubt::likely_cause(line, dialect)) }
+                if flaw.is_unread { flaw } else { flaw.with_advice(doubt::likely_cause(line, dialect)) }
             }),
         }
     }

@@ -5,9 +5,10 @@ use std::io::{Cursor, SeekFrom};
 use csv::{ByteRecord, Position};
 
 use super::dialect::Dialect;
-use super::doubt::{Doubt, FROM_ZERO};
+use super::doubt::Doubt;
 use super::fields::{Field, fields, is_empty};
 use super::lines;
+use super::options::Advice;
 use super::record::{Entries, Entry, Flaw, Item, quoted};
 use super::syntax::Syntax;
 use crate::board::{Board, Origin};
@@ -217,7 +218,7 @@ impl Layout {
                 (Some(column), row) => lines::place(column, row, origin, &mut board).map_err(|flaw| {
                     let has_zero = origin == Origin::One
                         && row.iter().chain([&column]).any(|field| field.integer() == Some(0));
-                    flaw.with_hint(if has_zero { FROM_ZERO } else { "" })
+                    flaw.with_advice(has_zero.then_some(Advice::FromZero))
                 })?,
             }
         }

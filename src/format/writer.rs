@@ -25,10 +25,10 @@ impl Style {
         if self == Self::Grid { grid::MAX_SIZE } else { Board::MAX_SIZE }
     }
 
-    /// Why a board of this size cannot be written in this style, if it cannot.
+    /// Fails, with the reason, if a board of this size cannot be written in this style.
     #[inline]
-    pub(crate) fn refusal(self, size: u32) -> Option<&'static str> {
-        (size > self.max_size()).then_some(grid::TOO_LARGE)
+    pub(crate) fn check_size(self, size: u32) -> Result<(), &'static str> {
+        if size > self.max_size() { Err(grid::TOO_LARGE) } else { Ok(()) }
     }
 }
 
@@ -213,9 +213,9 @@ impl Writer {
     }
 
     fn grid(&self, out: &mut Vec<u8>, board: &Board, queens: impl Iterator<Item = Square>) {
-        match self.style.refusal(board.size()) {
-            None => grid::write(out, board, queens),
-            Some(_) => self.text(out, Word::InvalidInput.as_str()),
+        match self.style.check_size(board.size()) {
+            Ok(()) => grid::write(out, board, queens),
+            Err(_) => self.text(out, Word::InvalidInput.as_str()),
         }
     }
 

@@ -18,7 +18,7 @@ pub use prove::ProveError;
 
 use crate::board::{Answer, Board, BoardError, INLINE_SIZE, Placement, Square};
 use crate::runtime::settings::{self, is_on};
-use crate::runtime::{Account, Budget, Clock, Effort, Stopped, Watch};
+use crate::runtime::{Account, Budget, Clock, Effort, Reservation, Stopped, Watch};
 use crate::simd::Backend;
 use large::{Decision, Position, Verdict, formula};
 use search::Search;
@@ -237,6 +237,13 @@ impl Solver {
         self.budget.watch.memory.as_ref().map_or(u64::MAX, |memory| memory.limit())
     }
 
+    /// Reserves memory for a job of its own, and waits for it however long that takes.
+    pub(crate) fn reserve(&self, bytes: u64) -> Result<Reservation, Stopped> {
+        let mut watch = self.budget.watch.for_another_job();
+        watch.start(None);
+        Reservation::new(bytes, &watch)
+    }
+
     pub(crate) fn is_first(&self) -> bool {
         self.first
     }
@@ -295,7 +302,7 @@ impl Solver {
     }
 
     #[cold]
-    pub(crate) fn unknown(&mut self, stopped: Stopped) -> Answer {
+    fn unknown(&mut self, stopped: Stopped) -> Answer {
         self.last_stop = Some(stopped);
         Answer::Unknown
     }

@@ -81,7 +81,7 @@ impl Input {
         }
         let text = words.join(" ").into_bytes();
         let len = Some(text.len() as u64);
-        Ok(Self { name: "<command line>".into(), reader: Reader::new(Cursor::new(text)), handle: None, len })
+        Ok(Self { name: "<command line>".into(), reader: reader(Cursor::new(text)), handle: None, len })
     }
 
     pub fn open(path: &Path) -> Result<Self> {
@@ -98,6 +98,21 @@ impl Input {
             .and_then(|handle| handle.as_file().metadata().ok())
             .filter(|file| file.is_file())
             .map(|file| file.len());
-        Ok(Self { name, reader: Reader::new(source), handle: len.and(handle.ok()), len })
+        Ok(Self { name, reader: reader(source), handle: len.and(handle.ok()), len })
     }
+}
+
+fn reader(source: impl Read + Send + 'static) -> Reader<'static> {
+    Reader::new(source).with_option_names(flag)
+}
+
+/// One of the library's options, as this program spells it.
+fn flag(option: &str, value: Option<&str>) -> String {
+    let flag = match (option, value) {
+        ("picture", Some(kind)) => return format!("-o FILE.{kind}"),
+        ("format", _) => "--from".into(),
+        ("output_format", _) => "--format".into(),
+        _ => format!("--{}", option.replace('_', "-")),
+    };
+    value.map_or(flag.clone(), |value| format!("{flag} {value}"))
 }

@@ -7,6 +7,7 @@ use fearless_simd::{prelude::*, u8x32};
 
 use super::MAX_SIZE;
 use crate::format::fields::{fields, is_fence, space_len};
+use crate::format::options::Advice;
 use crate::format::record::{Flaw, quoted};
 use crate::simd::{Backend, vectorized};
 
@@ -314,8 +315,8 @@ fn is_bare(text: &[u8], marks: &Marks) -> bool {
 
 fn no_mark(line: &[u8], offset: usize) -> Flaw {
     let found = quoted(&line[offset..]);
-    let cause =
-        format!("expected one of Q * . - _ x, found {found}; other marks need `--queen` or `--blocked`");
+    let cause = format!("expected one of Q * . - _ x, found {found}");
     // The line is gone by the time that this is told, so the offset counts characters.
     Flaw::new(line[..offset].iter().filter(|&byte| byte & 0xc0 != 0x80).count(), cause)
+        .with_advice(Advice::OtherMarks)
 }

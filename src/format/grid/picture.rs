@@ -10,6 +10,7 @@ use crate::board::{Board, Square};
 use crate::format::dialect::Dialect;
 use crate::format::doubt::Doubt;
 use crate::format::meter::Meter;
+use crate::format::options::Advice;
 use crate::format::record::{Entry, Flaw, Item, ParseError};
 
 /// With a rule of dashes between each two rows. More are only counted.
@@ -132,12 +133,9 @@ impl Picture {
         }
         let is_mirrored = self.labels.first().is_some_and(|&(_, is_falling)| is_falling);
         let cause = if size as usize != height {
-            let hint = if self.rows[0].1.digits > 0 && height == 1 {
-                "; a list of rows needs `--from rows`"
-            } else {
-                ""
-            };
-            format!("the grid is not square: it is {size} wide and {height} high{hint}")
+            let advice = (self.rows[0].1.digits > 0 && height == 1).then_some(Advice::Rows);
+            let cause = format!("the grid is not square: it is {size} wide and {height} high");
+            return Err(Flaw::new(0, cause).with_advice(advice).on_line(first_line));
         } else if let Some(said) = self.size.filter(|&said| said != size) {
             format!("the grid has size {size}, and the line above it says {said}")
         } else if self.labels.iter().any(|&labels| labels != (size, is_mirrored))

@@ -19,9 +19,9 @@ pub(crate) use write::{
 };
 
 use super::dialect::Dialect;
-use super::doubt::FROM_ZERO;
 use super::fields::Field;
 use super::meter::Meter;
+use super::options::Advice;
 use super::record::{Entries, Entry, Flaw, Item, Word};
 use super::text::Limit;
 use crate::board::{Board, BoardError, Origin, Square};
@@ -175,7 +175,7 @@ impl Object {
         });
         board.map(Item::Board).map_err(|error| match error {
             BoardError::OffBoard(square) if origin == Origin::One && square.column.min(square.row) == 0 => {
-                Flaw::new(0, error).with_hint(FROM_ZERO)
+                Flaw::new(0, error).with_advice(Advice::FromZero)
             }
             BoardError::OffBoard(square) => Flaw::new(0, BoardError::OffBoard(origin.square(square))),
             error => Flaw::new(0, error),

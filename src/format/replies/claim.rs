@@ -24,12 +24,16 @@ pub(crate) enum Claim {
 }
 
 impl Claim {
+    pub fn placement(&self) -> Option<&Placement> {
+        if let Self::Placement(placement) = self { Some(placement) } else { None }
+    }
+
     /// As the assignment spells it, or in this program's JSON.
     pub(super) fn strict(text: &[u8], size: u32, dialect: &Dialect) -> Self {
         let item = if text.is_empty() {
             return Self::Missing;
         } else if text.starts_with(b"{") {
-            match json::read(1, Ok(text), dialect).item {
+            match json::read(1, Ok(text), dialect).name_options(dialect.names).item {
                 Item::Word(word) => return inside_object(text, size).err().unwrap_or(Self::Word(word)),
                 item => item,
             }

@@ -32,7 +32,7 @@ pub(crate) struct Unreadable(pub io::Error);
 
 /// The answers to the records of a batch.
 #[derive(Debug)]
-pub(super) struct Page {
+pub(crate) struct Page {
     text: Vec<u8>,
     slots: Vec<Slot>,
     dialect: Arc<Dialect>,
@@ -121,21 +121,21 @@ impl Reply<'_> {
         (!self.page.dialect.is_lenient).then(|| Claim::lenient(self.text(), size, &self.page.dialect))
     }
 
-    /// Why `--lenient` might match other lines to the boards.
-    pub fn lenient_hint(self) -> Option<&'static str> {
-        let dialect = &self.page.dialect;
+    /// What lenient reading would change: that it `would_pass` this answer, or would match other lines to the boards.
+    pub fn lenient_hint(self, would_pass: bool) -> Option<String> {
+        let (dialect, lenient) = (&self.page.dialect, self.page.dialect.names.switch("lenient"));
         match self.line() {
-            _ if dialect.is_lenient => None,
-            None => self
-                .page
-                .has_gaps
-                .then_some("empty lines are skipped, and `--lenient` takes each as a missing answer"),
-            Some(_) => cutter::is_of_a_grid(self.text(), dialect).then_some("grids need `--lenient`"),
+            _ if would_pass => Some(format!("{lenient} would pass it")),
+            None if self.page.has_gaps => {
+                Some(format!("empty lines are skipped, and {lenient} takes each as a missing answer"))
+            }
+            Some(_) if cutter::is_of_a_grid(self.text(), dialect) => Some(format!("grids need {lenient}")),
+            _ => None,
         }
     }
 }
 
-pub(super) struct Replies<'a> {
+pub(crate) struct Replies<'a> {
     cutter: Cutter<'a>,
     dialect: Arc<Dialect>,
     /// Set once answers are matched by id.
@@ -159,12 +159,18 @@ fn key_of(cut: &Cut) -> Option<String> {
 }
 
 impl<'a> Replies<'a> {
-    pub fn new(text: Text<'a>, dialect: Arc<Dialect>) -> Self {
+    pub(super) fn new(text: Text<'a>, dialect: Arc<Dialect>) -> Self {
         Self { cutter: Cutter::new(text, Arc::clone(&dialect)), dialect, passed_over: None }
     }
 
     pub fn new_page(&self) -> Page {
         Page { text: Vec::new(), slots: Vec::new(), dialect: Arc::clone(&self.dialect), has_gaps: false }
+    }
+
+    /// A page with just the next answer, which may be a missing one.
+    pub fn next_page(&mut self) -> io::Result<Page> {
+        let mut page = self.new_page();
+        self.take(0, None, &mut page).map(|()| page)
     }
 
     /// Adds the answer to a board to the page.
@@ -212,23 +218,31 @@ impl<'a> Replies<'a> {
         Ok(None)
     }
 
-    /// A batch that stands in for the boards of some answers that have none.
-    pub fn surplus(&mut self) -> io::Result<Option<Batch>> {
+    /// The line of the next answer that has no board, once every board has taken its own.
+    pub fn next_surplus(&mut self) -> io::Result<Option<u64>> {
         if let Some(PassedOver { by_id, without_id }) = self.passed_over.take() {
             let mut cuts: Vec<Cut> = by_id.into_values().flatten().chain(without_id).collect();
             cuts.sort_by_key(|cut| cut.line);
             self.cutter.put_back(cuts);
         }
+        while let Some(cut) = self.cutter.next().map_err(|error| io::Error::other(Unreadable(error)))? {
+            if !cut.text.is_empty() {
+                return Ok(Some(cut.line));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A batch that stands in for the boards of some answers that have none.
+    pub fn surplus(&mut self) -> io::Result<Option<Batch>> {
         let (mut entries, mut page) = (Entries::new(), self.new_page());
         while !page.is_full()
-            && let Some(cut) = self.cutter.next().map_err(|error| io::Error::other(Unreadable(error)))?
+            && let Some(line) = self.next_surplus()?
         {
-            if !cut.text.is_empty() {
-                let mut entry = Entry::new(cut.line, Item::Heading);
-                entry.extra().is_surplus = true;
-                entries.push_back(entry);
-                page.push(cut.line, cut.line, &[]);
-            }
+            let mut entry = Entry::new(line, Item::Heading);
+            entry.extra().is_surplus = true;
+            entries.push_back(entry);
+            page.push(line, line, &[]);
         }
         Ok((!entries.is_empty()).then(|| Batch::new(entries, &self.dialect, 0).with_page(page)))
     }

@@ -19,14 +19,13 @@
 mod boards;
 mod diagnosis;
 
-use std::io::Cursor;
 use std::time::Duration;
 
 use super::{Score, Verdict};
 use crate::board::{Board, Origin};
-use crate::draw::text_picture;
+use crate::draw::{Scene, Terminal};
 use crate::format::replies::Claim;
-use crate::format::{Content, Reader, Style, Word, Writer};
+use crate::format::{Reader, Style, Word, Writer};
 use crate::solve::Solver;
 
 /// How many lines tell of a run's failures, and how many of those boards are drawn.
@@ -181,23 +180,17 @@ struct Judged {
 
 /// Each board's answer in an output, and the lines of the extra ones.
 fn judge(boards: &[&Board], output: &[u8], no_solution: &str) -> (Vec<Judged>, Vec<u64>) {
-    let answers = Reader::new(output);
-    let mut reader = Reader::new(Cursor::new(input(boards))).with_replies(answers, no_solution);
-    let (mut solver, mut judged, mut extra) = (Solver::new(), Vec::new(), Vec::new());
-    // Reading from memory cannot fail.
-    while let Ok(Some(mut batch)) = reader.next_batch() {
-        while let Some(record) = batch.next_record() {
-            let (Content::Board(board), Some(reply)) = (record.content, record.reply) else {
-                extra.push(record.line);
-                continue;
-            };
-            let score = solver.judge(board, &reply.claim(board.size()), Origin::One);
-            let lenient = reply.lenient_claim(board.size()).unwrap_or(Claim::Missing);
-            let text = String::from_utf8_lossy(reply.text()).chars().take(200).collect();
-            judged.push(Judged { board: board.clone(), line: reply.line(), text, score, lenient });
-        }
-    }
-    (judged, extra)
+    let (mut solver, mut answers) = (Solver::new(), Reader::new(output).into_replies(no_solution));
+    let mut judge = |board: &&Board| {
+        let page = answers.next_page().expect("reading from memory cannot fail");
+        let reply = page.reply(0).expect("a page has a place for a missing answer too");
+        let score = solver.judge(board, &reply.claim(board.size()), Origin::One);
+        let lenient = reply.lenient_claim(board.size()).unwrap_or(Claim::Missing);
+        let text = String::from_utf8_lossy(reply.text()).chars().take(200).collect();
+        Judged { board: (*board).clone(), line: reply.line(), text, score, lenient }
+    };
+    let judged = boards.iter().map(&mut judge).collect();
+    (judged, std::iter::from_fn(|| answers.next_surplus().ok()?).collect())
 }
 
 /// One run, on some of the boards.
@@ -262,8 +255,11 @@ impl Attempt {
             given.pop();
             Writer::new(Style::Pairs).answer(&mut right, 0, board, &Solver::new().solve(board));
             let [given, right] = [given, right].map(|text| String::from_utf8_lossy(&text).into_owned());
-            let (text, picture) =
-                (crate::format::printable(text), text_picture(board, lenient.clone()).unwrap_or_default());
+            let scene = Scene::of_answer(board, lenient.placement(), Origin::One);
+            let (text, picture) = (
+                crate::format::printable(text),
+                Terminal { coloured: false }.draw(&scene).unwrap_or_default(),
+            );
             format!(
                 "\nThe board on line {number}: {given}\nYour answer: {text}\nThe fault: {}\nA right answer: {right}{picture}\n",
                 score.told()
