@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Find the lexicographically first solution of each size, have VeriPB check it, and print the table.
 
-Each size leaves N.opb, N.pbp and N.json in the folder. Stop it at any time: the same command goes on with
-the sizes that are not yet certified, and does not search again where only the check is missing.
+Each size leaves N.opb, N.pbp and N.json in the folder. Stop it at any time: the same command resumes with
+the sizes that are not yet certified, and does not repeat a search whose certificate only needs checking.
 """
 
 import argparse
@@ -17,6 +17,8 @@ from pathlib import Path
 
 PROGRAM = os.environ.get("NQUEENS", str(Path(__file__).resolve().parents[1] / "nqueens"))
 UNKNOWN = 3
+# The sizes from 62 that Fischetti and Salvagnin had solved (arXiv:1907.08246), according to OEIS A141843.
+SOLVED_BEFORE = {63, 65, 67, 69, 71, 73, 77, 79, 85, 91, 93, 97, 101, 103, 109, 115}
 
 
 @dataclass
@@ -25,36 +27,37 @@ class Result:
 
     size: int
     rows: str = ""
-    # The search and the writing of the certificate. With no rows, the longest search that was given up.
+    # The time to search and write the certificate. If `rows` is empty, the longest search that timed out.
     seconds: float = 0
-    # 0 if the time ran out before the proof was whole.
+    # 0 if the time ran out before the proof was complete.
     megabytes: float = 0
     # Set only once VeriPB has accepted the certificate.
     check_seconds: float | None = None
 
     def save(self, folder: Path) -> None:
-        """Store the result, whole or not at all."""
+        """Store the result atomically."""
         partial = folder / f"{self.size}.partial"
         partial.write_text(json.dumps(asdict(self)))
         partial.replace(folder / f"{self.size}.json")
 
     def table_row(self) -> str:
         """Return a row of a Markdown table."""
+        size = f"{self.size} †" if self.size in SOLVED_BEFORE else self.size
         if not self.rows:
-            return f"| {self.size} | open after {self.seconds:.0f} | | | |"
+            return f"| {size} | open after {self.seconds:.0f} | | | |"
         checked = "not certified" if self.check_seconds is None else f"{self.check_seconds:.1f}"
-        return f"| {self.size} | {self.seconds:.1f} | {checked} | {self.megabytes:.1f} | {self.rows} |"
+        return f"| {size} | {self.seconds:.1f} | {checked} | {self.megabytes:.1f} | {self.rows} |"
 
 
 def timed(command: list[str]) -> tuple[subprocess.CompletedProcess[str], float]:
-    """Run a command, and return how it ended and its seconds."""
+    """Run a command, and return its result and the seconds that it took."""
     start = time.perf_counter()
     ended = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)  # noqa: S603
     return ended, time.perf_counter() - start
 
 
 def advance(size: int, options: argparse.Namespace) -> Result:
-    """Do what is left to do for one size."""
+    """Run whichever of the search and the check this size still needs."""
     folder: Path = options.folder
     stem, stored = folder / str(size), folder / f"{size}.json"
     result = Result(**json.loads(stored.read_text())) if stored.exists() else Result(size)
