@@ -1,8 +1,9 @@
 //! The lattice join, which counts completions without visiting them. `docs/counting.md` explains it.
 //!
 //! Light and dark squares share no diagonal. So once it is fixed which rows and columns hold the
-//! light queens, the two colours are counted apart and multiplied. That idea is from ColorSplit
-//! (SergeyChere) and pnqueens (peterallenwebb).
+//! light queens, the two colours are counted separately and multiplied. That idea is from Sergii Cherepanov's
+//! [ColorSplit](https://github.com/SergeyChere/colorsplit-nqueens), which also describes the four lattices, and
+//! peterallenwebb's [pnqueens](https://github.com/peterallenwebb/pnqueens).
 //!
 //! Throughout, `colour` is 0 for light and 1 for dark, and `side` is the parity of a lattice's rows.
 //! The parity of its columns is then `colour ^ side`.

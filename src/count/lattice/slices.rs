@@ -1,4 +1,5 @@
-//! Tests one placement against 512 others at once, after Evgeny Kluev.
+//! Tests one placement against 512 others at once, by bit slicing. The idea is from Evgeny Kluev's
+//! [N-Queens-Count-Sol](https://github.com/EvgenyKluev/N-Queens-Count-Sol).
 //!
 //! One list is laid across the bits of vectors, a *lane* for each placement and a *layer* for each
 //! 512. A slice says which lanes leave a diagonal free. ANDing slices gives the lanes that a queen
