@@ -1,8 +1,11 @@
 //! Vector storage and the choice of instruction set.
 //!
-//! Each kernel is written once, generic over [`fearless_simd::Simd`], and marked `#[inline(always)]`
-//! so that [`vectorized!`] compiles it for each instruction set. All of them work in integers, so
-//! every back end gives the same results.
+//! Each kernel is written once, generic over [`fearless_simd::Simd`], and marked `#[inline(always)]` so that a
+//! macro can compile a copy for each instruction set. On x86-64, [`vectorized!`] compiles SSE2 and AVX2, and
+//! [`widest!`] adds AVX-512 for the two joins of counting.
+//!
+//! Every back end must give the same results. Integer kernels do so naturally. A floating-point kernel must do
+//! the same operations in the same order on each, with no fused multiply-add.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{Level, prelude::*, u8x32, u16x16};
