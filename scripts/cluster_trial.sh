@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Tries the recipes of docs/clusters.md for real: GNU parallel, and then a one-node Slurm on loopback
-# in which one task is killed and requeued. Everything it starts is private to it, and ends with it.
+# Runs the recipes of docs/clusters.md: GNU parallel, and then a one-node Slurm on loopback, in which one task
+# is killed and requeued. The daemons use a scratch folder, and are stopped when the script exits.
 # Run it as root after `make`. On Debian it needs: parallel slurmctld slurmd slurm-client munge
 set -euo pipefail
 
@@ -25,12 +25,13 @@ await() {
 
 seq 8 | parallel --will-cite nqueens count 17 --quiet --threads 1 --shard {}/8 --checkpoint q17-{}.part
 [ "$(nqueens merge q17-*.part)" = "$(published 17)" ]
-# So many stray lines that pieces begin with them.
+# Two lines in three are not boards, so some pieces begin with such a line, and every piece exits with 4.
 nqueens generate --boards 300000 --seed 1 | sed '2,$s/^/---\nTotal\n/' > boards.txt
-parallel --will-cite --pipepart -a boards.txt --block 500k --keep-order \
-    '(echo 1; cat) | nqueens solve --threads 1 | tail -n +2' > answers.txt 2> /dev/null
+PARALLEL_SHELL=bash parallel --will-cite --pipepart -a boards.txt --block 500k --keep-order --joblog pieces.log \
+    'set -o pipefail; (echo 1; cat) | nqueens solve --threads 1 | tail -n +2' > answers.txt 2> /dev/null || true
+[ "$(tail -n +2 pieces.log | cut -f 7 | sort -u)" = 4 ]
 cmp answers.txt <(nqueens boards.txt 2> /dev/null)
-echo "GNU parallel: the shards add up, and the split batch keeps its order"
+echo "GNU parallel: the shards add up, and the split batch keeps its order and its statuses"
 
 host=$(hostname -s)
 export SLURM_CONF=$scratch/slurm.conf
@@ -69,14 +70,14 @@ daemons+=($!)
 node_is_idle() { [ "$(sinfo --noheader --format=%t 2> /dev/null)" = idle ]; }
 await node_is_idle
 
-read -r array _ < <("$root/scripts/slurm_count.sh" q 2 20)
+read -r array _ < <("$root/scripts/slurm_count.sh" q 2 20 --export=NONE)
 await grep -qs '^done' q/shard-1.part
 scontrol requeue "${array}_1"
 nqueens merge q/shard-1.part 2>&1 | grep unfinished || [ "${PIPESTATUS[1]}" -eq 0 ]
 await test -s q/total.txt
 grep 'REQUEUE' q/shard-1.log
 [ "$(cat q/total.txt)" = "$(published 20)" ]
-echo "Slurm: $(cat q/total.txt), with one task killed and requeued"
+echo "Slurm: $(cat q/total.txt), with no environment exported, and one task killed and requeued"
 
 refused() { { "$root/scripts/slurm_count.sh" "${@:2}" 2>&1 || true; } | grep -q -- "$1"; }
 refused "another count" q 2 12
@@ -88,4 +89,4 @@ first=$(sbatch --parsable --output=/dev/null --wrap=true)
 await pgrep -f -- "$root/nqueens count 19 --threads 2 " > /dev/null
 await test -s whole/total.txt
 [ "$(cat whole/total.txt)" = "$(published 19)" ]
-echo "Slurm: a whole node's cores are used, and options that would break the count are not"
+echo "Slurm: a whole node's cores are used, and options that would break the count are refused or overridden"

@@ -1,4 +1,4 @@
-//! `scripts/grade.sh`, on programs that deserve each score.
+//! `scripts/grade.sh`, on programs that deserve each score, and the recipes of `docs/clusters.md`.
 
 use std::os::unix::process::ExitStatusExt;
 
@@ -64,4 +64,37 @@ fn the_fuzz_crate_has_no_manifest_for_cargo_to_find() {
         Sandbox::new().out("cd \"$ROOT\"; find benches examples scripts src tests -name Cargo.toml"),
         ""
     );
+}
+
+/// The stand-in for `sbatch` runs each job at once, with only the `SLURM_*` variables. By sbatch's manual, that is
+/// the environment that `--export=NONE` leaves.
+#[test]
+fn a_slurm_count_needs_no_exported_variable() {
+    let sbatch = r#"#!/bin/sh
+cat > job; chmod +x job; tasks=1
+for option; do case $option in --array=1-*) tasks=${option#*1-} ;; esac; done
+for task in $(seq "$tasks"); do env -i SLURM_ARRAY_TASK_ID="$task" ./job >&2; done
+echo 7
+"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("sbatch", sbatch).write("scontrol", "#!/bin/sh\necho 'MaxArraySize = 1001'\n");
+    sandbox.out(r#"chmod +x sbatch scontrol; cp "$NQUEENS" "it's \$here""#);
+    let submit =
+        r#"PATH=$PWD:$PATH NQUEENS="./it's \$here" "$ROOT"/scripts/slurm_count.sh q 3 '8 4 4' --export=NONE"#;
+    assert_eq!(sandbox.out(submit), "7 7\n");
+    assert_eq!(sandbox.read("q/total.txt"), "8\n");
+}
+
+#[test]
+#[ignore = "needs GNU parallel"]
+fn the_parallel_recipe_fails_if_a_piece_does() {
+    let page = include_str!("../../docs/clusters.md");
+    let recipe = page.split("```").find(|block| block.contains("--pipepart")).unwrap();
+    let recipe = format!("export HOME=$PWD; {}", recipe.strip_prefix("sh\n").unwrap());
+    let sandbox = Sandbox::new();
+    sandbox.write("boards.txt", "4 1 2\n3\n").out(&recipe);
+    assert_eq!(sandbox.read("answers.txt"), "1 2 2 4 3 1 4 3\nNo Solution\n");
+    sandbox.write("nqueens", "#!/bin/sh\ncat > /dev/null; exit 2\n").out("chmod +x nqueens");
+    sandbox.run(&format!("PATH=$PWD:$PATH; {recipe}"), 1);
+    assert_eq!(sandbox.out("tail -n +2 pieces.log | cut -f 7"), "2\n");
 }
