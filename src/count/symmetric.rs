@@ -23,7 +23,7 @@ pub(super) fn classes(board: &Board, all: u128, watch: &Watch) -> Result<u128, C
 
 /// The lines in use: rows, diagonals by column + row, and diagonals by row - column + size - 1.
 #[derive(Clone, Copy, Default)]
-struct Frame {
+struct PairFrame {
     rows: u64,
     sums: u64,
     differences: u64,
@@ -34,15 +34,19 @@ struct Frame {
 /// Queens go down in pairs, each opposite its twin, from the centre outwards.
 pub(super) fn fixed_by_turns(size: usize, budget: &mut Budget) -> Result<(u64, u64), Stopped> {
     let (last, pairs) = (size - 1, size / 2);
-    let open = |frame: &Frame, column: usize| {
+    let open = |frame: &PairFrame, column: usize| {
         !(frame.rows | frame.sums >> column | frame.differences >> (last - column)) & ((1 << size) - 1)
     };
     // On a long diagonal a queen would attack its twin. An odd board's centre always has a queen.
-    let mut frames =
-        vec![
-            Frame { rows: (size as u64 % 2) << pairs, sums: 1 << last, differences: 1 << last, untried: 0 };
-            pairs
-        ];
+    let mut frames = vec![
+        PairFrame {
+            rows: (size as u64 % 2) << pairs,
+            sums: 1 << last,
+            differences: 1 << last,
+            untried: 0
+        };
+        pairs
+    ];
     let mut rows = vec![pairs; size];
     let mut column = pairs - 1;
     // Turning the board upside down pairs off the solutions, so half the first column is enough.
@@ -63,7 +67,7 @@ pub(super) fn fixed_by_turns(size: usize, budget: &mut Budget) -> Result<(u64, u
             continue;
         }
         let with_twin = |line: usize, top: usize| 1 << line | 1 << (top - line);
-        let mut next = Frame {
+        let mut next = PairFrame {
             rows: frame.rows | with_twin(row, last),
             sums: frame.sums | with_twin(column + row, 2 * last),
             differences: frame.differences | with_twin(row + last - column, 2 * last),

@@ -3,7 +3,7 @@
 use super::lines::Lines;
 use super::{COLUMN, Remainder, Scan};
 use crate::board::{Diagonal, Square, set_bits};
-use crate::proof::{Line, Weights};
+use crate::proof::{BoardLine, Weights};
 use crate::runtime::{Budget, Stopped};
 
 /// The numbers of a square's column, row, sum diagonal and difference diagonal.
@@ -103,12 +103,12 @@ impl Graph {
     }
 
     /// A line as proofs name it.
-    pub fn line(&self, line: usize) -> Line {
+    pub fn line(&self, line: usize) -> BoardLine {
         match line.checked_sub(self.straight()).map(|diagonal| self.diagonals[diagonal]) {
-            Some(Diagonal::Sum(sum)) => Line::Sum(sum),
-            Some(Diagonal::Difference(difference)) => Line::Difference(difference),
-            None if line < self.empty => Line::Column(self.columns[line] + 1),
-            None => Line::Row(self.rows[line - self.empty] + 1),
+            Some(Diagonal::Sum(sum)) => BoardLine::Sum(sum),
+            Some(Diagonal::Difference(difference)) => BoardLine::Difference(difference),
+            None if line < self.empty => BoardLine::Column(self.columns[line] + 1),
+            None => BoardLine::Row(self.rows[line - self.empty] + 1),
         }
     }
 
@@ -117,10 +117,10 @@ impl Graph {
         let mut proof = Weights::default();
         for (line, weight) in weights.into_iter().filter(|&(_, weight)| weight != 0) {
             match self.line(line) {
-                Line::Column(column) => proof.columns.insert(column, weight),
-                Line::Row(row) => proof.rows.insert(row, weight),
-                Line::Sum(sum) => proof.sums.insert(sum, weight),
-                Line::Difference(difference) => proof.differences.insert(difference, weight),
+                BoardLine::Column(column) => proof.columns.insert(column, weight),
+                BoardLine::Row(row) => proof.rows.insert(row, weight),
+                BoardLine::Sum(sum) => proof.sums.insert(sum, weight),
+                BoardLine::Difference(difference) => proof.differences.insert(difference, weight),
             };
         }
         proof

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use super::Weights;
-use super::model::{Line, Model, Relation, for_each_line, push_term};
+use super::model::{BoardLine, Model, Relation, for_each_line, push_term};
 use crate::board::Square;
 use crate::runtime::Stopped;
 
@@ -44,7 +44,7 @@ pub(crate) struct Certificate<'a> {
     failure: Option<io::Error>,
     last: Id,
     /// The constraints that a line has at least one queen, and at most one. 0 where there is none.
-    lines: HashMap<Line, [Id; 2]>,
+    lines: HashMap<BoardLine, [Id; 2]>,
     /// The lines as they were last restated.
     restated: std::ops::Range<Id>,
     /// The terms of the clause that denies the assumptions.
@@ -69,7 +69,7 @@ impl<'a> Certificate<'a> {
         model_out: &mut dyn Write,
         out: &'a mut dyn Write,
     ) -> io::Result<Self> {
-        let (mut lines, mut last) = (HashMap::<Line, [Id; 2]>::new(), 0);
+        let (mut lines, mut last) = (HashMap::<BoardLine, [Id; 2]>::new(), 0);
         let mut model_out = io::BufWriter::with_capacity(PIECE, model_out);
         model.write_opb(&mut model_out, clauses, |line, relation| {
             last += 1;
@@ -98,7 +98,7 @@ impl<'a> Certificate<'a> {
         match literal {
             Literal::Queen(square) => {
                 push_term(&mut self.denial, "1 ~", square);
-                self.hint(&Line::through(square).map(|line| self.term(line, 1).0));
+                self.hint(&BoardLine::through(square).map(|line| self.term(line, 1).0));
             }
             Literal::Reached(threshold, holds) => {
                 let _ = write!(self.denial, "1 {}t{} ", if holds { "~" } else { "" }, threshold.at_least);
@@ -123,7 +123,7 @@ impl<'a> Certificate<'a> {
 
     /// Takes note of a queen on the last open square of its column or row.
     pub fn force(&mut self, queen: Square) {
-        let [column, row, sum, difference] = Line::through(queen);
+        let [column, row, sum, difference] = BoardLine::through(queen);
         let terms = [(column, -1), (row, -1), (column, 1), (row, 1), (sum, 1), (difference, 1)];
         self.hint(&terms.map(|(line, weight)| self.term(line, weight).0));
     }
@@ -187,7 +187,7 @@ impl<'a> Certificate<'a> {
 
     /// The term of a [sum](Self::add) for this weight on a line: if positive, on its having at most one
     /// queen, and if negative, at least one.
-    pub fn term(&self, line: Line, weight: i64) -> (Id, u64) {
+    pub fn term(&self, line: BoardLine, weight: i64) -> (Id, u64) {
         (self.lines.get(&line).map_or(0, |ids| ids[usize::from(weight > 0)]), weight.unsigned_abs())
     }
 
@@ -215,11 +215,13 @@ impl<'a> Certificate<'a> {
 
     /// Derives the contradiction that these weights show.
     pub fn weigh(&mut self, weights: &Weights) {
-        let columns = weights.columns.iter().map(|(&column, &weight)| (Line::Column(column), -weight));
-        let rows = weights.rows.iter().map(|(&row, &weight)| (Line::Row(row), -weight));
-        let sums = weights.sums.iter().map(|(&sum, &weight)| (Line::Sum(sum), weight));
-        let differences =
-            weights.differences.iter().map(|(&difference, &weight)| (Line::Difference(difference), weight));
+        let columns = weights.columns.iter().map(|(&column, &weight)| (BoardLine::Column(column), -weight));
+        let rows = weights.rows.iter().map(|(&row, &weight)| (BoardLine::Row(row), -weight));
+        let sums = weights.sums.iter().map(|(&sum, &weight)| (BoardLine::Sum(sum), weight));
+        let differences = weights
+            .differences
+            .iter()
+            .map(|(&difference, &weight)| (BoardLine::Difference(difference), weight));
         let terms =
             columns.chain(rows).chain(sums).chain(differences).map(|(line, weight)| self.term(line, weight));
         self.add(terms.collect::<Vec<_>>());

@@ -119,13 +119,13 @@ impl Checker {
     }
 
     /// The empty columns or rows, by tile.
-    fn runs(&self, family: usize, weights: &BTreeMap<u32, i64>, width: u32) -> Vec<Run> {
-        let mut runs: Vec<Run> = Vec::new();
+    fn runs(&self, family: usize, weights: &BTreeMap<u32, i64>, width: u32) -> Vec<TileLines> {
+        let mut runs: Vec<TileLines> = Vec::new();
         let mut weights = weights.iter().filter(|&(_, &weight)| weight != 0).peekable();
         for line in self.empty(family) {
             let number = i64::from((line - 1) / width);
             if runs.last().is_none_or(|run| run.number != number) {
-                runs.push(Run { number, weighted: Vec::new(), others: Vec::new() });
+                runs.push(TileLines { number, weighted: Vec::new(), others: Vec::new() });
             }
             let run = runs.last_mut().expect("one was just made");
             match weights.next_if(|&(&weighted, _)| weighted == line) {
@@ -139,7 +139,7 @@ impl Checker {
 }
 
 /// The empty columns or rows of some tiles.
-struct Run {
+struct TileLines {
     number: i64,
     /// By falling weight.
     weighted: Vec<(u32, i64)>,
@@ -147,7 +147,7 @@ struct Run {
     others: Vec<u32>,
 }
 
-impl Run {
+impl TileLines {
     fn heaviest_first(&self) -> impl Iterator<Item = (u32, i128)> {
         let (positive, negative) =
             self.weighted.split_at(self.weighted.partition_point(|&(_, weight)| weight > 0));

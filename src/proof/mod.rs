@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 pub(crate) use certificate::{Certificate, Id, Literal, Threshold};
 pub(crate) use checker::Checker;
-pub(crate) use model::{Line, Model, ModelError, Relation, push_term};
+pub(crate) use model::{BoardLine, Model, ModelError, Relation, push_term};
 
 use crate::board::{Board, Fault, Origin};
 

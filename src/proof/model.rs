@@ -21,14 +21,14 @@ pub(crate) enum ModelError {
 
 /// A column, a row, or a diagonal by its column + row or column - row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Line {
+pub(crate) enum BoardLine {
     Column(u32),
     Row(u32),
     Sum(i64),
     Difference(i64),
 }
 
-impl Line {
+impl BoardLine {
     pub fn through(square: Square) -> [Self; 4] {
         [
             Self::Column(square.column),
@@ -53,11 +53,11 @@ pub(crate) enum Relation {
 /// Calls `visit` with each line that some of the squares lie on, and those squares.
 pub(super) fn for_each_line<E>(
     squares: &[Square],
-    mut visit: impl FnMut(Line, &[Square]) -> Result<(), E>,
+    mut visit: impl FnMut(BoardLine, &[Square]) -> Result<(), E>,
 ) -> Result<(), E> {
     let mut squares = squares.to_vec();
     for family in 0..4 {
-        let line = |square: &Square| Line::through(*square)[family];
+        let line = |square: &Square| BoardLine::through(*square)[family];
         squares.sort_unstable_by_key(|square| (line(square), *square));
         squares.chunk_by(|a, b| line(a) == line(b)).try_for_each(|on_it| visit(line(&on_it[0]), on_it))?;
     }
@@ -104,7 +104,7 @@ impl Model {
     /// have no square, and then cannot be met.
     pub fn constraints<E>(
         &self,
-        mut visit: impl FnMut(Option<Line>, Relation, &[Square]) -> Result<(), E>,
+        mut visit: impl FnMut(Option<BoardLine>, Relation, &[Square]) -> Result<(), E>,
     ) -> Result<(), E> {
         for given in &self.givens {
             let variable =
@@ -113,16 +113,16 @@ impl Model {
         }
         let mut has_a_square = [0, 1].map(|_| vec![false; self.lines_to_fill as usize]);
         for_each_line(&self.variables, |line, squares| {
-            if let Line::Column(number) | Line::Row(number) = line
+            if let BoardLine::Column(number) | BoardLine::Row(number) = line
                 && let Some(has) =
-                    has_a_square[usize::from(line == Line::Row(number))].get_mut(number as usize - 1)
+                    has_a_square[usize::from(line == BoardLine::Row(number))].get_mut(number as usize - 1)
             {
                 *has = true;
                 visit(Some(line), Relation::AtLeastOne, squares)?;
             }
             visit(Some(line), Relation::AtMostOne, squares)
         })?;
-        for (has_a_square, line) in has_a_square.iter().zip([Line::Column, Line::Row]) {
+        for (has_a_square, line) in has_a_square.iter().zip([BoardLine::Column, BoardLine::Row]) {
             let mut closed = (1..).zip(has_a_square).filter(|(_, has)| !**has);
             closed.try_for_each(|(number, _)| visit(Some(line(number)), Relation::AtLeastOne, &[]))?;
         }
@@ -135,7 +135,7 @@ impl Model {
         &self,
         out: &mut dyn Write,
         clauses: &[(&[Square], Vec<Square>)],
-        mut written: impl FnMut(Option<Line>, Relation),
+        mut written: impl FnMut(Option<BoardLine>, Relation),
     ) -> io::Result<()> {
         let mut count = clauses.len();
         self.constraints(|_, _, _| {

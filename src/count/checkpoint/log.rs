@@ -96,7 +96,8 @@ impl Log {
         let mut magic = Vec::new();
         (&mut source).take(MAGIC.len() as u64).read_to_end(&mut magic).map_err(|error| error.to_string())?;
         ensure(magic == MAGIC.as_bytes(), "it is not a checkpoint")?;
-        let mut lines = Lines { source: magic.chain(source), checksum: Hasher::new(), len: 0, number: 0 };
+        let mut lines =
+            CheckedLines { source: magic.chain(source), checksum: Hasher::new(), len: 0, number: 0 };
         let mut header_line = |prefix: &str| -> Result<String, String> {
             let line = lines.next()?.ok_or("it is damaged: its header is cut short")?;
             Ok(line.strip_prefix(prefix).ok_or("it is damaged: its header is malformed")?.to_owned())
@@ -159,14 +160,14 @@ fn parse_done(line: &str, done: &mut Vec<Range<u64>>) -> Option<u128> {
     tally.parse().ok()
 }
 
-struct Lines<R> {
+struct CheckedLines<R> {
     source: R,
     checksum: Hasher,
     len: u64,
     number: u64,
 }
 
-impl<R: BufRead> Lines<R> {
+impl<R: BufRead> CheckedLines<R> {
     /// The next line, checked and without its checksum. `None` at the end, torn or not.
     fn next(&mut self) -> Result<Option<String>, String> {
         let mut line = Vec::new();

@@ -61,7 +61,7 @@ impl DenseLanes {
 
 /// Placements of one group that are tested in one go.
 #[derive(Clone, Copy, Default)]
-struct Run {
+struct ProbeRun {
     start: u32,
     len: u16,
     group: u16,
@@ -70,7 +70,7 @@ struct Run {
 pub(super) struct DenseProbes {
     codes: Vec<Code>,
     /// By length, so that the loop over a run's probes is predictable.
-    runs: Vec<Run>,
+    runs: Vec<ProbeRun>,
 }
 
 impl DenseProbes {
@@ -86,7 +86,7 @@ impl DenseProbes {
         let mut runs = Vec::new();
         for (bounds, group) in starts.windows(2).zip(0..) {
             let firsts = (bounds[0]..bounds[1]).step_by(PROBES_PER_BYTE);
-            runs.extend(firsts.map(|start| Run {
+            runs.extend(firsts.map(|start| ProbeRun {
                 start,
                 len: (bounds[1] - start).min(PROBES_PER_BYTE as u32) as u16,
                 group,
@@ -101,7 +101,7 @@ impl DenseProbes {
 #[derive(Default)]
 pub(super) struct DenseJoin {
     /// The runs of admitted groups, each with its row of the table in place of its group.
-    runs: Vec<Run>,
+    runs: Vec<ProbeRun>,
 }
 
 pub(super) struct DenseJob<'a> {
@@ -125,11 +125,11 @@ impl DenseJoin {
         budget: &mut Budget,
     ) -> Result<(), Stopped> {
         cells.reset(job.row_of.len(), job.lanes.slots.len());
-        self.runs.resize(job.probes.runs.len(), Run::default());
+        self.runs.resize(job.probes.runs.len(), ProbeRun::default());
         let mut kept = 0;
         for run in &job.probes.runs {
             let group = usize::from(run.group);
-            self.runs[kept] = Run { group: job.row_of[group.min(job.row_of.len() - 1)], ..*run };
+            self.runs[kept] = ProbeRun { group: job.row_of[group.min(job.row_of.len() - 1)], ..*run };
             kept += usize::from(group < job.row_of.len());
         }
         self.runs.truncate(kept);

@@ -9,7 +9,7 @@ const BLOCK: usize = 64;
 
 /// A list, with a column for each part of a probe.
 #[derive(Default)]
-pub(super) struct Probes {
+pub(super) struct ProbeList {
     len: usize,
     /// Its use of the 32 busiest diagonals.
     busy: Vec<u32>,
@@ -20,11 +20,11 @@ pub(super) struct Probes {
 /// The start of a list.
 #[derive(Clone, Copy)]
 pub(super) struct View<'p> {
-    list: &'p Probes,
+    list: &'p ProbeList,
     pub len: usize,
 }
 
-impl Probes {
+impl ProbeList {
     /// The placements by group, with codes of so many bytes; and where each group starts.
     #[inline(always)]
     pub fn new(list: &[Partial], groups: usize, bytes: usize) -> (Self, Vec<u32>) {
@@ -150,7 +150,7 @@ impl Stretch<'_> {
 mod tests {
     use rand::RngExt;
 
-    use super::{Partial, Probes};
+    use super::{Partial, ProbeList};
     use crate::simd::{Backend, widest};
     use crate::support::boards::Boards;
 
@@ -164,7 +164,7 @@ mod tests {
             let list: Vec<_> =
                 (0..len).map(|group| Partial { key: dice.random(), code: dice.random(), group }).collect();
             let (all, mut once, mut twice) =
-                (Probes::new(&list, 1000, 8).0, Probes::default(), Probes::default());
+                (ProbeList::new(&list, 1000, 8).0, ProbeList::default(), ProbeList::default());
             widest!(backend, simd => once.sift(simd, all.first(usize::MAX), 1 << 31, true));
             widest!(backend, simd => twice.sift(simd, once.first(usize::MAX), 1, false));
             let kept = twice.first(usize::MAX).stretch(0, 1000);

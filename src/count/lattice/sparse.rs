@@ -18,7 +18,7 @@
 //! 1. The outer loop takes a *layer* of 512 lanes at a time, and the test is a few ANDs of
 //!    [slices](super::slices), which give the lanes that fit as a vector of bits.
 //! 2. The lanes are parted again and again by whether they use some busy diagonal ([`sort_into_layers`]). For
-//!    those that do, the probes that use it too are sifted out ([`Probes::sift`]). So each layer meets only a short list,
+//!    those that do, the probes that use it too are sifted out ([`ProbeList::sift`]). So each layer meets only a short list,
 //!    which is made from its parent's in the tree.
 //! 3. Few of those fit any lane, and which is unpredictable. So the `if` becomes three passes without a branch: the
 //!    vectors are stored, their words that are not 0 are listed, and each of those adds its lanes' cells.
@@ -30,7 +30,7 @@ use fearless_simd::{mask16x32, prelude::*, u16x32, u64x8};
 use super::cells::Cells;
 use super::geometry::{Colour, Set};
 use super::placements::Partial;
-use super::probes::{Probes, Stretch};
+use super::probes::{ProbeList, Stretch};
 use super::slices::{Bits, LANES, PairTable, Pairs, Slices, VACANT, fitting, pair_count, with_known_length};
 use crate::runtime::{Budget, Stopped};
 
@@ -52,7 +52,7 @@ const PLACES: [u16; 32] = {
 };
 
 /// One step down or across the tree of the lanes. The probes at depth 0 are all of them.
-enum Step {
+enum TreeStep {
     /// Those of this depth that use none of these diagonals become those of the next. The last are not sifted again.
     Sift {
         depth: usize,
@@ -67,7 +67,7 @@ enum Step {
 
 pub(super) struct SparseLanes {
     slices: Slices,
-    steps: Vec<Step>,
+    steps: Vec<TreeStep>,
     /// The group of each lane.
     groups: Vec<u16>,
 }
@@ -97,7 +97,7 @@ fn users(lanes: &[(u64, u16)]) -> [u32; BUSY] {
 /// Parts the lanes by the diagonal that spares the most tests. Its users are rounded down to whole layers, and the odd
 /// ones join the rest, so no layer is left part empty.
 #[inline(always)]
-fn sort_into_layers(lanes: &mut [(u64, u16)]) -> Vec<Step> {
+fn sort_into_layers(lanes: &mut [(u64, u16)]) -> Vec<TreeStep> {
     // The probes use a diagonal about as often as the lanes do.
     let (busyness, mut steps) = (users(lanes), Vec::new());
     // With the depth of each one's probes, and the diagonals that those have been sifted by.
@@ -106,7 +106,7 @@ fn sort_into_layers(lanes: &mut [(u64, u16)]) -> Vec<Step> {
         let lanes = &mut lanes[part.clone()];
         let common = lanes.iter().fold(u32::MAX, |common, &(key, _)| common & key as u32);
         if common != sifted {
-            steps.push(Step::Sift { depth, diagonals: common, is_last: lanes.len() <= LANES });
+            steps.push(TreeStep::Sift { depth, diagonals: common, is_last: lanes.len() <= LANES });
             depth += 1;
         }
         let (users, mut front) = (users(lanes), 0);
@@ -124,7 +124,7 @@ fn sort_into_layers(lanes: &mut [(u64, u16)]) -> Vec<Step> {
         }
         match part.start + front / LANES * LANES {
             middle if middle == part.start => {
-                steps.push(Step::Test { depth, layers: part.start / LANES..part.end.div_ceil(LANES) })
+                steps.push(TreeStep::Test { depth, layers: part.start / LANES..part.end.div_ceil(LANES) })
             }
             middle => parts.extend([(part.start..middle, depth, common), (middle..part.end, depth, common)]),
         }
@@ -134,7 +134,7 @@ fn sort_into_layers(lanes: &mut [(u64, u16)]) -> Vec<Step> {
 
 pub(super) struct SparseProbes {
     /// By group, so that the admitted ones come first.
-    probes: Probes,
+    probes: ProbeList,
     starts: Vec<u32>,
 }
 
@@ -142,7 +142,7 @@ impl SparseProbes {
     /// For codes of so many bytes.
     #[inline(always)]
     pub fn new(list: &[Partial], groups: usize, bytes: usize) -> Self {
-        let (probes, starts) = Probes::new(list, groups, bytes);
+        let (probes, starts) = ProbeList::new(list, groups, bytes);
         Self { probes, starts }
     }
 }
@@ -162,7 +162,7 @@ pub(super) struct SparseJob<'a> {
 /// The working memory of the sparse join.
 pub(super) struct SparseJoin {
     /// The sifted probes of each depth from 1. Each is sifted by more diagonals than the last.
-    sifted: [Probes; BUSY],
+    sifted: [ProbeList; BUSY],
     hits: Box<Hits>,
 }
 
@@ -202,12 +202,12 @@ impl SparseJoin {
         let mut sum = 0;
         for step in &job.lanes.steps {
             match *step {
-                Step::Sift { depth, diagonals, is_last } => {
+                TreeStep::Sift { depth, diagonals, is_last } => {
                     let (earlier, later) = self.sifted.split_at_mut(depth);
                     let probes = earlier.last().map_or(all, |probes| probes.first(usize::MAX));
                     later[0].sift(simd, probes, diagonals, !is_last);
                 }
-                Step::Test { depth, ref layers } => {
+                TreeStep::Test { depth, ref layers } => {
                     let probes = self.sifted[..depth].last().map_or(all, |probes| probes.first(usize::MAX));
                     for layer in layers.clone().filter(|_| probes.len > 0) {
                         budget.spend(probes.len as u64)?;

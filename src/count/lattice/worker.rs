@@ -20,7 +20,7 @@ enum Heavier<D, S> {
 }
 
 /// The lists of one set of even rows.
-struct Lanes {
+struct EvenRowLists {
     lighter: DenseLanes,
     heavier: Heavier<DenseLanes, SparseLanes>,
     /// The row of the lighter colour's table for each group of its probes, and that group's ties.
@@ -46,7 +46,7 @@ fn factors(slot_ties: &[usize], factor: impl Fn(usize) -> u16) -> Vec<Vec<Vector
 }
 
 /// The lists of one set of odd rows.
-struct Probes {
+struct OddRowLists {
     lighter: DenseProbes,
     heavier: Heavier<DenseProbes, SparseProbes>,
 }
@@ -57,7 +57,7 @@ pub(crate) struct Worker {
     lister: Lister,
     /// The lists of the odd rows of the segment last worked on, as far as they were needed.
     segment: usize,
-    probes: Vec<Probes>,
+    probes: Vec<OddRowLists>,
     kernels: Kernels,
     /// How often a cell was too large for the kernels.
     #[cfg(test)]
@@ -132,7 +132,7 @@ impl Worker {
 }
 
 #[inline(always)]
-fn lanes(join: &Join, unit: &Unit, lister: &mut Lister) -> Lanes {
+fn lanes(join: &Join, unit: &Unit, lister: &mut Lister) -> EvenRowLists {
     let (lighter_colour, sparse) = roles(unit.class);
     let heavier_colour = 1 - lighter_colour;
     // A colour's even-row lattice has the columns of that colour's parity.
@@ -154,7 +154,7 @@ fn lanes(join: &Join, unit: &Unit, lister: &mut Lister) -> Lanes {
         .zip(&lighter.slots)
         .for_each(|(set, &slot)| slot_ties[usize::from(slot)] = set.ties(unit.even_rows));
     let row_ties = row_sets.iter().map(|set| set.ties(unit.even_rows)).collect();
-    Lanes {
+    EvenRowLists {
         weights: factors(&slot_ties, |ties| join.symmetry.weight(ties)),
         slot_ties,
         lighter,
@@ -165,7 +165,7 @@ fn lanes(join: &Join, unit: &Unit, lister: &mut Lister) -> Lanes {
 }
 
 #[inline(always)]
-fn probes(join: &Join, class: &Class, odd_rows: Ranked, lister: &mut Lister) -> Probes {
+fn probes(join: &Join, class: &Class, odd_rows: Ranked, lister: &mut Lister) -> OddRowLists {
     let (lighter_colour, sparse) = roles(class);
     let groups = class.columns[1 - lighter_colour].len();
     let lighter = DenseProbes::new(join.list(lister, class, lighter_colour, 1, odd_rows, groups), groups);
@@ -180,7 +180,7 @@ fn probes(join: &Join, class: &Class, odd_rows: Ranked, lister: &mut Lister) -> 
     } else {
         Heavier::Dense(DenseProbes::new(list, groups))
     };
-    Probes { lighter, heavier }
+    OddRowLists { lighter, heavier }
 }
 
 impl Kernels {
@@ -190,8 +190,8 @@ impl Kernels {
         join: &Join,
         unit: &Unit,
         odd_rows: Ranked,
-        lanes: &Lanes,
-        probes: &Probes,
+        lanes: &EvenRowLists,
+        probes: &OddRowLists,
         budget: &mut Budget,
     ) -> Result<Option<u128>, Stopped> {
         let (lighter, ties) =
@@ -243,7 +243,7 @@ impl Kernels {
 }
 
 #[inline(always)]
-fn weigh<S: Simd>(simd: S, cells: &mut Cells, lanes: &Lanes, factors: &[Vec<Vector>]) {
+fn weigh<S: Simd>(simd: S, cells: &mut Cells, lanes: &EvenRowLists, factors: &[Vec<Vector>]) {
     for (&row, &ties) in lanes.row_of.iter().zip(&lanes.row_ties) {
         cells.scale_row(simd, row.into(), &factors[ties]);
     }
