@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         for unit in 1..plan.units() {
             passed += plan.cost(unit);
             if passed >= total * (paces.len() as f64 + 0.5) / SAMPLES as f64 {
-                // The unit before builds the lists that a real run would have at hand.
+                // Count the previous unit first, to build the lists that a real run would have cached.
                 counter.tally(unit - 1)?;
                 let (start, before) = (Instant::now(), core_seconds());
                 counter.tally(unit)?;
@@ -45,7 +45,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
-/// The time that this thread has had a core, which other work on the machine does not add to.
+/// This thread's CPU time, which unlike wall-clock time excludes other work on the machine.
 fn core_seconds() -> Option<f64> {
     let nanoseconds = std::fs::read_to_string("/proc/thread-self/schedstat").ok()?;
     Some(nanoseconds.split(' ').next()?.parse::<f64>().ok()? / 1e9)

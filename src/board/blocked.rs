@@ -7,8 +7,8 @@ use super::{Diagonal, Square, set_bits};
 /// The squares that take no queen.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Blocked {
-    /// Single squares, in tiles of 8 by 8 with a byte for each column. That is small for a few squares on a huge
-    /// board, for a grid that is mostly blocked, and for a blocked line of either direction.
+    /// The squares blocked one by one, as a sparse bitmap: 8 by 8 tiles with a byte for each column. That is compact
+    /// for a few squares on a huge board, for a mostly blocked grid, and for a blocked column or row.
     tiles: HashMap<(u32, u32), u64>,
     pub diagonals: BTreeSet<Diagonal>,
 }
@@ -28,9 +28,10 @@ impl Blocked {
         *self.tiles.entry(tile).or_default() |= bit;
     }
 
-    /// From a bit for each column of each row, from row 1 on. Rows may be cut short.
+    /// Builds the set from one bitmap for each row, from row 1 up, with a bit for each column. A row's trailing zero
+    /// bytes may be left out.
     pub fn from_rows(rows: &[&[u8]]) -> Self {
-        // Bit i goes to bit 8 i. The top one goes apart, as its copies would overlap the next one's.
+        // Moves bit i to bit 8i. Bit 7 is moved separately: in the product it would overlap a copy of bit 0, and carry.
         let spread = |byte: u8| {
             (u64::from(byte & 0x7f) * 0x0002_0408_1020_4081) & LOWEST_ROW | u64::from(byte >> 7) << 56
         };
@@ -53,14 +54,15 @@ impl Blocked {
             || self.diagonals.contains(&Diagonal::Difference(square.difference()))
     }
 
-    /// Like [`Self::contains`], for callers that have dealt with the diagonals.
+    /// Like [`Self::contains`], but ignores blocked diagonals.
     #[inline]
     pub fn contains_singly(&self, square: Square) -> bool {
         let (tile, bit) = tile_and_bit(square);
         self.tiles.get(&tile).is_some_and(|tile| tile & bit != 0)
     }
 
-    /// A bit for each of the rows from `8 * tile` up that is blocked singly in a column. All count from 0.
+    /// The mask of the 8 rows from `8 * tile` that are blocked in `column`, ignoring blocked diagonals. Rows and
+    /// columns count from 0 here.
     #[inline]
     pub fn in_column(&self, column: u32, tile: u32) -> u8 {
         self.tiles.get(&(column / 8, tile)).map_or(0, |tile| (tile >> (8 * (column % 8))) as u8)
@@ -78,7 +80,7 @@ impl Blocked {
         !self.tiles.is_empty()
     }
 
-    /// The squares that were blocked one by one, in order.
+    /// The squares that were blocked one by one, by column and then by row.
     pub fn singles(&self) -> impl Iterator<Item = Square> {
         let mut tiles: Vec<_> = self.tiles.iter().map(|(&at, &bits)| (at, bits)).collect();
         tiles.sort_unstable();

@@ -45,7 +45,7 @@ pub enum BoardError {
 #[derive(Clone, Debug)]
 pub struct Board {
     size: u32,
-    /// As they were placed, repeats included: sorting them would cost more than solving a small board.
+    /// In the order placed, repeats included: sorting them would cost more than solving a small board.
     givens: Vec<Square>,
     blocked: Option<Arc<Blocked>>,
 }
@@ -68,7 +68,7 @@ impl Board {
         Ok(board)
     }
 
-    /// The board that a grid pictures: `true` is a queen, and the last line is row 1.
+    /// The board that a grid shows: `true` is a queen, and the last line is row 1.
     ///
     /// ```
     /// use nqueens::{Board, BoardError};
@@ -89,7 +89,7 @@ impl Board {
         Self::with_queens(grid.len().try_into().map_err(|_| BoardError::TooLarge)?, queens)
     }
 
-    /// Gives a queen. The same square given twice is one queen.
+    /// Adds a given queen. The same square given twice is one queen.
     #[inline]
     pub fn place(&mut self, square: Square) -> Result<(), BoardError> {
         if !self.contains(square) {
@@ -108,7 +108,7 @@ impl Board {
         Ok(())
     }
 
-    /// Forbids just these squares: a bit for each column of each row, from row 1 on. All lie on the board.
+    /// Replaces the blocked squares by those of a bitmap, as in [`Blocked::from_rows`]. All must lie on the board.
     pub(crate) fn set_blocked_rows(&mut self, rows: &[&[u8]]) {
         self.blocked = Some(Blocked::from_rows(rows)).filter(Blocked::has_singles).map(Arc::new);
     }
@@ -190,7 +190,7 @@ impl Board {
         Ok(())
     }
 
-    /// This board with other givens, all of which lie on it.
+    /// This board with other givens, which must lie on it.
     pub(crate) fn with_givens(&self, givens: Vec<Square>) -> Self {
         Self { size: self.size, givens, blocked: self.blocked.clone() }
     }

@@ -6,7 +6,7 @@ pub(crate) const INLINE_SIZE: usize = 16;
 /// One queen in each column of a board.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Placement {
-    // A placement has one form only, so the derived comparisons are right: either its rows are all
+    // Each placement has only one representation, so the derived comparisons are right: either its rows are all
     // in `inline`, padded with 0, or they are in `wide` and `inline` is all 0.
     inline: [u8; INLINE_SIZE],
     size: u32,
@@ -63,7 +63,7 @@ impl Placement {
     }
 }
 
-/// What solving a board came to.
+/// The result of solving a board.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Answer {
     /// A completion of the board.

@@ -32,7 +32,7 @@ pub enum Fault {
 }
 
 impl Fault {
-    /// With its squares as the text calls them, only to be written.
+    /// This fault with its squares numbered from `origin`. The result is for output only.
     pub(crate) fn named_from(self, origin: Origin) -> Self {
         match self {
             Self::Attack(a, b) => Self::Attack(origin.square(a), origin.square(b)),
@@ -45,8 +45,8 @@ impl Fault {
 }
 
 impl Board {
-    /// Checks that the queens placed so far, all or some, stand on no blocked square and leave each
-    /// other alone. It says nothing of whether the board can be completed.
+    /// Checks that no queen placed so far stands on a blocked square or attacks
+    /// another. It says nothing of whether the board can be completed.
     pub fn check(&self) -> Result<(), Fault> {
         self.check_queens(self.givens.iter().copied())
     }
@@ -89,7 +89,7 @@ impl Board {
         if self.size > 32 {
             return self.first_on_a_used_line(queens).is_none();
         }
-        // Grading is bound by this loop, and up to here each family of diagonals fits one word.
+        // This loop is the bottleneck of grading. Up to size 32, each direction's diagonals fit one 64-bit word.
         let (mut used, mut repeats) = ([0u64; 3], 0);
         for queen in queens {
             let (column, row) = (queen.column - 1, queen.row - 1);

@@ -47,7 +47,7 @@ pub enum Diagonal {
     Difference(i64),
 }
 
-/// What the first column and row are called in text. Inside the crate they are always 1.
+/// Whether input and output number columns and rows from 0 or from 1. A [`Square`] always counts from 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Origin {
     Zero,
@@ -60,19 +60,20 @@ impl Origin {
         if zero_based { Self::Zero } else { Self::One }
     }
 
-    /// What the text calls a column or row.
+    /// Converts a column or row to its number in the output.
     #[inline]
     pub fn name(self, line: u32) -> u32 {
         line.saturating_sub(u32::from(self == Self::Zero))
     }
 
-    /// The column or row that the text means. What is off every board stays so.
+    /// Converts a number in the input to a column or row. One out of range is clamped to 0 or `u32::MAX`, which
+    /// are off every board.
     #[inline]
     pub fn line(self, name: i64) -> u32 {
         name.saturating_add(i64::from(self == Self::Zero)).clamp(0, u32::MAX.into()) as u32
     }
 
-    /// A square as the text calls it, only to be written.
+    /// A square numbered from this origin. The result is for output only.
     #[inline]
     pub fn square(self, square: Square) -> Square {
         Square::new(self.name(square.column), self.name(square.row))

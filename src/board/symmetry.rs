@@ -3,7 +3,8 @@
 use super::{Placement, Square};
 
 impl Square {
-    /// One of its eight images. Bit 0 mirrors left and right, bit 1 up and down, and bit 2 first transposes.
+    /// This square's image under one of the eight symmetries. Bit 2 of `symmetry` transposes; then bit 0 mirrors
+    /// left to right, and bit 1 top to bottom.
     pub(crate) fn image(self, size: u32, symmetry: u8) -> Self {
         let (column, row) = if symmetry & 4 == 0 { (self.column, self.row) } else { (self.row, self.column) };
         let mirrored = |line: u32, bit: u8| if symmetry & bit == 0 { line } else { size + 1 - line };

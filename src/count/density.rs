@@ -2,7 +2,7 @@
 
 pub(super) struct Density {
     columns: usize,
-    /// The share of the squares that are open.
+    /// The fraction of the squares that are open.
     open: f64,
     /// The chance that two open squares in different rows and columns share no diagonal.
     apart: f64,
@@ -22,7 +22,7 @@ impl Density {
         Self { columns, open, apart: (1.0 - attacking as f64 / pairs.max(1.0)).max(0.0) }
     }
 
-    /// The expected number of ways to fill `queens` given rows.
+    /// The expected number of ways to place a queen on each of `queens` chosen rows.
     pub fn placements(&self, queens: usize) -> f64 {
         (0..queens)
             .map(|i| self.columns.saturating_sub(i) as f64 * self.open * libm::pow(self.apart, i as f64))

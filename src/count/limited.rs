@@ -1,6 +1,6 @@
 //! Counts up to a limit, by listing or by a full count, whichever turns out quicker.
 //!
-//! Listing starts, and goes on while its pace promises to reach the limit before a full count would end.
+//! It starts by listing, and switches to a full count once the rate of listing predicts that to be quicker.
 
 use super::plan::{self, Plan};
 use super::{MAX_EMPTY_COLUMNS, Scheme, scheduler};
@@ -10,12 +10,13 @@ use crate::solve::Solver;
 use crate::solve::large::Position;
 use crate::solve::list::Guided;
 
-/// Listing gets one part in so many of a full count's work to show its pace.
+/// Listing may use at least 1/16 of a full count's estimated work before its rate is judged.
 const TRIAL: f64 = 16.0;
-/// The cost of a join takes a while to estimate, which is worth it only beside more listing than this.
+/// Estimating a join's cost takes time, so it is done only once listing is predicted to take more work than this.
 const WORTH_A_PLAN: f64 = 1e7;
 
-/// Unlike a join, a search meets completions from its first unit on, and stops at the limit.
+/// A search's estimated cost is divided by this: unlike a join, it finds completions from its first unit, and
+/// stops at the limit.
 const SEARCH_STOPS_EARLY: f64 = 16.0;
 
 impl Solver {
@@ -32,7 +33,7 @@ impl Solver {
         let mut plan: Option<Option<Plan>> = None;
         let (mut search, mut budget) = (Guided::new(position, false, self.backend), Budget::unlimited(watch));
         for found in 0..limit {
-            // A look at the pace costs more than a completion does.
+            // Checking the rate costs more than finding a completion, so after the first 16 it is checked every 256.
             if found < 16 || found.is_multiple_of(256) {
                 let (part, next) = (
                     found as f64 / limit as f64,
@@ -51,7 +52,7 @@ impl Solver {
                 Ok(false) => return Ok(found),
                 Err(stopped) => {
                     let watch = &budget.rest()?;
-                    // A join may not fit in memory, but a search does.
+                    // If the join does not fit in memory, count by search, which needs next to none.
                     let plan = plan.unwrap_or_else(|| self.plan_by(board, None, watch).ok());
                     let plan = plan.map(|plan| plan.within(watch));
                     let plan = plan.or_else(|| self.plan_by(board, Some(Scheme::Prefix1), watch).ok());

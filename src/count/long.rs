@@ -1,4 +1,4 @@
-//! One board's count, with reports of progress and perhaps a checkpoint.
+//! One board's count, with progress reports and an optional checkpoint.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -13,9 +13,9 @@ use crate::board::Board;
 use crate::runtime::{Clock, Stopwatch, Watch};
 use crate::solve::Solver;
 
-/// What a crash can cost each thread, besides the unit that it is on.
+/// The shortest interval between saves. A crash loses the units finished since the last save, and those in progress.
 const SAVE_EVERY: Duration = Duration::from_millis(250);
-/// Counting waits for each save, so on a slow disk they come so many times their own length apart.
+/// Counting waits for each save. So on a slow disk the interval grows to 50 times the last save's duration, up to 5 s.
 const SAVES_APART: u32 = 50;
 
 /// Why a [`LongCount`] or a [`merge`](super::merge) gave no count.
@@ -25,10 +25,10 @@ pub enum LongCountError {
     /// The board was refused, or the count was stopped. What was finished is in the checkpoint.
     #[error(transparent)]
     Count(#[from] CountError),
-    /// A checkpoint is damaged, foreign or in use, or cannot be read or written.
+    /// A checkpoint is damaged, belongs to another count, is in use, or cannot be read or written.
     #[error("{0}")]
     Checkpoint(String),
-    /// A line for each shard that is missing, repeated, unfinished, foreign or damaged.
+    /// One message for each shard that is missing, repeated, unfinished, of another count, or damaged.
     #[error("no total: every shard must be there once, finished and sound")]
     Shards(Vec<String>),
 }
@@ -68,7 +68,7 @@ impl<'a> LongCount<'a> {
         Self { fundamental, ..self }
     }
 
-    /// Numbers the units in this way. Otherwise it is the checkpoint's way, or the quickest for the board.
+    /// Numbers the units by this scheme. The default is the checkpoint's scheme, or else the quickest for the board.
     #[must_use]
     pub fn with_scheme(self, scheme: Option<Scheme>) -> Self {
         Self { scheme, ..self }
@@ -80,7 +80,7 @@ impl<'a> LongCount<'a> {
         Self { checkpoint: Some(path.into()), shard, ..self }
     }
 
-    /// The count, or `None` for one of several shards. `progress` is told the share that is done.
+    /// The count, or `None` if this is one of several shards. `progress` is called with the fraction done.
     pub fn run(self, progress: impl FnMut(f64) + Send + 'static) -> Result<Option<u128>, LongCountError> {
         let Self { solver, board, shard, .. } = self;
         if self.fundamental && !board.is_empty() {
@@ -125,7 +125,7 @@ pub(super) fn total(
     Ok(if fundamental { symmetric::classes(board, all, watch)? } else { all })
 }
 
-/// The cost of these positions, from a sample where there are very many.
+/// The estimated cost of these positions of the shard. A range of 200,000 or more is sampled.
 fn cost(plan: &Plan, shard: Shard, positions: &[Range<u64>]) -> f64 {
     const SAMPLE: u64 = 100_000;
     let cost = |range: &Range<u64>| {
@@ -136,6 +136,7 @@ fn cost(plan: &Plan, shard: Shard, positions: &[Range<u64>]) -> f64 {
     positions.iter().map(cost).sum()
 }
 
+/// Adds up the tallies of a [`LongCount`], reports its progress, and saves it.
 struct Journal<P> {
     plan: Plan,
     shard: Shard,
@@ -155,9 +156,9 @@ impl<P: FnMut(f64) + Send + 'static> Ledger for Journal<P> {
     }
 }
 
-/// Gathers finished units, and saves them from time to time.
+/// Collects finished units, and appends them to the checkpoint once every `interval`.
 struct Saver {
-    /// After a failed write the file's end is torn, so nothing more may be appended.
+    /// The error, once a write has failed: the file may end in a partial line, so nothing more may be appended.
     checkpoint: Result<Checkpoint, LongCountError>,
     positions: Vec<u64>,
     tallies: u128,

@@ -1,4 +1,4 @@
-//! Counts completions, by the index, a search or the lattice join, whichever suits the board.
+//! Counts completions: by the index of a small size, by a search, or by the lattice join, whichever is quickest.
 
 mod checkpoint;
 mod density;
@@ -33,7 +33,7 @@ use crate::solve::{Completions, Solver};
 /// Keeps every count below 32!, which is under 2^118.
 const MAX_EMPTY_COLUMNS: usize = 32;
 
-/// Up to this limit, the vector search lists a small board's completions before a count would be set up.
+/// For a limit up to this, listing a small board's completions by vector search is quicker than setting up a count.
 const MOST_TO_LIST: u128 = 1000;
 
 /// Why there is no count.
@@ -48,10 +48,10 @@ pub enum CountError {
         "a full count is limited to {MAX_EMPTY_COLUMNS} empty columns; `--limit K` counts up to K on any board"
     )]
     TooManyEmptyColumns,
-    /// Symmetry classes were asked of a board with givens or blocked squares.
+    /// Fundamental solutions were requested for a board with givens or blocked squares.
     #[error("only an empty board has fundamental solutions")]
     NotEmpty,
-    /// The board cannot be cut into units in the way that was asked for.
+    /// The board cannot be cut into units by the requested scheme.
     #[error("the scheme {0} cannot number the work of this board")]
     UnsuitableScheme(Scheme),
     /// One thread would need more than the solver's memory limit.
@@ -85,7 +85,7 @@ impl Solver {
     }
 
     /// The number of an empty board's fundamental solutions, or `limit` if there are more. One timeout
-    /// covers both of its steps.
+    /// covers both the count and the search for symmetric solutions.
     pub fn count_fundamental_up_to(&mut self, board: &Board, limit: u128) -> Result<u128, CountError> {
         if !board.is_empty() {
             return Err(CountError::NotEmpty);
@@ -108,7 +108,8 @@ impl Solver {
     #[inline]
     fn count_small(&mut self, board: &Board, limit: u128) -> Option<Result<u128, Stopped>> {
         let size = board.size() as usize;
-        // Without an index, a full count takes about three times as long with each size past 8.
+        // How much this count earns towards building an index. Without one, a full count takes about three times as
+        // long for each size above 8.
         let worth = if limit <= 2 { 1 } else { 3u32.pow(size.clamp(8, 14) as u32 - 8) };
         if let Some(index) = self.index(board, worth) {
             return Some(Ok(limit.min(index.count(board.givens()).into())));

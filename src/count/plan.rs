@@ -34,7 +34,7 @@ use crate::solve::small::vector_search::{self, VectorSearch};
 #[derive(Clone)]
 pub struct Plan {
     method: Arc<Method>,
-    /// A quick look showed that there is no completion, so every tally is 0.
+    /// A short search showed that there is no completion, so every tally is 0.
     refuted: bool,
     max_counters: usize,
     backend: Backend,
@@ -48,10 +48,11 @@ enum Method {
     Nothing(Scheme),
 }
 
-/// With fewer empty columns, the search is over before the join has been set up.
+/// With fewer empty columns, a search finishes sooner than the join can be set up.
 pub(super) const FEWEST_FOR_JOIN: usize = 12;
 
-/// The work spent on trying to refute a board before counting it: little beside any count that is not 0.
+/// The work allowed for proving a board unsolvable before it is counted: about 20 ms, which is little beside
+/// a full count. Only boards with more than 16 empty columns get it.
 const QUICK_LOOK: u64 = 20_000_000;
 /// The work of setting up the search below one prefix.
 const PREFIX_WORK: u64 = 10_000;
@@ -62,7 +63,7 @@ impl Solver {
         self.plan_by(board, None, &self.watch())
     }
 
-    /// A plan in this scheme, or else in the one that promises to be quickest.
+    /// A plan in `scheme`, or by default in the scheme that is estimated to be quickest.
     pub(super) fn plan_by(
         &self,
         board: &Board,
@@ -105,8 +106,8 @@ impl Solver {
     }
 }
 
-/// It depends on the board alone, so that the shards of a count agree. A later release may choose
-/// otherwise: a checkpoint resumes by the scheme that it names.
+/// Chooses the join or a search. The choice depends on the board alone, so that the shards of a count agree. A
+/// later release may choose differently, since a checkpoint resumes by the scheme that it names.
 fn quickest(remainder: &Remainder) -> Method {
     let join = (remainder.empty >= FEWEST_FOR_JOIN).then(|| Join::new(remainder)).flatten();
     match join.filter(|join| remainder.is_untouched() || join.total_cost() < search_cost(remainder)) {
@@ -115,13 +116,13 @@ fn quickest(remainder: &Remainder) -> Method {
     }
 }
 
-/// Like [`search_cost`], with the setting up of its units.
+/// [`search_cost`] plus the cost of setting up the search's units.
 pub(super) fn search_cost_in_all(remainder: &Remainder) -> f64 {
     let units = if remainder.empty > search::FEW_COLUMNS { search::ENOUGH_UNITS } else { 1 };
     search_cost(remainder) + units as f64 * (PREFIX_WORK + u64::from(remainder.size) / 8) as f64
 }
 
-/// Roughly the nanoseconds that a search takes, from the widest level of a left-to-right tree.
+/// Roughly the nanoseconds that a search takes, estimated from the widest level of a left-to-right search tree.
 fn search_cost(remainder: &Remainder) -> f64 {
     let (rows, empty) = (remainder.empty_rows(), remainder.empty);
     let mut on_diagonals = BTreeMap::<usize, usize>::new();
@@ -132,14 +133,14 @@ fn search_cost(remainder: &Remainder) -> f64 {
     }
     let density =
         Density::new(empty, empty, on_diagonals.values().sum::<usize>() / 2, on_diagonals.values().copied());
-    // The widest level stands for the whole tree, of which the searches prune the most.
+    // The time for the whole search, divided by the nodes of the widest level. It is low since most are pruned.
     const NANOSECONDS_A_NODE: f64 = 0.75;
     NANOSECONDS_A_NODE * (0..=empty).map(|queens| density.placements(queens)).fold(0.0, f64::max)
 }
 
 impl Plan {
     /// Names the way that units are numbered. Tallies of one board may be added up only if their
-    /// schemes are the same. It depends on the board alone.
+    /// schemes are the same. The choice of scheme depends on the board alone.
     pub fn scheme(&self) -> &'static str {
         match *self.method {
             Method::Join(_) => Scheme::Lattice1.name(),
@@ -157,7 +158,7 @@ impl Plan {
         }
     }
 
-    /// An estimate of a unit's time, in proportion to that of the others.
+    /// An estimate of a unit's time, relative to the plan's other units.
     pub fn cost(&self, unit: u64) -> f64 {
         match &*self.method {
             Method::Join(join) => join.cost(unit),
@@ -170,7 +171,7 @@ impl Plan {
         self.max_counters
     }
 
-    /// Roughly the nanoseconds that it takes, if it is a join.
+    /// Roughly the nanoseconds that the whole count takes, or `None` unless the plan is a join.
     pub(super) fn join_cost(&self) -> Option<f64> {
         match &*self.method {
             Method::Join(join) => Some(if self.refuted { 0.0 } else { join.total_cost() }),
@@ -187,7 +188,7 @@ impl Plan {
         &self.watch
     }
 
-    /// The working memory for one thread. It is quickest on units in rising order.
+    /// A counter, which holds one thread's working memory. It is quickest when given units in ascending order.
     pub fn counter(&self) -> Counter {
         Counter {
             plan: self.clone(),
@@ -197,7 +198,7 @@ impl Plan {
         }
     }
 
-    /// The count, from the sum of all units' tallies. `None` if that cannot be such a sum.
+    /// The count, from the sum of all units' tallies. `None` if the sum is not a multiple of 3, as a complete one is.
     pub fn total(tallies: u128) -> Option<u128> {
         tallies.is_multiple_of(3).then_some(tallies / 3)
     }
@@ -212,7 +213,7 @@ pub struct Counter {
 }
 
 impl Counter {
-    /// The tally of one unit; 0 past the last.
+    /// The tally of one unit, or 0 if there is no such unit.
     pub fn tally(&mut self, unit: u64) -> Result<u128, Stopped> {
         let backend = self.plan.backend;
         match &*self.plan.method {

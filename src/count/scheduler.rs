@@ -1,4 +1,4 @@
-//! Hands the units of a plan to threads, and adds up their tallies. Every count of units runs here.
+//! Hands the units of a plan to threads, and adds up their tallies. Long and plain counts both use it.
 
 use std::iter::Flatten;
 use std::ops::Range;
@@ -8,9 +8,9 @@ use super::{Plan, Shard};
 use crate::runtime::Stopped;
 use crate::runtime::threads::{self, lock};
 
-/// Is told of each finished unit, by one thread at a time.
+/// Receives the tally of each finished unit, from one thread at a time.
 pub(super) trait Ledger: Send + 'static {
-    /// Takes the tally at a position of the shard. False if no more are wanted.
+    /// Records the tally of the unit at this position of the shard. Returns false to stop the count.
     fn record(&mut self, position: u64, tally: u128) -> bool;
 }
 
@@ -19,7 +19,7 @@ struct Shared<L> {
     ledger: Option<L>,
 }
 
-/// However one thread's part ends, be it by a panic, the others are given no further unit.
+/// Empties the queue of units when a thread stops, even by a panic, so that the other threads stop too.
 struct Leaving<'a, L>(&'a Mutex<Shared<L>>);
 
 impl<L> Drop for Leaving<'_, L> {
@@ -28,7 +28,7 @@ impl<L> Drop for Leaving<'_, L> {
     }
 }
 
-/// Counts these positions of a shard on the calling thread and all idle ones. The ledger comes back even
+/// Counts these positions of a shard on the calling thread and all idle ones. Returns the ledger even
 /// if the count was stopped.
 pub(super) fn run<L: Ledger>(
     plan: &Plan,

@@ -9,11 +9,12 @@ use crate::solve::large::fewest::{Searcher, Table};
 use crate::solve::search::Search;
 use crate::solve::small::vector_search::{self, VectorSearch};
 
-/// Prefixes grow until there are so many, or they leave only a few columns.
+/// Prefixes are extended a column at a time, until there are `ENOUGH_UNITS` of them or only `FEW_COLUMNS` columns
+/// are left empty. Both numbers are part of the frozen scheme `prefix-1`.
 pub(super) const ENOUGH_UNITS: usize = 1024;
 pub(super) const FEW_COLUMNS: usize = 12;
 
-/// The completions of a remainder of at most 32 columns.
+/// The number of completions of a remainder of at most 32 columns.
 pub(super) fn count(
     remainder: &Remainder,
     vector_search: &mut VectorSearch,
@@ -30,12 +31,12 @@ pub(super) fn count(
     Searcher::new(Arc::new(table), backend).count(u128::MAX, budget)
 }
 
-/// Units of work for a search: each is a way to fill the columns with the fewest open squares.
-/// Checkpoints store their numbers.
+/// The units of the scheme `prefix-1`. Each is one way to fill the few columns that have the fewest open squares.
+/// Checkpoints store the units' numbers, so their order must not change.
 pub(super) struct Prefixes {
     remainder: Remainder,
     columns: Vec<u32>,
-    /// The rows of each unit's queens, in `columns`.
+    /// For each unit, the row of its queen in each of `columns`.
     rows: Vec<Vec<u32>>,
 }
 
@@ -71,7 +72,7 @@ impl Prefixes {
         self.rows.len() as u64
     }
 
-    /// What is left to fill in a unit.
+    /// The board that remains once a unit's queens are placed.
     pub fn remainder(&self, unit: u64) -> Option<Remainder> {
         let rows = self.rows.get(usize::try_from(unit).ok()?)?;
         let mut remainder = self.remainder.clone();

@@ -1,11 +1,11 @@
-//! Deals the units of a count out to several runs. Checkpoints depend on the dealing.
+//! Assigns the units of a count to several runs. Checkpoints depend on the assignment, so it must not change.
 
 use std::fmt;
 use std::str::FromStr;
 
 /// One of several parts of a count, written `3/16`.
 ///
-/// Units are dealt out to and fro, since their costs drift.
+/// Units are assigned in snake order (shards 1 to K, then K to 1, and so on), which evens out a trend in their costs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shard {
     pub(crate) index: u32,
@@ -16,7 +16,7 @@ impl Shard {
     /// The only part of a count that is not split.
     pub const WHOLE: Self = Self { index: 1, count: 1 };
 
-    /// The unit at this position of the shard, both from 0.
+    /// The unit at this position of the shard. Units and positions count from 0.
     pub(crate) fn unit(self, position: u64) -> u64 {
         position * u64::from(self.count) + self.seat(position)
     }
@@ -27,6 +27,7 @@ impl Shard {
         rounds + u64::from(self.seat(rounds) < rest)
     }
 
+    /// This shard's offset among the `count` units of a round.
     fn seat(self, round: u64) -> u64 {
         u64::from(if round.is_multiple_of(2) { self.index - 1 } else { self.count - self.index })
     }

@@ -7,8 +7,8 @@ use crate::runtime::{Budget, Stopped, Watch};
 /// The work of placing one pair of queens.
 const MOVE_WORK: u64 = 8;
 
-/// The number of classes among `all` of a board's solutions. By Burnside's lemma, it is the mean number
-/// of solutions that a symmetry fixes. Past size 1, a reflection fixes none.
+/// The number of symmetry classes among a board's solutions, of which there are `all`. By Burnside's lemma, it
+/// is the mean number of solutions that a symmetry fixes. Above size 1, a reflection fixes none.
 pub(super) fn classes(board: &Board, all: u128, watch: &Watch) -> Result<u128, CountError> {
     match board.size() as usize {
         _ if !board.is_empty() => Err(CountError::NotEmpty),
@@ -21,7 +21,8 @@ pub(super) fn classes(board: &Board, all: u128, watch: &Watch) -> Result<u128, C
     }
 }
 
-/// The lines in use: rows, diagonals by column + row, and diagonals by row - column + size - 1.
+/// One level of the search, which places a pair of queens. Its masks are the lines in use: rows,
+/// diagonals by column + row, and diagonals by row - column + size - 1.
 #[derive(Clone, Copy, Default)]
 struct PairFrame {
     rows: u64,
@@ -30,14 +31,14 @@ struct PairFrame {
     untried: u64,
 }
 
-/// How many solutions a half turn leaves alone, and how many a quarter turn, for sizes 2 to 32.
-/// Queens go down in pairs, each opposite its twin, from the centre outwards.
+/// How many solutions are unchanged by a half turn, and how many by a quarter turn, for sizes 2 to 32.
+/// Queens are placed in pairs from the centre outwards: each with its *twin*, its image under the half turn.
 pub(super) fn fixed_by_turns(size: usize, budget: &mut Budget) -> Result<(u64, u64), Stopped> {
     let (last, pairs) = (size - 1, size / 2);
     let open = |frame: &PairFrame, column: usize| {
         !(frame.rows | frame.sums >> column | frame.differences >> (last - column)) & ((1 << size) - 1)
     };
-    // On a long diagonal a queen would attack its twin. An odd board's centre always has a queen.
+    // On a main diagonal a queen would attack its twin. An odd board's centre always has a queen.
     let mut frames = vec![
         PairFrame {
             rows: (size as u64 % 2) << pairs,
@@ -49,7 +50,7 @@ pub(super) fn fixed_by_turns(size: usize, budget: &mut Budget) -> Result<(u64, u
     ];
     let mut rows = vec![pairs; size];
     let mut column = pairs - 1;
-    // Turning the board upside down pairs off the solutions, so half the first column is enough.
+    // A top-to-bottom reflection pairs the solutions, so search half of the first column and count each twice.
     frames[column].untried = open(&frames[column], column) & ((1 << pairs) - 1);
     let (mut half_turn, mut quarter_turn) = (0, 0);
     while let Some(frame) = frames.get_mut(column) {

@@ -16,7 +16,7 @@ fn turned_solutions_match_the_published_counts() {
     }
 }
 
-/// The second step of a fundamental count must run on the first one's clock.
+/// The search for symmetric solutions must share the deadline of the count before it.
 #[test]
 fn symmetry_classes_keep_to_a_timeout_that_has_begun() {
     let mut watch = Watch::default();

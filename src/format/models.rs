@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::proof::{Model, Relation, push_term};
 
-/// Up to so many squares, a clause for each pair is the shortest way to say "at most one".
+/// For a line of up to 6 squares, a clause for each pair is the shortest way to say "at most one".
 const LARGEST_PAIRWISE: usize = 6;
 /// Readers of the LP format may limit a line to 255 characters.
 const TERMS_A_LINE: usize = 10;
@@ -29,8 +29,8 @@ pub(super) fn write_cnf(out: &mut dyn Write, model: &Model) -> io::Result<()> {
     .map(drop)
 }
 
-/// Returns the number of variables. A long line is chained into short groups: each new variable is true if
-/// one of three before it is, and stands for them in the next group.
+/// Calls `visit` with each clause, and returns the number of variables. "At most one" of a long line is split into
+/// a chain of short groups: each new variable is implied by three literals, and replaces them in the next group.
 fn for_each_clause(model: &Model, mut visit: impl FnMut(&[i64]) -> io::Result<()>) -> io::Result<i64> {
     let mut variables = model.variables.len() as i64;
     model.constraints(|_, relation, squares| {

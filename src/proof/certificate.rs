@@ -2,8 +2,8 @@
 //!
 //! A search *assumes* something, shows that it leads nowhere, and *refutes* it. That learns one clause, which
 //! denies all the assumptions then in force, and deletes the steps made under the last of them. The checker
-//! confirms the clause by unit propagation, which places forced queens and closes attacked squares. What it
-//! cannot see so is given to it first, as a weighted sum of constraints.
+//! confirms the clause by reverse unit propagation (RUP), which places forced queens and closes attacked squares. Any fact that
+//! propagation cannot find is derived first, as a weighted sum of constraints (a cutting-planes step).
 //!
 //! Propagating over every constraint would take the checker most of its time. So each clause has *hints*: the
 //! constraints that have narrowed the board on the way to it, in order. That list is the *trail*.
@@ -16,7 +16,7 @@ use super::model::{BoardLine, Model, Relation, for_each_line, push_term};
 use crate::board::Square;
 use crate::runtime::Stopped;
 
-/// So much text is written at a time.
+/// The bytes of text that are buffered before each write.
 const PIECE: usize = 256 << 10;
 
 /// The number of a constraint, from 1.
@@ -29,12 +29,12 @@ pub(crate) enum Literal {
     Reached(Threshold, bool),
 }
 
-/// A new variable that stands for "at least so many queens on these squares".
+/// A new variable that stands for "at least k queens on these squares".
 #[derive(Clone, Copy)]
 pub(crate) struct Threshold {
-    /// If it is true, there are. This number also names it.
+    /// The constraint that a true variable implies at least k queens. The variable is named `t` and this number.
     pub at_least: Id,
-    /// If it is false, there are fewer.
+    /// The constraint that a false variable implies fewer than k queens.
     pub fewer: Id,
 }
 
@@ -45,16 +45,17 @@ pub(crate) struct Certificate<'a> {
     last: Id,
     /// The constraints that a line has at least one queen, and at most one. 0 where there is none.
     lines: HashMap<BoardLine, [Id; 2]>,
-    /// The lines as they were last restated.
+    /// The constraints that the last [`Self::restate`] derived.
     restated: std::ops::Range<Id>,
     /// The terms of the clause that denies the assumptions.
     denial: Vec<u8>,
-    /// `None` while `lines` hold squares that only a full propagation closes.
+    /// `None` from [`Self::settle_a_queen`] to the next [`Self::restate`]. In between, the constraints in `lines`
+    /// include squares that only a full propagation closes, so hints would not suffice.
     trail: Option<Vec<Id>>,
     assumptions: Vec<Assumption>,
 }
 
-/// How things stood before an assumption.
+/// The state before an assumption, which is restored when it is refuted.
 struct Assumption {
     denial_len: usize,
     trail_len: usize,
@@ -121,22 +122,22 @@ impl<'a> Certificate<'a> {
         self.trail.iter_mut().for_each(|trail| trail.extend(ids.iter().filter(|&&id| id != 0)));
     }
 
-    /// Takes note of a queen on the last open square of its column or row.
+    /// Adds the hints for a queen that is forced onto the last open square of its column or row.
     pub fn force(&mut self, queen: Square) {
         let [column, row, sum, difference] = BoardLine::through(queen);
         let terms = [(column, -1), (row, -1), (column, 1), (row, 1), (sum, 1), (difference, 1)];
         self.hint(&terms.map(|(line, weight)| self.term(line, weight).0));
     }
 
-    /// Takes note that some column or row has no open square left.
+    /// Adds the hints for a conflict in which some column or row has no open square left.
     pub fn dead_end(&mut self) {
         let mut needs: Vec<Id> = self.lines.values().map(|ids| ids[0]).collect();
         needs.sort_unstable();
         self.hint(&needs);
     }
 
-    /// Learns that these queens cannot all stand, given the assumptions, and deletes the steps after `since`.
-    /// `hints` lead on from the trail to the conflict.
+    /// Learns that these queens cannot all be placed, given the assumptions, and deletes the steps after `since`.
+    /// `hints` are the constraints that, after those of the trail, propagate to the conflict.
     pub fn learn(
         &mut self,
         queens: impl IntoIterator<Item = Square>,
@@ -164,8 +165,8 @@ impl<'a> Certificate<'a> {
         if self.failure.is_some() { Err(Stopped::CANCELLED) } else { Ok(learnt) }
     }
 
-    /// Learns a clause that follows by unit propagation over all constraints, given the assumptions. Each of its
-    /// squares has a queen if it comes with `true`, and else has none.
+    /// Learns a clause that follows by unit propagation over all constraints, given the assumptions. Each literal
+    /// is a square, with `true` for a queen on it and `false` for none.
     pub fn clause(&mut self, squares: impl IntoIterator<Item = (Square, bool)>) -> Result<Id, Stopped> {
         self.text.extend_from_slice(b"rup ");
         self.text.extend_from_slice(&self.denial);
@@ -180,13 +181,13 @@ impl<'a> Certificate<'a> {
         let _ = writeln!(self.text, "del id {clause};");
     }
 
-    /// The last constraint so far.
+    /// The number of the latest constraint.
     pub fn last(&self) -> Id {
         self.last
     }
 
-    /// The term of a [sum](Self::add) for this weight on a line: if positive, on its having at most one
-    /// queen, and if negative, at least one.
+    /// The constraint and factor that [`Self::add`] takes for a line's weight. A positive weight selects the line's
+    /// at-most-one constraint, and a negative weight its at-least-one constraint.
     pub fn term(&self, line: BoardLine, weight: i64) -> (Id, u64) {
         (self.lines.get(&line).map_or(0, |ids| ids[usize::from(weight > 0)]), weight.unsigned_abs())
     }
@@ -202,7 +203,7 @@ impl<'a> Certificate<'a> {
                 self.text.extend_from_slice(digits.format(factor).as_bytes());
                 self.text.extend_from_slice(b" *");
             }
-            // The checker copies both sides of each addition, so they go in pairs, pairs of pairs, and so on.
+            // The checker copies both sides of each addition, so the terms are added as a balanced tree.
             count += 1;
             (0..count.trailing_zeros()).for_each(|_| self.text.extend_from_slice(b" +"));
         }
@@ -241,12 +242,12 @@ impl<'a> Certificate<'a> {
         }
     }
 
-    /// Takes note that the steps so far force a queen for good. Until the lines are restated, clauses have no hints.
+    /// Records that the steps so far force a queen unconditionally. Until the lines are restated, clauses have no hints.
     pub fn settle_a_queen(&mut self) {
         self.trail = None;
     }
 
-    /// Derives each line again on just these squares, which are all that the steps so far leave open.
+    /// Derives each line's constraints again over only `open`, the squares that the steps so far leave open.
     /// Later sums then have fewer terms to add up.
     pub fn restate(&mut self, open: &[Square]) {
         debug_assert!(self.assumptions.is_empty());
@@ -264,7 +265,7 @@ impl<'a> Certificate<'a> {
             self.lines.insert(line, ids);
             Ok::<(), std::convert::Infallible>(())
         });
-        // Each copy that stays would slow every propagation.
+        // Delete the previous restatement, which would slow every propagation.
         let older = std::mem::replace(&mut self.restated, first..self.last + 1);
         if !older.is_empty() {
             let _ = writeln!(self.text, "del range {} {};", older.start, older.end);
@@ -273,7 +274,7 @@ impl<'a> Certificate<'a> {
         self.trail = Some(Vec::new());
     }
 
-    /// Ends the proof, if `derived` says that the steps reach a contradiction. An error of writing comes first.
+    /// Ends the proof, if `derived` says that the steps reach a contradiction. A write error takes precedence.
     pub fn finish(mut self, derived: Result<(), Stopped>) -> io::Result<Result<(), Stopped>> {
         if derived.is_ok() {
             debug_assert!(self.assumptions.is_empty());

@@ -1,7 +1,8 @@
-//! Checks weights against a board. It keeps its own account of the lines in use, apart from the engines'.
+//! Checks weights against a board. It tracks the lines in use itself, independently of the engines.
 //!
-//! It goes by square tiles. Where a tile's heaviest column and row do not outweigh its lightest free diagonals,
-//! no square in it can break the rule. So weights that are equal along runs of lines take little time at any size.
+//! It divides the board into square tiles. Where a tile's heaviest column and row do not outweigh its lightest free diagonals,
+//! no square in it can violate the inequality, and the tile is skipped. So weights that are constant over long runs
+//! of lines are checked quickly at any size.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -12,7 +13,7 @@ use bitvec::prelude::*;
 use super::Weights;
 use crate::board::{Blocked, Board, Diagonal, Square};
 
-/// The most tiles to a side, and the least width of one.
+/// Roughly the most tiles along one side of the board, and the least width of a tile.
 const MOST_TILES: u32 = 1024;
 const NARROWEST_TILE: u32 = 32;
 
@@ -61,12 +62,12 @@ impl Checker {
         })
     }
 
-    /// The empty columns of family 0, or rows of family 1.
+    /// The empty columns if `family` is 0, or the empty rows if it is 1.
     pub fn empty(&self, family: usize) -> impl Iterator<Item = u32> {
         self.used[family].iter_zeros().map(|line| line as u32 + 1)
     }
 
-    /// For a square whose column and row are empty.
+    /// Whether a square is open, given that its column and row are empty.
     fn is_open(&self, square: Square) -> bool {
         let [_, _, sum, difference] = self.lines(square);
         !self.used[2][sum]
@@ -118,7 +119,7 @@ impl Checker {
         })
     }
 
-    /// The empty columns or rows, by tile.
+    /// The empty columns or rows, grouped into runs of one tile's width.
     fn runs(&self, family: usize, weights: &BTreeMap<u32, i64>, width: u32) -> Vec<TileLines> {
         let mut runs: Vec<TileLines> = Vec::new();
         let mut weights = weights.iter().filter(|&(_, &weight)| weight != 0).peekable();
@@ -138,12 +139,12 @@ impl Checker {
     }
 }
 
-/// The empty columns or rows of some tiles.
+/// The empty columns of one column of tiles, or the empty rows of one row of tiles.
 struct TileLines {
     number: i64,
-    /// By falling weight.
+    /// The lines of nonzero weight, heaviest first.
     weighted: Vec<(u32, i64)>,
-    /// Those of weight 0.
+    /// The lines of weight 0.
     others: Vec<u32>,
 }
 
@@ -170,13 +171,13 @@ fn total<K>(weights: &BTreeMap<K, i64>) -> i128 {
 struct Diagonals<'w> {
     weights: &'w BTreeMap<i64, i64>,
     first_run: i64,
-    /// For each run, the least weight of a free diagonal, if it has one.
+    /// For each run of one tile's width of diagonals, the least weight of a free diagonal, if the run has one.
     least: Vec<Option<i64>>,
 }
 
 impl<'w> Diagonals<'w> {
-    /// `first` names the diagonal of the first bit of `used`, and `corner` that of the square (1, 1), with which
-    /// run 0 starts.
+    /// `first` is the diagonal that bit 0 of `used` stands for. `corner` is the diagonal through the square (1, 1),
+    /// where run 0 starts.
     fn new(weights: &'w BTreeMap<i64, i64>, used: &BitSlice, first: i64, corner: i64, width: u32) -> Self {
         let (width, end) = (i64::from(width), first + used.len() as i64);
         let first_run = (first - corner).div_euclid(width);

@@ -1,4 +1,4 @@
-//! Reasons for `No Solution`, their checker, and certificates for an outside one. None of it shares code
+//! Reasons for `No Solution`, their checker, and certificates for VeriPB. None of it shares code
 //! with the engines.
 
 mod certificate;
@@ -26,14 +26,14 @@ pub enum Proof {
     ClosedColumn(u32),
     /// This row has neither a given nor an open square.
     ClosedRow(u32),
-    /// Some empty columns have all their open squares in fewer rows.
+    /// Some empty columns have all their open squares in fewer rows, which violates Hall's condition.
     TooFewRows {
-        /// The columns, rising.
+        /// The columns, in ascending order.
         columns: Vec<u32>,
-        /// The rows that they share, rising.
+        /// The rows that they share, in ascending order.
         rows: Vec<u32>,
     },
-    /// Not even fractions of queens would fit.
+    /// Not even fractions of queens would fit: the linear relaxation is infeasible.
     Weights(Weights),
     /// A complete search found nothing. [`Solver::prove`](crate::Solver::prove) writes it out.
     Search,
@@ -41,6 +41,7 @@ pub enum Proof {
 
 /// An integer for each line of a board, such that on every open square
 /// `column + row <= sum + difference`, while the columns and rows together outweigh the diagonals.
+/// This is a Farkas certificate for the board's linear relaxation.
 ///
 /// A completion uses each empty column and row once and each diagonal at most once. Adding up the
 /// inequalities of its new queens would make the diagonals the heavier side, so there is none.
@@ -75,7 +76,7 @@ impl Proof {
         self.borrowed_weights().map(Cow::into_owned)
     }
 
-    /// With its lines as the text calls them, only to be written.
+    /// This proof with its lines numbered from `origin`. The result is for output only.
     pub(crate) fn named_from(&self, origin: Origin) -> Self {
         let lines = |lines: &[u32]| lines.iter().map(|&line| origin.name(line)).collect();
         let weights = |weights: &BTreeMap<u32, i64>| {

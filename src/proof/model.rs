@@ -8,7 +8,7 @@ use super::Checker;
 use crate::board::{Board, Fault, Square};
 use crate::runtime::{Stopped, Watch};
 
-/// The model then takes about 300 MB as a file.
+/// A model with this many variables takes about 300 MB as a file.
 const MAX_VARIABLES: usize = 4_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
@@ -68,7 +68,7 @@ pub(crate) struct Model {
     /// The open squares, and the givens that are not blocked, in order.
     pub variables: Vec<Square>,
     givens: Vec<Square>,
-    /// The size, or 0 where the lines need not be filled for the givens to break a rule.
+    /// How many columns, and how many rows, must hold a queen: the size, or 0 in a model made by [`Self::of_fault`].
     lines_to_fill: u32,
 }
 
@@ -90,7 +90,7 @@ impl Model {
         Err(ModelError::TooLarge)
     }
 
-    /// Just the givens that break a rule, which serves at any size.
+    /// A model of only the givens that break a rule. It is small whatever the board's size.
     pub fn of_fault(fault: Fault) -> Self {
         let (variables, givens) = match fault {
             Fault::Attack(a, b) => (vec![a.min(b), a.max(b)], vec![a, b]),
@@ -100,7 +100,7 @@ impl Model {
         Self { variables, givens, lines_to_fill: 0 }
     }
 
-    /// Calls `visit` with each constraint, and its line unless it is a given's. An at-least constraint may
+    /// Calls `visit` with each constraint: its line (`None` for a given), relation and squares. An at-least constraint may
     /// have no square, and then cannot be met.
     pub fn constraints<E>(
         &self,
@@ -129,8 +129,8 @@ impl Model {
         Ok(())
     }
 
-    /// Writes the model in the OPB format, with these further clauses of squares that are empty and taken.
-    /// It tells `written` of each constraint in turn.
+    /// Writes the model in VeriPB's dialect of OPB, followed by `clauses`. A clause `(empty, taken)` holds if some
+    /// square of `empty` has no queen, or some square of `taken` has one. Calls `written` for each constraint.
     pub fn write_opb(
         &self,
         out: &mut dyn Write,

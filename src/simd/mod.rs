@@ -18,7 +18,7 @@ impl Backend {
     /// What every CPU of the architecture has: SSE2 on x86-64, NEON on Arm.
     pub const PORTABLE: Self = Self(Level::baseline());
 
-    /// The best that this CPU has.
+    /// The best instruction set that this CPU has.
     pub fn best() -> Self {
         Self(Level::new())
     }
@@ -29,7 +29,7 @@ impl Backend {
         [Self::PORTABLE, Self::best()]
     }
 
-    /// Each that [`widest!`] tells apart on this CPU.
+    /// One back end for each copy of a [`widest!`] kernel that this CPU can run.
     #[cfg(test)]
     pub fn all_widths() -> Vec<Self> {
         let mut all = Self::all().to_vec();
@@ -41,8 +41,8 @@ impl Backend {
 
 /// Evaluates an expression with `$simd` bound to a [`Backend`]'s instruction set.
 ///
-/// On x86-64 that is AVX2 or SSE2. The levels between and above would double the build time, and
-/// few kernels are wider than AVX2.
+/// On x86-64 that is AVX2 or SSE2. Compiling SSE4.2 and AVX-512 too would double the build time, and
+/// few kernels use more than 256 bits.
 #[cfg(target_arch = "x86_64")]
 macro_rules! vectorized {
     ($backend:expr, $simd:ident => $body:expr) => {
@@ -112,7 +112,7 @@ impl Vector {
     }
 }
 
-/// The positions of each byte's set bits, one to a byte.
+/// For each value of a byte, the positions of its set bits, packed one to a byte with the lowest first.
 pub(crate) static BIT_POSITIONS: [u64; 256] = {
     let mut positions = [0; 256];
     let mut byte = 1;

@@ -106,7 +106,7 @@ fn stored_checkpoints_of_version_1_resume() {
 #[test]
 fn a_checkpoint_resumes_by_its_own_scheme() {
     let sandbox = Sandbox::new();
-    // Left to itself, the count of this board takes the other scheme.
+    // By default, this board is counted by the other scheme.
     sandbox.out("nqueens count 14 --shard 1/2 --checkpoint a --scheme prefix-1; head -3 a > started");
     sandbox.out(
         "nqueens count 14 --shard 1/2 --checkpoint started; nqueens count 14 --shard 2/2 --checkpoint b",
@@ -119,7 +119,7 @@ fn a_checkpoint_resumes_by_its_own_scheme() {
         .refused("nqueens count 14 --shard 2/2 --checkpoint b --scheme prefix-1", "another way (lattice-1");
     sandbox.out("nqueens count 14 --shard 2/2 --checkpoint c --scheme prefix-1");
     assert_eq!(sandbox.out("nqueens merge started c"), total(14));
-    // A header that was torn names no scheme yet.
+    // A header that was cut short names no scheme yet.
     assert_eq!(sandbox.out("head -c 68 a > torn; nqueens count 14 --checkpoint torn"), total(14));
     assert_eq!(sandbox.out("nqueens count 8 4 4 --scheme lattice-1"), "8\n");
     sandbox.refused("nqueens count 8 --scheme lattice-0", "lattice-1, prefix-1");

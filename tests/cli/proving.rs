@@ -27,7 +27,7 @@ fn files_are_written_only_for_a_whole_certificate() {
 #[test]
 fn a_timeout_tells_the_columns_that_are_proved() {
     let sandbox = Sandbox::new();
-    // Longer each time, so that a slow machine gets far enough too.
+    // The timeout doubles until enough columns are proved, so that a slow machine passes too.
     let note =
         |doublings| sandbox.run(&format!("nqueens solve 300 --first --timeout {}ms", 20 << doublings), 3).err;
     let note = (0..).map(note).find(|note| note.len() > 100).unwrap();

@@ -1,5 +1,5 @@
-//! A checkpoint's board, as text. Checkpoints are matched by comparing it, so its spelling is frozen,
-//! and does not follow the `json` format's writer.
+//! A checkpoint's board, as text. Checkpoints are matched by comparing this text, so it is frozen,
+//! and is written here and not by the `json` format's writer.
 
 use serde::{Deserialize, Serialize};
 
@@ -16,7 +16,7 @@ struct Stored {
 
 pub(super) fn write(board: &Board) -> String {
     let pair = |square: Square| (square.column, square.row);
-    // However the blocked squares were given, they are stored one by one, in order.
+    // Blocked squares are stored one by one and sorted, even those given as whole diagonals.
     let mut blocked: Vec<_> = board.blocked().map(pair).collect();
     blocked.sort_unstable();
     let stored = Stored { n: board.size(), queens: board.queens().into_iter().map(pair).collect(), blocked };

@@ -1,7 +1,9 @@
 //! The checkpoint format, version 1, as `docs/checkpoints.md` describes it.
 //!
 //! Each line ends in the CRC-32 of the whole file up to that point, so a line cannot be changed,
-//! moved or dropped from the middle unnoticed. This file does no I/O but reading what it is given.
+//! moved or dropped from the middle unnoticed. This module opens no files.
+//!
+//! A *torn end* is a partial last line, which a crash or a full disk leaves. It is ignored.
 
 use std::io::{BufRead, Read};
 use std::ops::Range;
@@ -17,7 +19,7 @@ const MAX_LINE: u64 = 256 << 20;
 /// Which count a checkpoint belongs to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
-    /// In the `json` format, in one canonical spelling.
+    /// The board as canonical JSON.
     pub board: String,
     pub scheme: String,
     pub units: u64,
@@ -25,7 +27,7 @@ pub struct Header {
 }
 
 impl Header {
-    /// How this differs from the count that `other` is a part of, if it does.
+    /// Why this checkpoint is not part of the same count as `other`, or `None` if it is.
     pub fn foreign_to(&self, other: &Self) -> Option<String> {
         if self.board != other.board {
             Some("it is for another board".into())
@@ -45,7 +47,7 @@ pub struct Log {
     /// The positions in the shard that have been counted: disjoint, and in order.
     pub done: Vec<Range<u64>>,
     pub tally: u128,
-    /// The length of the whole lines. What follows is a torn end.
+    /// The length in bytes of the complete lines. Anything after them is a torn end.
     pub len: u64,
     checksum: Hasher,
 }
@@ -75,6 +77,7 @@ impl Log {
         self.seal(format!("done {} tally {tally}", named.join(",")))
     }
 
+    /// Appends the checksum and the newline to a line.
     fn seal(&mut self, mut line: String) -> String {
         line.push(' ');
         self.checksum.update(line.as_bytes());
@@ -160,6 +163,7 @@ fn parse_done(line: &str, done: &mut Vec<Range<u64>>) -> Option<u128> {
     tally.parse().ok()
 }
 
+/// Reads a checkpoint's lines, and verifies the checksum of each.
 struct CheckedLines<R> {
     source: R,
     checksum: Hasher,
@@ -168,13 +172,13 @@ struct CheckedLines<R> {
 }
 
 impl<R: BufRead> CheckedLines<R> {
-    /// The next line, checked and without its checksum. `None` at the end, torn or not.
+    /// The next line, checked and without its checksum. `None` at the end of the file, or at a torn end.
     fn next(&mut self) -> Result<Option<String>, String> {
         let mut line = Vec::new();
         (&mut self.source).take(MAX_LINE).read_until(b'\n', &mut line).map_err(|error| error.to_string())?;
         self.number += 1;
         if !line.ends_with(b"\n") {
-            // A crash leaves the start of a record, or zeros where it was to go.
+            // A crash leaves the start of a record, or zeros in its place.
             let written = &line[..line.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
             let is_torn = self.number <= 3 || could_start_a_record(written);
             ensure(

@@ -9,7 +9,7 @@ use crate::count::{LongCountError, long};
 use crate::solve::Solver;
 
 /// The count whose shards are in these checkpoints; with `fundamental`, up to rotation and reflection.
-/// Every shard must be there once, finished and sound.
+/// Every shard must be present exactly once, finished and undamaged.
 pub fn merge(solver: &Solver, paths: &[impl AsRef<Path>], fundamental: bool) -> Result<u128, LongCountError> {
     let mut problems = Vec::new();
     let mut logs = Vec::new();
@@ -19,7 +19,7 @@ pub fn merge(solver: &Solver, paths: &[impl AsRef<Path>], fundamental: bool) -> 
             Err(error) => problems.push(format!("{}: unusable: {error}", path.display())),
         }
     }
-    // The count is the one that most of the files agree on, so that the odd one out gets the blame.
+    // Take the header that most files share as the intended count, so that the others are reported as foreign.
     let mut votes = BTreeMap::<_, (usize, &Header)>::new();
     for (_, log) in &logs {
         let header = &log.header;
@@ -65,7 +65,7 @@ pub fn merge(solver: &Solver, paths: &[impl AsRef<Path>], fundamental: bool) -> 
     long::total(&board, tallies, fundamental, plan.watch())
 }
 
-/// Names the shards that are not among `present`, which rise.
+/// A message that names the shards missing from `present`, which is in ascending order.
 fn missing(present: impl Iterator<Item = u32>, count: u32) -> Option<String> {
     let mut gaps = Vec::new();
     let mut expected = 1;

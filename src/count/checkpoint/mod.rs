@@ -21,7 +21,7 @@ type Refusal = Box<dyn Error>;
 
 const UNKNOWN_SCHEME: &str = "it numbers its work in a way that this release does not know";
 
-/// Opening a named pipe would block, and a device is no checkpoint.
+/// Refuses anything but a regular file or a new path. Opening a named pipe would block.
 fn require_regular(path: &Path) -> Result<(), Refusal> {
     if path.is_file() || !path.exists() { Ok(()) } else { Err("it is not a regular file".into()) }
 }
@@ -36,8 +36,8 @@ fn unusable(path: &Path, reason: impl std::fmt::Display) -> LongCountError {
     LongCountError::Checkpoint(format!("cannot use the checkpoint {}: {reason}", path.display()))
 }
 
-/// The scheme of the checkpoint at `path`, if that is a sound one for this board. Any other fault is
-/// left for [`Checkpoint::open`] to report.
+/// The scheme of the checkpoint at `path`, if it is undamaged and for this board. An unknown scheme is an
+/// error; any other problem is left for [`Checkpoint::open`] to report.
 pub(super) fn stored_scheme(path: &Path, board: &Board) -> Result<Option<Scheme>, LongCountError> {
     let stored = read(path).ok().filter(|log| log.header.board == board::write(board));
     stored.map(|log| log.header.scheme.parse().map_err(|_| unusable(path, UNKNOWN_SCHEME))).transpose()
@@ -69,7 +69,7 @@ impl Checkpoint {
             file.rewind()?;
             file.write_all(text.as_bytes())?;
             file.sync_all()?;
-            // Makes the new name durable too, where the system allows it.
+            // Sync the folder too, so that the new file's name survives a crash, where the system allows it.
             let _ = fs::canonicalize(path)
                 .and_then(|path| File::open(path.parent().unwrap_or(&path))?.sync_all());
             return Ok(Self { path: path.to_owned(), file, log: fresh });
@@ -119,7 +119,7 @@ fn open_locked(path: &Path) -> Result<File, Refusal> {
 }
 
 /// Whether the file is empty, or ends within a header for the same board: then nothing has been counted.
-/// The header's last line need not match, as the run that began it may have chosen another scheme.
+/// The header's last line need not match, as the run that wrote it may have chosen another scheme.
 fn is_cut_short(file: &File, header: &str) -> std::io::Result<bool> {
     const WORK: &str = "\nwork ";
     const LONGEST_WORK_LINE: usize = 128;

@@ -5,12 +5,13 @@ use fearless_simd::{i16x8, i32x4, prelude::*, u16x16, u64x2};
 use super::slices::Bits;
 use crate::simd::Vector;
 
-/// Additions saturate, and the dot product takes cells as signed, so a table is used only if none is above this.
+/// The largest usable cell. Additions saturate, and the dot product reads cells as `i16`, so a table with a larger
+/// cell cannot be trusted.
 pub(super) const MAX_CELL: u32 = (1 << 15) - 1;
 
 #[derive(Clone, Default)]
 pub(super) struct Cells {
-    /// Whole cache lines.
+    /// The 16-bit cells, row by row, stored as aligned cache lines.
     lines: Vec<Bits>,
     /// The length of a row, in vectors.
     stride: usize,
@@ -22,7 +23,7 @@ impl Cells {
         largest.max(other) <= MAX_CELL && largest * other < 1 << 28
     }
 
-    /// Makes a table of zeros, padded to whole vectors both ways.
+    /// Makes a table of zeros, padded to multiples of 8 rows and 32 columns.
     pub fn reset(&mut self, rows: usize, columns: usize) {
         self.stride = columns.next_multiple_of(32) / 16;
         self.lines.clear();
@@ -56,8 +57,8 @@ impl Cells {
         }
     }
 
-    /// The sum of each cell times the one across the diagonal in `other`. A table has fewer than
-    /// 2^28 cells, so it is below 2^56.
+    /// The sum of `self[i][j] * other[j][i]`. A table has fewer than 2^28 cells and each product is below 2^28,
+    /// so the sum is below 2^56.
     #[inline(always)]
     pub fn dot_transposed<S: Simd>(&self, simd: S, other: &Self) -> u64 {
         let ours: &[[i16; 8]] = bytemuck::cast_slice(&self.lines);

@@ -1,7 +1,8 @@
 //! The join for a colour with few queens, where many pairs of placements fit.
 //!
-//! Each column set of the even-row lattice has a byte position, its *slot*, with eight placements to
-//! the byte in as many halves of layers as it needs. A population count of each byte then tallies 64 cells.
+//! Each column set of the even-row lattice gets a byte position in a half layer (32 bytes), called its *slot*. A
+//! byte holds eight of the set's placements, and a larger set continues at the same position of further halves.
+//! A population count of each byte of a layer then adds to 64 cells at once.
 //!
 //! ```text
 //!                 slot 0     slot 1     slot 2           column sets, largest first
@@ -19,14 +20,15 @@ use super::placements::{Code, Partial, distribute};
 use super::slices::{LANES, PairTable, Pairs, Slices, VACANT, fitting, pair_count, with_known_length};
 use crate::runtime::{Budget, Stopped};
 
-/// The lanes of 32 slots. Groups differ in size, so with more slots side by side more lanes would be vacant.
+/// The lanes in half a layer: 32 slots. Slots side by side are padded to the largest of their groups, so 64
+/// would leave more lanes vacant.
 const HALF: usize = LANES / 2;
-/// A byte gains at most 8 from a probe.
+/// How many probes a byte can count before it might overflow: each adds at most 8, and 31 × 8 < 256.
 const PROBES_PER_BYTE: usize = 31;
 
 pub(super) struct DenseLanes {
     slices: Slices,
-    /// For each half of a layer, which 32 slots it belongs to.
+    /// For each half layer, the chunk of slots that it holds. Chunk i is slots 32i to 32i + 31.
     chunks: Vec<u16>,
     /// The slot of each group.
     pub slots: Vec<u16>,
@@ -59,7 +61,7 @@ impl DenseLanes {
     }
 }
 
-/// Placements of one group that are tested in one go.
+/// Up to 31 consecutive probes of one group, whose counts are summed in bytes and then added to the table.
 #[derive(Clone, Copy, Default)]
 struct ProbeRun {
     start: u32,
@@ -69,7 +71,7 @@ struct ProbeRun {
 
 pub(super) struct DenseProbes {
     codes: Vec<Code>,
-    /// By length, so that the loop over a run's probes is predictable.
+    /// Sorted by length, so that the CPU can predict when the loop over a run's probes ends.
     runs: Vec<ProbeRun>,
 }
 
@@ -100,7 +102,7 @@ impl DenseProbes {
 /// The working memory of the dense join.
 #[derive(Default)]
 pub(super) struct DenseJoin {
-    /// The runs of admitted groups, each with its row of the table in place of its group.
+    /// The runs of the groups that symmetry admits. Here `group` holds the group's row of the table.
     runs: Vec<ProbeRun>,
 }
 
@@ -110,11 +112,12 @@ pub(super) struct DenseJob<'a> {
     pub probes: &'a DenseProbes,
     /// The odd rows that the probes stand on.
     pub rows: Set,
-    /// The table's row for each group of probes. Later groups are left out.
+    /// The table's row for each group of probes. Groups beyond the end of this slice are skipped.
     pub row_of: &'a [u16],
 }
 
 impl DenseJoin {
+    /// Fills `cells` with the number of fitting pairs for each group of probes (a row) and of lanes (a slot).
     #[inline(always)]
     pub fn fill<S: Simd>(
         &mut self,

@@ -7,35 +7,35 @@ use super::units::{Class, segment_len};
 use super::worker::roles;
 use crate::count::density::Density;
 
-// The costs are in nanoseconds, and only their ratios matter: they pace the progress bar, and choose
+// The costs are in nanoseconds, and only their ratios matter: they drive the progress bar, and choose
 // between the join and a search.
 
-/// Setting up the lists of one set of rows, and building each placement in them.
+/// The cost of setting up the lists of one set of rows, and of building each placement in them.
 const LIST_COST: f64 = 1000.0;
 const PLACEMENT_COST: f64 = 12.0;
-/// Setting up the join of two sets of rows, however few cells it has.
+/// The fixed cost of joining one set of even rows with one set of odd rows.
 const JOIN_COST: f64 = 500.0;
 /// The dense join has eight lanes to a byte, and handles a vector of 32 bytes in about a nanosecond.
 const LANES_A_BYTE: f64 = 8.0;
 const BYTES_A_VECTOR: f64 = 32.0;
-/// Adding a run's counts to the table costs as much as so many probes.
+/// The cost of adding a run's counts to the table, as a multiple of the cost of testing one probe.
 const PROBES_A_RUN: f64 = 2.0;
-/// Weighing one cell of the lighter colour, for the sparse join to look up.
+/// The cost of multiplying one cell of the lighter colour by its weight, before the sparse join looks it up.
 const WEIGHING_COST: f64 = 0.5;
-/// The sparse join tests so many lanes in about a nanosecond.
+/// The lanes that the sparse join tests in about a nanosecond.
 const LANES_A_TEST: f64 = 256.0;
-/// Past two layers' worth of those, each doubling of the lanes lets a probe pass over a quarter of them: 2^-0.4 is 3/4.
+/// Above 512 lanes, each doubling of the list lets sifting skip a further quarter of the tests: 2^-0.4 is about 3/4.
 const LANES_BEFORE_SIFTING: f64 = 2.0 * LANES_A_TEST;
 const SIFTING_EXPONENT: f64 = -0.4;
-/// A kept probe is a code of 6 bytes, a group of 2, and 4 of diagonals.
+/// A stored probe takes 6 bytes for its code, 2 for its group and 4 for its diagonals.
 const BYTES_A_PROBE: f64 = 12.0;
-/// A list being built is in up to three buffers of 24-byte placements. Those are seldom all full, which
-/// leaves room for its sifted copies.
+/// The bytes for each placement of a list being built, which uses up to three buffers of 24-byte placements. The
+/// buffers are seldom all full, so this also covers the list's sifted copies.
 const BYTES_WHILE_LISTED: f64 = 70.0;
 
-/// The predicted lists of one class.
+/// The predicted list lengths and cost of one class.
 pub(super) struct ClassEstimate {
-    /// Placements for one set of rows, by colour and by the parity of the rows.
+    /// The number of placements for one set of rows, by colour and by the parity of the rows.
     lists: [[f64; 2]; 2],
     /// Nanoseconds for one cell.
     per_cell: f64,
@@ -123,7 +123,7 @@ impl Join {
             longest = estimate.lists.iter().flatten().fold(longest, |longest, &list| longest.max(list));
             cells = cells.max((class.columns[0].len() + 32) * (class.columns[1].len() + 32));
         }
-        // Two tables of 16-bit cells, and a mebibyte for what does not grow.
+        // Two tables of 16-bit cells, and 1 MiB for the buffers of fixed size.
         (MARGIN * (kept + BYTES_WHILE_LISTED * longest)) as u64 + 4 * cells as u64 + (1 << 20)
     }
 }

@@ -23,18 +23,19 @@ pub(super) type Set = u16;
 pub(super) struct Lattice {
     pub rows: usize,
     pub columns: usize,
-    /// By row and column, a bit for each of the square's two diagonals; 0 if it is not open.
+    /// Each square's key, by row and column: a bit for each of its two diagonals, or 0 if the square is not open.
     pub keys: [[u64; MAX_SIDE]; MAX_SIDE],
 }
 
 pub(super) struct Colour {
     /// The lattice on even rows, then the one on odd rows.
     pub lattices: [Lattice; 2],
-    /// How many bits a key has. The lowest are the busiest diagonals.
+    /// How many bits a key has. The lowest bits are the *busiest* diagonals: those on which the most pairs of
+    /// squares from the two lattices attack each other.
     pub diagonals: usize,
 }
 
-/// Light, then dark; or `None` if the board is too large or lopsided for sets and keys.
+/// The light and the dark colour. `None` if a lattice has over 16 rows or columns, or a colour over 64 open diagonals.
 pub(super) fn colours(remainder: &Remainder) -> Option<[Colour; 2]> {
     let by_parity = |lines: Vec<u32>| {
         <[Vec<u32>; 2]>::from(lines.into_iter().partition::<Vec<u32>, _>(|line| line % 2 == 0))
@@ -82,7 +83,7 @@ fn colour(remainder: &Remainder, lines: [(&[u32], &[u32]); 2]) -> Option<Colour>
     Some(Colour { lattices, diagonals: bits.len() })
 }
 
-/// The set of all of `len` lines.
+/// The set of lines 0 to `len - 1`.
 pub(super) fn full_set(len: usize) -> Set {
     ((1u32 << len) - 1) as Set
 }

@@ -37,12 +37,12 @@ pub(crate) struct Join {
     symmetry: Symmetry,
     units: Units,
     estimates: Vec<ClassEstimate>,
-    /// The largest weighted cell that the fast kernels take. Tests lower it.
+    /// The largest value of a weighted cell that the fast kernels accept. Tests lower it to force the fallbacks.
     max_cell: u32,
 }
 
 impl Join {
-    /// `None` if the board does not suit the join's sets and keys.
+    /// `None` if a lattice has more than 16 rows or columns, or a colour has more than 64 open diagonals.
     pub fn new(remainder: &Remainder) -> Option<Self> {
         let colours = geometry::colours(remainder)?;
         let side = colours[0].lattices[0].rows;
@@ -66,7 +66,7 @@ impl Join {
         light_rows.set ^ if colour == 0 { 0 } else { full_set(self.colours[colour].lattices[side].rows) }
     }
 
-    /// One lattice's placements in the first `groups` of its column sets.
+    /// Lists one lattice's placements whose column set is among the first `groups` sets.
     #[inline(always)]
     fn list<'a>(
         &self,

@@ -4,15 +4,18 @@ use super::geometry::{Lattice, MAX_SIDE, Set, full_set};
 use super::symmetry::Ranked;
 use crate::board::set_bits;
 
-/// The queens' columns, two rows to a byte: `first + columns * second`.
+/// A placement's columns, packed two queens to a byte as `first + columns * second`, where `columns` is the
+/// lattice's width.
 pub(super) type Code = [u8; MAX_SIDE / 2];
 
+/// A placement of queens on some rows of one lattice.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Partial {
     /// The diagonals in use.
     pub key: u64,
+    /// Its [`Code`], as a little-endian number.
     pub code: u64,
-    /// While the list is built, the columns in use; then, the number of that set.
+    /// While the list is being built, the set of columns in use. In the finished list, that set's number in [`Groups`].
     pub group: u16,
 }
 
@@ -22,7 +25,8 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    /// The light queens take `sets` out of `columns` columns, and the dark ones take the rest.
+    /// Numbers `sets` in order. They are the light queens' sets among `columns` columns; with `dark`, their
+    /// complements are numbered instead.
     pub fn new(sets: &[Ranked], columns: usize, dark: bool) -> Self {
         let mut numbers = vec![u16::MAX; 1 << columns];
         let flip = if dark { full_set(columns) } else { 0 };
@@ -45,7 +49,7 @@ impl Lister {
     pub fn list(&mut self, lattice: &Lattice, rows: Set, groups: &Groups, limit: usize) -> &[Partial] {
         self.list.clear();
         let all = full_set(lattice.columns);
-        // One first column at a time keeps the levels in between small.
+        // The search is breadth first. For more than 5 rows, fixing the first queen's column keeps its levels small.
         let starts = if rows.count_ones() > 5 { lattice.columns } else { 1 };
         for start in 0..starts {
             make_room(&mut self.parents, 1);
@@ -81,7 +85,8 @@ fn make_room(buffer: &mut Vec<Partial>, len: usize) {
     }
 }
 
-/// Adds a row to each parent. Every candidate is written and only those that fit are kept, so no
+/// Extends each parent by a queen in the next row, and returns the number of children.
+/// Every candidate is written and only those that fit are kept, so no
 /// branch depends on the diagonals.
 #[inline(always)]
 fn extend(

@@ -1,23 +1,23 @@
-//! The probes of the sparse join, stored so that a vector can sift sixteen at once.
+//! The probes of the sparse join, stored as a structure of arrays so that 16 can be sifted (filtered) at once.
 
 use fearless_simd::{mask32x16, prelude::*, u32x16};
 
 use super::placements::{Code, Partial, distribute};
 
-/// Probes are sifted so many at a time, and each list has room for so many more than it holds.
+/// The number of probes sifted in one step. Each array has this much padding, so a step never runs off its end.
 const BLOCK: usize = 64;
 
-/// A list, with a column for each part of a probe.
+/// A list of probes, with a separate array for each 32-bit part of a probe.
 #[derive(Default)]
 pub(super) struct ProbeList {
     len: usize,
-    /// Its use of the 32 busiest diagonals.
+    /// For each probe, the mask of the 32 busiest diagonals that it uses.
     busy: Vec<u32>,
-    /// The first four bytes of its code; the next two, and its group; and the last two, if it needs them.
+    /// Two or three arrays: bytes 0 to 3 of each code; bytes 4 and 5, with the group; and for longer codes, 6 and 7.
     parts: Vec<Vec<u32>>,
 }
 
-/// The start of a list.
+/// The first `len` probes of a list.
 #[derive(Clone, Copy)]
 pub(super) struct View<'p> {
     list: &'p ProbeList,
@@ -25,7 +25,7 @@ pub(super) struct View<'p> {
 }
 
 impl ProbeList {
-    /// The placements by group, with codes of so many bytes; and where each group starts.
+    /// Sorts `list` by group, and returns it with the index at which each group starts. Codes are `bytes` long.
     #[inline(always)]
     pub fn new(list: &[Partial], groups: usize, bytes: usize) -> (Self, Vec<u32>) {
         let mut probes = Self { len: list.len(), ..Self::default() };
@@ -62,7 +62,8 @@ impl ProbeList {
         View { list: self, len: len.min(self.len) }
     }
 
-    /// Becomes those of `source` that use none of these diagonals. Without `is_sifted_again` it forgets their own.
+    /// Replaces this list by the probes of `source` that avoid `diagonals`. Their diagonal masks are copied only
+    /// if `is_sifted_again`.
     #[inline(always)]
     pub fn sift<S: Simd>(&mut self, simd: S, source: View, diagonals: u32, is_sifted_again: bool) {
         self.make_room(source.len, source.list.parts.len());
@@ -91,7 +92,7 @@ impl ProbeList {
     }
 }
 
-/// Copies the values whose bits are set in `kept` to the front of `to`. What it writes past them means nothing.
+/// Copies the values whose bits are set in `kept` to the front of `to`. The rest of `to` may be overwritten with junk.
 #[inline(always)]
 fn compress<S: Simd>(simd: S, from: &[u32], kept: u64, to: &mut [u32]) {
     for (i, sixteen) in from.as_chunks::<16>().0.iter().enumerate() {
@@ -102,7 +103,7 @@ fn compress<S: Simd>(simd: S, from: &[u32], kept: u64, to: &mut [u32]) {
     }
 }
 
-/// Some probes, in whole eights. Those past `len` mean nothing.
+/// `len` consecutive probes, padded with junk to a multiple of eight.
 #[derive(Clone, Copy)]
 pub(super) struct Stretch<'p> {
     parts: [&'p [[u32; 8]]; 3],
@@ -119,7 +120,7 @@ impl<'p> View<'p> {
 }
 
 impl Stretch<'_> {
-    /// The code of one probe of an eight.
+    /// For block number `eight` of eight probes, a function from a probe's index in the block to its code.
     #[inline(always)]
     pub fn codes(&self, eight: usize) -> impl Fn(usize) -> Code {
         let bytes = |part: usize| bytemuck::cast_ref::<_, [[u8; 4]; 8]>(&self.parts[part][eight]);

@@ -1,7 +1,7 @@
-//! The join as its definition: every pair of keys is tested, and nothing is vectorised or narrow.
+//! The join computed straight from its definition: every pair of keys is tested, in scalar code, with 128-bit sums.
 //!
-//! It takes over where a cell is too large for the fast kernels, and it is what they are checked
-//! against at sizes that no search can reach.
+//! It takes over where a cell is too large for the fast kernels, and the tests check them against it
+//! at sizes that no search can reach.
 
 use super::Join;
 use super::placements::{Lister, distribute};

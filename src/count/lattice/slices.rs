@@ -1,9 +1,9 @@
 //! Tests one placement against 512 others at once, by bit slicing. The idea is from Evgeny Kluev's
 //! [N-Queens-Count-Sol](https://github.com/EvgenyKluev/N-Queens-Count-Sol).
 //!
-//! One list is laid across the bits of vectors, a *lane* for each placement and a *layer* for each
-//! 512. A slice says which lanes leave a diagonal free. ANDing slices gives the lanes that a queen
-//! of the other lattice leaves alone, and a [`PairTable`] holds that for each two queens.
+//! One list is transposed, so that each placement is one bit position (a *lane*) of a 512-bit *layer*. A *slice*
+//! has a 1 for each lane that leaves one diagonal free. The AND of two slices gives the lanes that a queen of the
+//! other lattice does not attack, and a [`PairTable`] holds that result for each pair of such queens.
 //!
 //! ```text
 //!     lane                    0 1 2 3 4 ...
@@ -41,14 +41,14 @@ impl Bits {
     }
 }
 
-/// For each layer, a slice for each diagonal and then the lanes that are not vacant.
+/// For each layer, a slice for each diagonal, followed by the mask of occupied lanes.
 pub(super) struct Slices {
     vectors: Vec<Bits>,
     per_layer: usize,
 }
 
 impl Slices {
-    /// `keys` is a whole number of layers.
+    /// The length of `keys` must be a multiple of 512.
     #[inline(always)]
     pub fn new(keys: &[u64], diagonals: usize) -> Self {
         debug_assert!(keys.len().is_multiple_of(LANES) && diagonals <= 64);
@@ -70,7 +70,7 @@ impl Slices {
     }
 }
 
-/// Transposes eight 64 by 64 bit matrices side by side, by swapping ever smaller corners.
+/// Transposes eight 64 by 64 bit matrices side by side, by swapping off-diagonal blocks of width 32, 16, ... 1.
 #[inline(always)]
 fn transpose(words: &mut [[u64; 8]; 64]) {
     let mut mask = u64::MAX;
@@ -91,9 +91,10 @@ fn transpose(words: &mut [[u64; 8]; 64]) {
 pub(super) const MAX_LAYERS: usize = 2;
 const PAIRS: usize = size_of::<Code>();
 
+/// For each byte of a code and each of its values, the lanes that those two queens do not attack.
 pub(super) struct PairTable(Vec<Bits>);
 
-/// For each value of one byte of a code, `W` layers.
+/// The part of a [`PairTable`] for one byte of a code: for each value, the lanes that fit in each of `W` layers.
 pub(super) type Pairs<const W: usize> = [[Bits; W]; 256];
 
 /// How many bytes of a code a placement on `rows` uses.
@@ -118,7 +119,7 @@ impl PairTable {
     ) -> [&Pairs<W>; PAIRS] {
         let lattice = &colour.lattices[1];
         let entries: &mut [[Bits; W]] = self.0.as_chunks_mut().0;
-        // Each byte's entries start where the last one's end, so they spread evenly over the cache.
+        // The tables of successive bytes are packed without gaps, so that they spread evenly over the cache's sets.
         let stride = lattice.columns * lattice.columns;
         let layers: [&[Bits]; W] = std::array::from_fn(|i| {
             &slices.vectors[(first_layer + i) * slices.per_layer..][..slices.per_layer]

@@ -17,11 +17,11 @@
 //!
 //! 1. The outer loop takes a *layer* of 512 lanes at a time, and the test is a few ANDs of
 //!    [slices](super::slices), which give the lanes that fit as a vector of bits.
-//! 2. The lanes are parted again and again by whether they use some busy diagonal ([`sort_into_layers`]). For
-//!    those that do, the probes that use it too are sifted out ([`ProbeList::sift`]). So each layer meets only a short list,
-//!    which is made from its parent's in the tree.
-//! 3. Few of those fit any lane, and which is unpredictable. So the `if` becomes three passes without a branch: the
-//!    vectors are stored, their words that are not 0 are listed, and each of those adds its lanes' cells.
+//! 2. The lanes are partitioned into a binary tree, each node by whether they use one busy diagonal
+//!    ([`sort_into_layers`]). For the lanes that do, the probes that use it too are filtered out, or *sifted*
+//!    ([`ProbeList::sift`]). So each layer is tested against a short list of probes, made from its parent's list.
+//! 3. Few of those probes fit any lane, and the CPU cannot predict which. So the `if` becomes three branch-free
+//!    passes: store the vectors, list their nonzero words, and add the cells of those words' lanes.
 
 use std::ops::Range;
 
@@ -34,9 +34,9 @@ use super::probes::{ProbeList, Stretch};
 use super::slices::{Bits, LANES, PairTable, Pairs, Slices, VACANT, fitting, pair_count, with_known_length};
 use crate::runtime::{Budget, Stopped};
 
-/// How many of the busiest diagonals layers are formed by.
+/// How many of the busiest diagonals may be used to partition the lanes.
 const BUSY: usize = 32;
-/// So many lanes show well enough which diagonals a part uses most.
+/// About how many lanes are sampled to find the diagonals that a node of the tree uses most.
 const SAMPLE: usize = 256;
 /// How many probes are tested before their cells are added: 8 KiB of vectors.
 const STRETCH: usize = 128;
@@ -51,18 +51,13 @@ const PLACES: [u16; 32] = {
     places
 };
 
-/// One step down or across the tree of the lanes. The probes at depth 0 are all of them.
+/// One step of a depth-first walk over the tree of lanes. Each depth has a list of probes; depth 0 has them all.
 enum TreeStep {
-    /// Those of this depth that use none of these diagonals become those of the next. The last are not sifted again.
-    Sift {
-        depth: usize,
-        diagonals: u32,
-        is_last: bool,
-    },
-    Test {
-        depth: usize,
-        layers: Range<usize>,
-    },
+    /// Makes the list of `depth + 1` from the probes of `depth` that avoid `diagonals`. With `is_last`, the new list
+    /// will not be sifted again.
+    Sift { depth: usize, diagonals: u32, is_last: bool },
+    /// Tests the probes of `depth` against these layers.
+    Test { depth: usize, layers: Range<usize> },
 }
 
 pub(super) struct SparseLanes {
@@ -84,7 +79,7 @@ impl SparseLanes {
     }
 }
 
-/// How many of some evenly spread lanes use each busy diagonal.
+/// For each busy diagonal, how many lanes of an evenly spaced sample use it.
 #[inline(always)]
 fn users(lanes: &[(u64, u16)]) -> [u32; BUSY] {
     let mut users = [0; BUSY];
@@ -94,13 +89,14 @@ fn users(lanes: &[(u64, u16)]) -> [u32; BUSY] {
     users
 }
 
-/// Parts the lanes by the diagonal that spares the most tests. Its users are rounded down to whole layers, and the odd
-/// ones join the rest, so no layer is left part empty.
+/// Reorders the lanes into the tree, and returns the steps that walk it. Each node is split by the diagonal that saves
+/// the most tests. The lanes that use it are rounded down to whole layers and the excess joins the other child, so
+/// only the last layer can have vacant lanes.
 #[inline(always)]
 fn sort_into_layers(lanes: &mut [(u64, u16)]) -> Vec<TreeStep> {
     // The probes use a diagonal about as often as the lanes do.
     let (busyness, mut steps) = (users(lanes), Vec::new());
-    // With the depth of each one's probes, and the diagonals that those have been sifted by.
+    // The nodes still to split: each one's lanes, the depth of its probes, and the diagonals already sifted out of them.
     let mut parts = vec![(0..lanes.len(), 0, 0u32)];
     while let Some((part, mut depth, sifted)) = parts.pop() {
         let lanes = &mut lanes[part.clone()];
@@ -133,13 +129,13 @@ fn sort_into_layers(lanes: &mut [(u64, u16)]) -> Vec<TreeStep> {
 }
 
 pub(super) struct SparseProbes {
-    /// By group, so that the admitted ones come first.
+    /// Sorted by group, so that the groups that symmetry admits come first.
     probes: ProbeList,
     starts: Vec<u32>,
 }
 
 impl SparseProbes {
-    /// For codes of so many bytes.
+    /// `bytes` is the length of each probe's code.
     #[inline(always)]
     pub fn new(list: &[Partial], groups: usize, bytes: usize) -> Self {
         let (probes, starts) = ProbeList::new(list, groups, bytes);
@@ -155,23 +151,24 @@ pub(super) struct SparseJob<'a> {
     pub rows: Set,
     /// The other colour's table, with a row for each group of lanes.
     pub cells: &'a Cells,
-    /// The table's column for each group of probes. Later groups are left out.
+    /// The table's column for each group of probes. Groups beyond the end of this slice are skipped.
     pub column_of: &'a [u16],
 }
 
 /// The working memory of the sparse join.
 pub(super) struct SparseJoin {
-    /// The sifted probes of each depth from 1. Each is sifted by more diagonals than the last.
+    /// The list of probes for each depth from 1. Each depth sifts by at least one more diagonal, so 32 lists suffice.
     sifted: [ProbeList; BUSY],
     hits: Box<Hits>,
 }
 
-/// Of one stretch of probes.
+/// The results of testing one stretch of probes against one layer.
 struct Hits {
     /// For each probe, the lanes that it fits.
     fits: [Bits; STRETCH],
-    /// A bit for each word of those that is 0; and the places of the others.
+    /// For each probe, a bit for each 64-bit word of its `fits` that is 0.
     marks: [u8; STRETCH],
+    /// The indices of the nonzero words of `fits`.
     places: [u16; WORDS + 32],
     /// Where each lane's row of cells starts.
     rows: [u32; LANES],
@@ -248,7 +245,7 @@ impl Hits {
         self.marks[probes.len..8 * eights].fill(u8::MAX);
     }
 
-    /// Lists the places of the words that are not 0, for so many probes, and returns their number.
+    /// Fills `places` from the marks of the first `probes` probes, and returns the number of nonzero words.
     #[inline(always)]
     fn list_words<S: Simd>(&mut self, simd: S, probes: usize) -> usize {
         let mut len = 0;
@@ -261,7 +258,7 @@ impl Hits {
             }
             for half in [0, 32] {
                 let places = u16x32::load_array_ref(simd, &PLACES) + (first + half);
-                // What this writes past those is written over later.
+                // The store writes 32 entries. Those after the kept ones are junk, which the next store overwrites.
                 debug_assert!(len < WORDS, "the masked index would wrap");
                 places
                     .compress(mask16x32::from_bitmask(simd, marks >> half))
@@ -281,7 +278,7 @@ impl Hits {
             let column = usize::from(column_of[probes.group(place / 8)]);
             let cell =
                 |word: u64| u64::from(cells[rows[word.trailing_zeros() as usize % 64] as usize + column]);
-            // Most words have one lane or two, and a loop over those would end unpredictably.
+            // Most words have one or two lanes set. Taking two at a time lets the CPU predict the end of this loop.
             while word != 0 {
                 let rest = word & (word - 1);
                 sum += cell(word) + cell(rest) * u64::from(rest != 0);

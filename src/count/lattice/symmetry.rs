@@ -62,8 +62,8 @@ impl Symmetry {
     ///
     /// A solution has eight images, and those that are counted share its weight of 8.
     ///
-    /// On an even board, just one symmetry carries any one of the four sets to the even rows the right way
-    /// round. An image is counted if that set has the lowest rank, so 1 + ties are, and each weighs
+    /// On an even board, each of the four sets is mapped to the even rows, in the form that is ranked, by exactly one
+    /// symmetry. That image is counted if the set has the lowest rank. So 1 + ties images are counted, and each weighs
     /// 8 / (1 + ties) solutions. That is 24 / (1 + ties) thirds, or 12 / (1 + ties) times two thirds.
     ///
     /// On an odd board, each tie is a symmetry that maps counted images to counted images. It doubles their
@@ -76,7 +76,7 @@ impl Symmetry {
         }
     }
 
-    /// An orbit may weigh 8/3, so counts are kept in thirds of a solution.
+    /// The thirds of a solution in one unit of [`Self::weight`]. Counts are kept in thirds since a cell may weigh 8/3.
     pub fn thirds(self) -> u128 {
         if matches!(self, Self::Even { .. }) { 2 } else { 3 }
     }
@@ -88,7 +88,7 @@ impl Ranked {
     }
 }
 
-/// The sets that may go with `even_rows`, out of a list by falling rank.
+/// The sets that rank no lower than `even_rows`, and so are counted with it. `sets` is in descending order of rank.
 pub(super) fn admitted(sets: &[Ranked], even_rows: Ranked) -> &[Ranked] {
     &sets[..sets.partition_point(|set| set.rank >= even_rows.rank)]
 }

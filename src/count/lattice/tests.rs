@@ -80,7 +80,7 @@ fn check_unit_by_unit(board: &Board, solutions: &[Vec<u32>]) {
     for backend in Backend::all_widths() {
         assert_eq!(tallies(&join, backend), expected, "{board:?}");
     }
-    // As if every cell were too large for the kernels, or many too large to hold their weights.
+    // As if every cell were too large for the kernels, or many too large once weighted.
     for max_cell in [0, 7] {
         join.max_cell = max_cell;
         assert_eq!(tallies(&join, Backend::best()), expected, "{board:?}");

@@ -13,7 +13,8 @@ use super::{Join, reference};
 use crate::runtime::{Budget, Stopped};
 use crate::simd::{Backend, Vector, vectorized, widest};
 
-/// The colour with fewer queens is always joined densely. This is the other's form.
+/// A list of the *heavier* colour, which has more queens, in the form for its join. The *lighter* colour, which has
+/// fewer, always takes the dense join.
 enum Heavier<D, S> {
     Dense(D),
     Sparse(S),
@@ -26,13 +27,13 @@ struct EvenRowLists {
     /// The row of the lighter colour's table for each group of its probes, and that group's ties.
     row_of: Vec<u16>,
     row_ties: Vec<usize>,
-    /// The ties of each slot of that table.
+    /// The number of ties in rank for each slot of that table.
     slot_ties: Vec<usize>,
     /// The weight of each slot, by the number of ties on the other axes.
     weights: Vec<Vec<Vector>>,
 }
 
-/// For each number of ties on the other axes, a factor for each slot, from the number of ties in all.
+/// A table of `factor(ties + slot_ties[slot])`, indexed by the `ties` on the other axes and then by slot.
 fn factors(slot_ties: &[usize], factor: impl Fn(usize) -> u16) -> Vec<Vec<Vector>> {
     let by_slot = |ties: usize| {
         let mut factors = vec![Vector::ZERO; slot_ties.len().div_ceil(16)];
@@ -51,12 +52,13 @@ struct OddRowLists {
     heavier: Heavier<DenseProbes, SparseProbes>,
 }
 
-/// One thread's memory.
+/// One thread's working memory.
 pub(crate) struct Worker {
     backend: Backend,
     lister: Lister,
-    /// The lists of the odd rows of the segment last worked on, as far as they were needed.
+    /// The segment of the last unit that was counted.
     segment: usize,
+    /// The lists of that segment's sets of odd rows, each built when first needed.
     probes: Vec<OddRowLists>,
     kernels: Kernels,
     /// How often a cell was too large for the kernels.
@@ -224,7 +226,7 @@ impl Kernels {
         if !fits(largest) {
             return Ok(None);
         }
-        // From size 28 the cells may be too large to hold their weights. Then those of each weight are summed apart.
+        // From size 28, a cell times its weight may be too large. Then sum each weight's cells separately.
         let (unweighted, mut total) = (self.cells[0].clone(), 0);
         let most = |ties: &[usize]| ties.iter().copied().max().unwrap_or(0);
         for wanted in ties..=ties + most(&lanes.row_ties) + most(&lanes.slot_ties) {

@@ -24,7 +24,8 @@ pub fn count(arguments: &Count, report: &mut Report) -> Result<()> {
         });
     }
 
-    // A lone board gets a progress bar of its own. Only these options are worth waiting on a pipe for.
+    // A single board gets its own progress bar. Finding out that a pipe holds only one means waiting for its end,
+    // so that is done only for the options that require one board.
     let needs_one = arguments.checkpoint.is_some() || arguments.scheme.is_some();
     if arguments.limit.is_none() && (files.input.len.is_some() || needs_one) {
         let name = &files.input.name;
@@ -79,7 +80,7 @@ fn each_size(
                 report.summary.unknown += 1;
                 writer.answer(&mut text, line, &board, &Answer::Unknown);
             }
-            // The counts so far may have taken hours.
+            // Keep the output: the counts so far may have taken hours.
             Err(refusal) => {
                 report::print(format_args!("nqueens: size {size}: {refusal}"));
                 report.summary.invalid += 1;
@@ -112,7 +113,7 @@ fn lone_board(
     output.require_apart_from(&[&stored()])?;
     let progress = Progress::of_shares(report.quiet);
     let counted = count.run(move |share| progress.set_share(share));
-    // A new checkpoint was not there before, to be told from the output.
+    // Check again: a new checkpoint did not exist before the run, so it could not be compared with the output.
     output.require_apart_from(&[&stored()])?;
 
     let (writer, mut text) = (Writer::new(arguments.format.into()), Vec::new());
