@@ -2,6 +2,8 @@
 
 mod checkpoint;
 mod density;
+#[cfg(test)]
+mod frozen;
 mod lattice;
 mod limited;
 mod long;

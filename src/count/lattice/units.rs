@@ -10,15 +10,15 @@ use super::symmetry::{Axis, Ranked, Symmetry, admitted};
 
 /// The completions with a certain number of queens on each lattice.
 pub(super) struct Class {
-    /// By colour and then by the parity of the rows.
+    /// The queens on each lattice, by colour and then by the parity of the rows.
     pub queens: [[usize; 2]; 2],
-    /// The sets of even rows that light queens may take, by rising rank.
+    /// The sets of even rows that light queens may take, in ascending order of rank.
     pub even_rows: Vec<Ranked>,
-    /// The same for odd rows, by falling rank.
+    /// The same for odd rows, in descending order.
     pub odd_rows: Vec<Ranked>,
-    /// The same for even and for odd columns, by falling rank.
+    /// The same for even and for odd columns, in descending order.
     pub columns: [Vec<Ranked>; 2],
-    /// By colour and then by the parity of the columns.
+    /// The numbering of the column sets, by colour and then by the parity of the columns.
     pub groups: [[Groups; 2]; 2],
 }
 
@@ -47,14 +47,14 @@ impl Class {
     }
 }
 
-/// A run of units that share their sets of odd rows, whose lists a thread therefore keeps.
+/// Consecutive units with the same sets of odd rows. A thread builds those sets' lists once for the whole segment.
 pub(super) struct Segment {
     pub class: usize,
     pub odd_rows: Range<usize>,
     pub units: Range<u64>,
 }
 
-/// One set of even rows against a segment's sets of odd rows.
+/// One set of even rows, paired with each of a segment's sets of odd rows.
 pub(super) struct Unit<'a> {
     pub segment: usize,
     pub class: &'a Class,
@@ -68,8 +68,8 @@ pub(super) struct Units {
     pub segments: Vec<Segment>,
 }
 
-/// How many sets of odd rows a segment has. More spread the cost of the even rows' lists further,
-/// and take more memory.
+/// How many sets of odd rows a segment has. A longer segment amortises each list of even rows over more joins,
+/// but takes more memory.
 pub(super) fn segment_len(empty_columns: usize) -> usize {
     match empty_columns {
         ..=18 => 128,
@@ -90,7 +90,7 @@ impl Units {
                 (class.odd_rows.len(), class.odd_rows.len().div_ceil(segment_len(even.rows + odd.rows)));
             for i in 0..count {
                 let odd_rows = i * sets / count..(i + 1) * sets / count;
-                // Classes are mixed evenly, so that the pace so far predicts the pace to come.
+                // The classes' segments are interleaved evenly, so that the pace so far predicts the pace to come.
                 let position = ((2 * i + 1) << 16) / count;
                 segments.push((position, Segment { class: index, odd_rows, units: 0..0 }));
             }
@@ -118,5 +118,39 @@ impl Units {
         let even_rows = class.even_rows[(unit - segment.units.start) as usize];
         let odd_rows = admitted(&class.odd_rows[segment.odd_rows.clone()], even_rows);
         Some(Unit { segment: index, class, class_index: segment.class, even_rows, odd_rows })
+    }
+}
+
+#[cfg(test)]
+impl super::Join {
+    /// Everything that defines the units, as numbers for a test to hash: each class's ranked sets, each
+    /// segment, and the weights. Size 32 has too many units to list, so [`Units::get`] is sampled at about 4,000.
+    pub fn numbering(&self) -> Vec<u64> {
+        let ranked =
+            |set: &Ranked| u64::from(set.rank) << 32 | u64::from(set.set) << 1 | u64::from(set.palindrome);
+        let mut numbers = Vec::new();
+        for class in &self.units.classes {
+            for sets in [&class.even_rows, &class.odd_rows, &class.columns[0], &class.columns[1]] {
+                numbers.push(sets.len() as u64);
+                numbers.extend(sets.iter().map(ranked));
+            }
+        }
+        for Segment { class, odd_rows, units } in &self.units.segments {
+            numbers.extend([
+                *class as u64,
+                odd_rows.start as u64,
+                odd_rows.end as u64,
+                units.start,
+                units.end,
+            ]);
+        }
+        for number in (0..self.units()).step_by((self.units() / 4000) as usize | 1) {
+            let unit = self.units.get(number).unwrap();
+            numbers.push(ranked(&unit.even_rows));
+            numbers.extend(unit.odd_rows.iter().map(ranked));
+        }
+        let weight = |ties| u64::from(self.symmetry.weight(ties)) * self.symmetry.thirds() as u64;
+        numbers.extend((0..=super::symmetry::MAX_TIES).map(weight));
+        numbers
     }
 }
