@@ -47,7 +47,7 @@ pub enum CountError {
     Stopped(#[from] Stopped),
     /// A full count takes at most 32 empty columns.
     #[error(
-        "a full count is limited to {MAX_EMPTY_COLUMNS} empty columns; `--limit K` counts up to K on any board"
+        "a full count is limited to {MAX_EMPTY_COLUMNS} empty columns; a count with a limit takes any board"
     )]
     TooManyEmptyColumns,
     /// Fundamental solutions were requested for a board with givens or blocked squares.

@@ -143,3 +143,20 @@ fn a_range_of_sizes_is_labelled() {
     sandbox.refused("nqueens count 9-4", "backwards");
     sandbox.refused("nqueens count 4-9 --checkpoint c", "one board");
 }
+
+#[test]
+fn only_the_command_line_names_its_flags() {
+    let (sandbox, solver) = (Sandbox::new(), nqueens::Solver::new());
+    sandbox.refused("nqueens count 33", "a count with a limit takes any board (`--limit K`)");
+    assert!(sandbox.run("nqueens count 33-34", 4).err.contains("(`--limit K`)"));
+    assert_eq!(
+        solver.plan(&nqueens::Board::new(33).unwrap()).unwrap_err().to_string(),
+        "a full count is limited to 32 empty columns; a count with a limit takes any board"
+    );
+    sandbox.out("nqueens count 8 --shard 1/2 --checkpoint a --scheme prefix-1");
+    sandbox.out("nqueens count 8 --shard 2/2 --checkpoint b --scheme lattice-1");
+    sandbox.refused("nqueens merge a b", "into a new file with `--scheme prefix-1`");
+    let merged = nqueens::merge(&solver, &["a", "b"].map(|name| sandbox.path(name)), false);
+    let Err(nqueens::LongCountError::Shards(problems)) = merged else { panic!("{merged:?}") };
+    assert!(problems[0].ends_with("into a new file with the scheme prefix-1"), "{problems:?}");
+}

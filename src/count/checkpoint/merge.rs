@@ -36,7 +36,7 @@ pub fn merge(solver: &Solver, paths: &[impl AsRef<Path>], fundamental: bool) -> 
         let shard = log.header.shard;
         if let Some((count, reason)) = count.and_then(|count| Some((count, log.header.foreign_to(count)?))) {
             let remedy = if log.header.board == count.board && log.header.scheme != count.scheme {
-                format!("; count that shard into a new file with `--scheme {}`", count.scheme)
+                format!("; count that shard into a new file with the scheme {}", count.scheme)
             } else {
                 String::new()
             };

@@ -1,6 +1,6 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use nqueens::format::{Content, Record, Style, Writer};
-use nqueens::{Answer, Board, CountError, LongCount, LongCountError, Shard, Solver};
+use nqueens::{Answer, Board, CountError, LongCount, LongCountError, Scheme, Shard, Solver};
 use same_file::Handle;
 
 use super::batch::{Files, selection};
@@ -82,9 +82,10 @@ fn each_size(
             }
             // Keep the output: the counts so far may have taken hours.
             Err(refusal) => {
+                let refusal = with_flag(&refusal);
                 report::print(format_args!("nqueens: size {size}: {refusal}"));
                 report.summary.invalid += 1;
-                writer.invalid(&mut text, line, &refusal.to_string());
+                writer.invalid(&mut text, line, &refusal);
                 output.put(text)?;
                 break;
             }
@@ -133,7 +134,7 @@ fn lone_board(
                 writer.answer(&mut text, line, board, &Answer::Unknown);
             }
         }
-        Err(LongCountError::Count(refusal)) => return Err(anyhow!("{name}:{line}:1: {refusal}")),
+        Err(refusal @ LongCountError::Count(_)) => bail!("{name}:{line}:1: {}", with_flag(&refusal)),
         Err(error) => return Err(error.into()),
     }
     writer.id(&mut text, &record);
@@ -145,7 +146,23 @@ pub fn merge(arguments: &Merge) -> Result<()> {
     let total = nqueens::merge(&machine::cancellable(), &arguments.files, arguments.fundamental);
     signals::check()?;
     if let Err(LongCountError::Shards(problems)) = &total {
-        problems.iter().for_each(report::print);
+        problems.iter().map(|problem| with_scheme_flag(problem)).for_each(report::print);
     }
     Output::open(None, &[])?.put(format!("{}\n", total?))
+}
+
+/// The library's message, with the flag that remedies it.
+fn with_flag(refusal: &LongCountError) -> String {
+    match refusal {
+        LongCountError::Count(CountError::TooManyEmptyColumns) => format!("{refusal} (`--limit K`)"),
+        _ => refusal.to_string(),
+    }
+}
+
+/// One of a merge's problems. If it ends by naming the scheme to count a shard with, that becomes the flag.
+fn with_scheme_flag(problem: &str) -> String {
+    match problem.rsplit_once(" the scheme ").filter(|(_, name)| name.parse::<Scheme>().is_ok()) {
+        Some((start, name)) => format!("{start} `--scheme {name}`"),
+        None => problem.to_owned(),
+    }
 }
