@@ -20,17 +20,19 @@ pub enum Notation {
     Json,
     /// `4/4/Q3/4`
     Fen,
-    /// One board's constraints, for a pseudo-Boolean solver.
+    /// One board's constraints, in VeriPB's dialect of OPB.
     Opb,
     /// The same in DIMACS CNF, for a SAT solver.
     Cnf,
     /// The same in the LP format, for an integer solver.
     Lp,
+    /// The same in standard OPB, for a pseudo-Boolean solver.
+    Pb,
 }
 
 impl Notation {
     pub(crate) fn is_model(self) -> bool {
-        matches!(self, Self::Opb | Self::Cnf | Self::Lp)
+        matches!(self, Self::Opb | Self::Cnf | Self::Lp | Self::Pb)
     }
 
     /// The style whose `Invalid Input` suits this notation.
@@ -70,6 +72,7 @@ impl Notation {
         match self {
             Self::Cnf => models::write_cnf(out, model),
             Self::Lp => models::write_lp(out, model),
+            Self::Pb => models::write_pb(out, model),
             _ => model.write_opb(out, &[], |_, _| {}),
         }
     }

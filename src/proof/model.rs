@@ -129,6 +129,15 @@ impl Model {
         Ok(())
     }
 
+    pub fn constraint_count(&self) -> usize {
+        let mut count = 0;
+        let Ok(()) = self.constraints(|_, _, _| {
+            count += 1;
+            Ok::<(), std::convert::Infallible>(())
+        });
+        count
+    }
+
     /// Writes the model in VeriPB's dialect of OPB, followed by `clauses`. A clause `(empty, taken)` holds if some
     /// square of `empty` has no queen, or some square of `taken` has one. Calls `written` for each constraint.
     pub fn write_opb(
@@ -137,11 +146,7 @@ impl Model {
         clauses: &[(&[Square], Vec<Square>)],
         mut written: impl FnMut(Option<BoardLine>, Relation),
     ) -> io::Result<()> {
-        let mut count = clauses.len();
-        self.constraints(|_, _, _| {
-            count += 1;
-            io::Result::Ok(())
-        })?;
+        let count = self.constraint_count() + clauses.len();
         writeln!(out, "* #variable= {} #constraint= {count}", self.variables.len())?;
         let mut text = Vec::new();
         let mut write = |line, relation, empty: &[Square], taken: &[Square]| {

@@ -310,7 +310,7 @@ pub struct Show {
 pub struct Convert {
     #[command(flatten)]
     pub streams: Streams,
-    /// How boards are written; opb, cnf and lp are models
+    /// How boards are written; opb, pb, cnf and lp are models
     #[arg(long)]
     pub format: ConvertFormat,
     #[command(flatten)]

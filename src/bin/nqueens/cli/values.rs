@@ -28,7 +28,7 @@ macro_rules! choices {
 choices!(InputFormat => Format { Lines => Lines, Grid => Grid, Json => Json, Csplib => Csplib, Answers => Answers, Rows => Rows, Fen => Fen });
 choices!(OutputFormat => Style { Pairs => Pairs, Rows => Rows, Grid => Grid, Json => Json });
 choices!(BoardFormat => Style { #[value(alias = "pairs")] Lines => Pairs, Grid => Grid, Json => Json });
-choices!(ConvertFormat => Notation { Lines => Lines, Rows => Rows, Grid => Grid, Json => Json, Fen => Fen, Opb => Opb, Cnf => Cnf, Lp => Lp });
+choices!(ConvertFormat => Notation { Lines => Lines, Rows => Rows, Grid => Grid, Json => Json, Fen => Fen, Opb => Opb, Pb => Pb, Cnf => Cnf, Lp => Lp });
 choices!(ReportFormat => Style { Text => Pairs, Json => Json });
 
 pub fn parse_range(text: &str) -> Result<RangeInclusive<u32>, String> {

@@ -173,7 +173,9 @@ pub fn convert(arguments: &Convert, report: &mut Report) -> Result<()> {
     let solver = machine::solver(&arguments.limits, report)?;
     match arguments.format {
         ConvertFormat::Rows => report.note("this is read back with `--from rows`"),
-        ConvertFormat::Opb | ConvertFormat::Cnf | ConvertFormat::Lp if report.zero_based => {
+        ConvertFormat::Opb | ConvertFormat::Pb | ConvertFormat::Cnf | ConvertFormat::Lp
+            if report.zero_based =>
+        {
             report.note(report::MODELS_FROM_1)
         }
         _ => {}
