@@ -170,11 +170,11 @@ pub(super) fn fitting<S: Simd, const W: usize>(simd: S, tables: &[&Pairs<W>], co
     fit
 }
 
-/// Evaluates `$body` with the length of `$tables` known to the compiler, for the usual lengths. The
-/// copies differ in speed alone, so a build with assertions is spared the time to compile them.
+/// Evaluates `$body` in a copy that is specialised to the length of `$tables`, if that is 1 to 5. The unit tests
+/// run these copies, as a release does. Other builds with debug assertions skip them, to compile sooner.
 macro_rules! with_known_length {
     ($tables:ident => $body:expr) => {
-        if cfg!(debug_assertions) { $body } else { with_known_length!($tables => $body; 1 2 3 4 5) }
+        if cfg!(all(debug_assertions, not(test))) { $body } else { with_known_length!($tables => $body; 1 2 3 4 5) }
     };
     ($tables:ident => $body:expr; $($length:literal)*) => {
         match $tables.len() {

@@ -1,6 +1,4 @@
-use rayon::prelude::*;
-
-use super::geometry::Set;
+use super::geometry::{Set, full_set};
 use super::placements::Groups;
 use super::symmetry::{Axis, Ranked};
 use super::units::{Segment, Unit};
@@ -141,7 +139,6 @@ fn compare_with_reference_kernel(size: u32, cost: f64, samples: usize) {
     cheap.dedup_by_key(|unit| join.units.get(*unit).unwrap().class_index);
     let mut total = 0;
     for &number in cheap.iter().take(samples) {
-        let unit = join.units.get(number).unwrap();
         let expected = by_reference(&join, number);
         for backend in Backend::all_widths() {
             assert_eq!(
@@ -150,7 +147,6 @@ fn compare_with_reference_kernel(size: u32, cost: f64, samples: usize) {
                 "size {size}, unit {number}"
             );
         }
-        println!("size {size}, unit {number}, lattices {:?}: tally {expected}", unit.class.queens);
         total += expected;
     }
     assert!(total > 0);
@@ -160,13 +156,6 @@ fn compare_with_reference_kernel(size: u32, cost: f64, samples: usize) {
 fn long_lists_match_the_reference_kernel() {
     compare_with_reference_kernel(19, 2e6, 3);
     compare_with_reference_kernel(20, 2e6, 3);
-}
-
-#[test]
-#[ignore = "takes minutes"]
-fn sampled_units_of_large_sizes_match_the_reference_kernel() {
-    let sizes = [(22, 1e7), (23, 1e7), (24, 2e7), (25, 3e7), (26, 8e7), (27, 2e8)];
-    sizes.into_par_iter().for_each(|(size, cost)| compare_with_reference_kernel(size, cost, 2));
 }
 
 /// The unit that holds a solution, unless one of its other images is counted in its place.
@@ -185,34 +174,41 @@ fn unit_of(join: &Join, sets: [Set; 4]) -> Option<u64> {
     })
 }
 
-/// Cuts a unit down to a few sets of columns near those of one of its solutions, and closes a third of the squares that
-/// this does not use.
+/// Cuts a unit down to a few sets of columns near those of one of its solutions. From size 28 it also closes a third
+/// of the squares that the solution does not use, to shorten the lists.
 fn cut_down(join: &mut Join, unit: u64, solution: &[u32], sets: [Set; 4], dice: &mut Boards) {
-    let class_index = join.units.get(unit).unwrap().class_index;
+    let (class_index, is_large) = (join.units.get(unit).unwrap().class_index, solution.len() >= 28);
     let class = &mut join.units.classes[class_index];
     for (parity, base) in [sets[1], sets[3]].into_iter().enumerate() {
         let lines = join.colours[parity].lattices[0].columns;
-        let varying = 1 << base.trailing_zeros() | 1 << base.trailing_ones();
+        // The lowest columns in and out of the set vary, and below size 28 the highest too.
+        let mut varying = 1 << base.trailing_zeros() | 1 << base.trailing_ones();
+        if !is_large {
+            varying |= 1 << base.ilog2() | 1 << (base ^ full_set(lines)).ilog2();
+        }
         class.columns[parity].retain(|other| (other.set ^ base) & !varying == 0);
         for (colour, set) in [base, !base].into_iter().enumerate() {
             class.groups[colour][parity] = Groups::new(&class.columns[parity], lines, colour == 1);
             for (row, keys) in join.colours[colour].lattices[colour ^ parity].keys.iter_mut().enumerate() {
                 for (column, key) in keys[..lines].iter_mut().enumerate() {
                     let is_used = solution[2 * column + parity] as usize == 2 * row + (colour ^ parity) + 1;
-                    *key *= u64::from(is_used || (set | varying) >> column & 1 == 1 && dice.pick(0..=2) > 0);
+                    *key *= u64::from(
+                        is_used || (set | varying) >> column & 1 == 1 && (!is_large || dice.pick(0..=2) > 0),
+                    );
                 }
             }
         }
     }
 }
 
-/// Whole units of these sizes would take the reference kernel days.
+/// Whole units would take the reference kernel minutes at the smaller of these sizes, and days at the larger.
 #[test]
-fn parts_of_units_of_sizes_28_to_32_match_the_reference_kernel() {
+fn parts_of_units_of_sizes_22_to_32_match_the_reference_kernel() {
     let mut dice = Boards::seeded(4);
-    // The colours of size 30 cannot be split evenly enough for a dense join of both.
-    for (size, is_sparse) in
-        (28..=32).map(|size| (size, true)).chain([28, 29, 31, 32].map(|size| (size, false)))
+    // At sizes 22, 26 and 30 the colours differ by at least two queens, so the heavier always takes the sparse join.
+    for (size, is_sparse) in (22..=32)
+        .flat_map(|size| [(size, true), (size, false)])
+        .filter(|&(size, is_sparse)| is_sparse || size % 4 != 2)
     {
         let (mut join, remainder) = (empty(size), Remainder::new(&Board::new(size).unwrap()).unwrap());
         let (number, solution, sets) = loop {

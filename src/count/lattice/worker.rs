@@ -218,7 +218,7 @@ impl Kernels {
                 return Ok(vectorized!(backend, simd => cells.dot_transposed(simd, others)).into());
             };
             let job = SparseJob { colour, rows, lanes, probes, cells, column_of: slots };
-            widest!(backend, simd => sparse.sum(simd, &job, table, budget))
+            sparse_sum(*backend, sparse, &job, table, budget)
         };
         if fits(largest * u32::from(join.symmetry.weight(0))) {
             return sum(self, &lanes.weights, budget).map(Some);
@@ -244,9 +244,90 @@ impl Kernels {
     }
 }
 
+fn sparse_sum(
+    backend: Backend,
+    sparse: &mut SparseJoin,
+    job: &SparseJob,
+    table: &mut PairTable,
+    budget: &mut Budget,
+) -> Result<u128, Stopped> {
+    widest!(backend, simd => sparse.sum(simd, job, table, budget))
+}
+
 #[inline(always)]
 fn weigh<S: Simd>(simd: S, cells: &mut Cells, lanes: &EvenRowLists, factors: &[Vec<Vector>]) {
     for (&row, &ties) in lanes.row_of.iter().zip(&lanes.row_ties) {
         cells.scale_row(simd, row.into(), &factors[ties]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::board::{Board, set_bits};
+    use crate::count::lattice::geometry::{self, Lattice, Set, full_set};
+    use crate::count::lattice::placements::Partial;
+    use crate::model::Remainder;
+    use crate::runtime::Watch;
+    use crate::support::boards::Boards;
+
+    const GROUPS: usize = 32;
+
+    /// Placements with a queen in a random column of each of `rows`. The joins do not mind if those attack each other.
+    fn random_list(lattice: &Lattice, rows: Set, len: usize, dice: &mut Boards) -> Vec<Partial> {
+        let placement = |i| {
+            let mut placement = Partial { group: (i % GROUPS) as u16, ..Partial::default() };
+            for (depth, row) in set_bits(rows.into()).enumerate() {
+                let column = dice.pick(0..=15);
+                placement.key |= lattice.keys[row][column as usize];
+                placement.code |= u64::from(column) << (4 * depth);
+            }
+            placement
+        };
+        (0..len).map(placement).collect()
+    }
+
+    /// Each join has a copy for each length of code up to 5 bytes, and one for longer codes. The units of empty
+    /// boards do not reach them all.
+    #[test]
+    fn both_joins_match_their_definition_for_each_length_of_code() {
+        let [colour, _] = &geometry::colours(&Remainder::new(&Board::new(32).unwrap()).unwrap()).unwrap();
+        let (mut dice, budget) = (Boards::seeded(1), &mut Budget::unlimited(&Watch::default()));
+        let in_order: Vec<u16> = (0..GROUPS as u16).collect();
+        for queens in 0..=16 {
+            let rows = full_set(queens).rotate_left(5);
+            // Three layers, so that the dense join makes one pass over two layers and one over a single layer.
+            let evens = random_list(&colour.lattices[0], 1 << 3 | 1 << 9, 3 * 512, &mut dice);
+            let odds = random_list(&colour.lattices[1], rows, 1100, &mut dice);
+            let mut expected = [[0u16; GROUPS]; GROUPS];
+            for (even, odd) in evens.iter().flat_map(|even| odds.iter().map(move |odd| (even, odd))) {
+                expected[usize::from(odd.group)][usize::from(even.group)] +=
+                    u16::from(even.key & odd.key == 0);
+            }
+            // The sparse join adds the cell [lane's group][probe's group] for each pair that fits.
+            let groups = (0..GROUPS).flat_map(|i| (0..GROUPS).map(move |j| (i, j)));
+            let sum: u128 =
+                groups.map(|(i, j)| u128::from(expected[i][j]) * u128::from(expected[j][i])).sum();
+            assert!(sum > 0);
+            for backend in Backend::all_widths() {
+                let mut kernels = Worker::new(backend).kernels;
+                let (lanes, probes) =
+                    (&DenseLanes::new(&evens, GROUPS, colour.diagonals), &DenseProbes::new(&odds, GROUPS));
+                assert_eq!(lanes.slots, in_order);
+                kernels
+                    .fill(0, &DenseJob { colour, rows, lanes, probes, row_of: &in_order }, budget)
+                    .unwrap();
+                let cells = &kernels.cells[0];
+                assert_eq!(cells.flat().0, expected.as_flattened(), "{queens} queens, {backend:?}");
+
+                let (lanes, probes) = (
+                    &SparseLanes::new(&evens, colour.diagonals),
+                    &SparseProbes::new(&odds, GROUPS, pair_count(rows)),
+                );
+                let job = SparseJob { colour, rows, lanes, probes, cells, column_of: &in_order };
+                let found = sparse_sum(backend, &mut kernels.sparse, &job, &mut kernels.table, budget);
+                assert_eq!(found, Ok(sum), "{queens} queens, {backend:?}");
+            }
+        }
     }
 }
