@@ -160,3 +160,22 @@ fn only_the_command_line_names_its_flags() {
     let Err(nqueens::LongCountError::Shards(problems)) = merged else { panic!("{merged:?}") };
     assert!(problems[0].ends_with("into a new file with the scheme prefix-1"), "{problems:?}");
 }
+
+/// Address space is also taken by the program, the threads' stacks, and glibc's malloc arenas of 64 MiB each.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_count_in_little_address_space_runs_or_is_refused() {
+    let sandbox = Sandbox::new();
+    for (kib, threads) in
+        [50_000, 150_000, 220_000].into_iter().flat_map(|kib| [1, 2, 8].map(|threads| (kib, threads)))
+    {
+        // Size 20 allocates its lists at once, and need not finish.
+        for (arguments, answer) in [("17", total(17)), ("20 --timeout 0.2", "Unknown\n".into())] {
+            let script =
+                format!("ulimit -v {kib}; nqueens count {arguments} --threads {threads} -q 2>&1 || true");
+            let said = sandbox.out(&script);
+            let is_refused = said.contains("MiB of memory") || said.contains("cannot start the threads");
+            assert!(said == answer || is_refused, "{script}: {said}");
+        }
+    }
+}
