@@ -1,8 +1,8 @@
 //! Writes a proof that a [`Model`] has no solution, in VeriPB's format, version 3.
 //!
-//! A search *assumes* something, shows that it leads nowhere, and *refutes* it. That learns one clause, which
-//! denies all the assumptions then in force, and deletes the steps made under the last of them. The checker
-//! confirms the clause by reverse unit propagation (RUP), which places forced queens and closes attacked squares. Any fact that
+//! A search *assumes* something, shows that it leads nowhere, and *refutes* it. That learns one clause, which denies
+//! all the assumptions then in force, and deletes the steps made under the last of them. The checker confirms the
+//! clause by reverse unit propagation (RUP), which places forced queens and closes attacked squares. Any fact that
 //! propagation cannot find is derived first, as a weighted sum of constraints (a cutting-planes step).
 //!
 //! Propagating over every constraint would take the checker most of its time. So each clause has *hints*: the
@@ -242,7 +242,8 @@ impl<'a> Certificate<'a> {
         }
     }
 
-    /// Records that the steps so far force a queen unconditionally. Until the lines are restated, clauses have no hints.
+    /// Records that the steps so far force a queen unconditionally. Until the lines are restated, clauses have no
+    /// hints.
     pub fn settle_a_queen(&mut self) {
         self.trail = None;
     }

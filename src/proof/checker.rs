@@ -1,8 +1,8 @@
 //! Checks weights against a board. It tracks the lines in use itself, independently of the engines.
 //!
-//! It divides the board into square tiles. Where a tile's heaviest column and row do not outweigh its lightest free diagonals,
-//! no square in it can violate the inequality, and the tile is skipped. So weights that are constant over long runs
-//! of lines are checked quickly at any size.
+//! It divides the board into square tiles. Where a tile's heaviest column and row do not outweigh its lightest free
+//! diagonals, no square in it can violate the inequality, and the tile is skipped. So weights that are constant over
+//! long runs of lines are checked quickly at any size.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

@@ -100,8 +100,8 @@ impl Model {
         Self { variables, givens, lines_to_fill: 0 }
     }
 
-    /// Calls `visit` with each constraint: its line (`None` for a given), relation and squares. An at-least constraint may
-    /// have no square, and then cannot be met.
+    /// Calls `visit` with each constraint: its line (`None` for a given), relation and squares. An at-least
+    /// constraint may have no square, and then cannot be met.
     pub fn constraints<E>(
         &self,
         mut visit: impl FnMut(Option<BoardLine>, Relation, &[Square]) -> Result<(), E>,

@@ -85,9 +85,8 @@ fn make_room(buffer: &mut Vec<Partial>, len: usize) {
     }
 }
 
-/// Extends each parent by a queen in the next row, and returns the number of children.
-/// Every candidate is written and only those that fit are kept, so no
-/// branch depends on the diagonals.
+/// Extends each parent by a queen in the next row, and returns the number of children. Every candidate is written
+/// and only those that fit are kept, so no branch depends on the diagonals.
 #[inline(always)]
 fn extend(
     parents: &[Partial],

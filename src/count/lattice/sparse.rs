@@ -96,7 +96,8 @@ fn users(lanes: &[(u64, u16)]) -> [u32; BUSY] {
 fn sort_into_layers(lanes: &mut [(u64, u16)]) -> Vec<TreeStep> {
     // The probes use a diagonal about as often as the lanes do.
     let (busyness, mut steps) = (users(lanes), Vec::new());
-    // The nodes still to split: each one's lanes, the depth of its probes, and the diagonals already sifted out of them.
+    // The nodes still to split: each one's lanes, the depth of its probes, and the diagonals already sifted out of
+    // them.
     let mut parts = vec![(0..lanes.len(), 0, 0u32)];
     while let Some((part, mut depth, sifted)) = parts.pop() {
         let lanes = &mut lanes[part.clone()];

@@ -201,7 +201,7 @@ fn cut_down(join: &mut Join, unit: u64, solution: &[u32], sets: [Set; 4], dice: 
     }
 }
 
-/// Whole units would take the reference kernel minutes at the smaller of these sizes, and days at the larger.
+/// Whole units of these sizes would take the reference kernel too long: days, from size 28.
 #[test]
 fn parts_of_units_of_sizes_22_to_32_match_the_reference_kernel() {
     let mut dice = Boards::seeded(4);
