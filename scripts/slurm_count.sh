@@ -17,7 +17,7 @@ folder=$1
 shards=$2 board=$3
 shift 3
 NQUEENS=$(realpath "$(command -v "${NQUEENS:-$(dirname "$0")/../nqueens}")")
-"$NQUEENS" check "$board" > /dev/null || [ $? -eq 1 ]
+"$NQUEENS" check "$board" --quiet > /dev/null || [ $? -eq 1 ]
 
 refuse() { echo "slurm_count.sh: $*" >&2; exit 2; }
 [[ $shards =~ ^[1-9][0-9]{0,8}$ ]] || refuse "SHARDS must be a number from 1"
