@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use super::sink::Sink;
 use super::{Error, Event, Summary};
 use crate::board::{Answer, Board};
-use crate::format::{Content, ParseError, Record, Word, Writer};
+use crate::format::{Batch, Content, ParseError, Record, Word, Writer};
 use crate::runtime::{Cause, Stopped};
 use crate::solve::Solver;
 
@@ -26,8 +26,12 @@ pub(crate) struct Answers {
 }
 
 impl Answers {
-    pub(super) fn failed(error: Error) -> Self {
-        Self { failure: Some(error), ..Self::default() }
+    /// The results of a task that panicked between two boards.
+    pub(super) fn panicked(batch: &Batch, cause: &str) -> Self {
+        Self {
+            failure: Some(Error::Internal(format!("at line {}: {cause}", batch.line()))),
+            ..Self::default()
+        }
     }
 }
 

@@ -59,7 +59,7 @@ impl<F: FnMut(&mut Draft, Record) -> Result<(), Error>> Mapper<F> {
                 draft.out.summary.bytes += (before - batch.remaining()) as u64;
                 Answers { failure: ended.err(), ..draft.out }
             }
-            Err(cause) => Answers::failed(Error::Internal(format!("at line {}: {cause}", batch.line()))),
+            Err(cause) => Answers::panicked(batch, &cause),
         }
     }
 }

@@ -218,9 +218,12 @@ impl<'scope, F: FnMut(&mut Draft, Record) -> Result<(), Error> + Clone + Send + 
             scope.spawn(move |_| {
                 // Moves the task to this thread's stack: on the heap it would share cache lines with another task.
                 let mut task = task;
-                let stopwatch = task.mapper.solver.clock().stopwatch();
-                let answers = task.mapper.answer_some(&mut task.batch, buffer, None);
-                let took = stopwatch.elapsed();
+                let timed = threads::guarded(|| {
+                    let stopwatch = task.mapper.solver.clock().stopwatch();
+                    (task.mapper.answer_some(&mut task.batch, buffer, None), stopwatch.elapsed())
+                });
+                let (answers, took) =
+                    timed.unwrap_or_else(|cause| (Answers::panicked(&task.batch, &cause), TIME_SLICE));
                 // Nobody listens once the run has failed.
                 let _ = finished.send((Box::new(task), answers, took));
                 let _ = sender.send(Message::Done);
