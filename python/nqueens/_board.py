@@ -81,7 +81,7 @@ class Board:
         )
 
     def _repr_svg_(self) -> str:
-        return _native.describe(self._board, "picture", (None, 1))
+        return self._board.svg()
 
 
 # What is pickled names the public place of the class, which will not move.

@@ -7,6 +7,7 @@ import math
 import os
 import tempfile
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, SupportsIndex
 
@@ -34,11 +35,16 @@ class Explanation:
     viable: list[Square] = field(default_factory=list)
     """The squares, givens aside, that some completion uses."""
 
+    @cached_property
+    def _pictures(self) -> list[str]:
+        """The text and the SVG. `explain` sets them, so only one that was made by hand solves again."""
+        return _native.explain(self.board._board, (None, None))[1]
+
     def __str__(self) -> str:
-        return _native.describe(self.board._board, "text", (None, None)).rstrip()
+        return self._pictures[0].rstrip()
 
     def _repr_svg_(self) -> str:
-        return _native.describe(self.board._board, "svg", (None, None))
+        return self._pictures[1]
 
 
 def explain(
@@ -54,19 +60,11 @@ def explain(
     >>> why.status, why.core, why.cases
     ('unsolvable', [(2, 3)], [{'assume': [], 'column': 3, 'open': []}])
     """
-
-    def with_squares(fields: dict[str, Any]) -> dict[str, Any]:
-        return {
-            key: [*map(tuple, value)] if key in {"assume", "core", "open", "queens", "viable"} else value
-            for key, value in fields.items()
-            if key != "line"
-        }
-
     inner = native(board, queens)
-    return Explanation(
-        wrap(inner),
-        **json.loads(_native.describe(inner, "json", limits(timeout, threads)), object_hook=with_squares),
-    )
+    fields, pictures = _native.explain(inner, limits(timeout, threads))
+    explanation = Explanation(wrap(inner), inner.size(), **fields)
+    vars(explanation)["_pictures"] = pictures
+    return explanation
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ import itertools
 import secrets
 import sys
 import warnings
+import weakref
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Union
 
@@ -45,7 +47,7 @@ def generate(
     diagonals: Span = 0,
     distinct: bool = False,
 ) -> Iterator[Board]:
-    """Return an iterator of so many random `boards`, or with None of endless ones.
+    """Return an iterator of random boards: `boards` of them, or with None an endless stream.
 
     They are the command's, for the same seed and options. A number may be a `range`, or (least, most).
     There is a warning if random placement cannot fit the givens, and part of a solution is used.
@@ -94,9 +96,10 @@ def read(
     if both := {*queen} & {*blocked}:
         message = f"{both.pop()!r} is in both queen and blocked"
         raise ValueError(message)
-    # So that the error names the file.
-    Path(path).stat()
-    reader = _native.Reader(Path(path), format, bool(zero_based), queen, blocked)
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(Path(path).open("rb", buffering=0))
+        reader = _native.Reader(file, format, bool(zero_based), queen, blocked)
+        on_failure.pop_all()
 
     def each() -> Iterator[Board]:
         told: set[str | None] = {None}
@@ -111,4 +114,6 @@ def read(
             message = f"{path}:{error}"
             raise ValueError(message) from None
 
-    return each()
+    boards = each()
+    weakref.finalize(boards, file.close)
+    return boards

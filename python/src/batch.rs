@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::board::refusal;
 use crate::work::{LARGEST_QUICK, Limits, Work};
 
-/// Small boards go so many to a task, which then takes well under a second.
+/// The number of small boards in one task, which then takes well under a second.
 const STRETCH: usize = 512;
 
 /// Fills `answers`, which is new and all zero, and has the type and shape of `givens`.
@@ -52,20 +52,21 @@ where
         let solve = |solver: &mut Solver, (task, answers): (usize, &mut [T])| {
             let start = task * stretch;
             let givens = givens.slice_axis(Axis(0), (start..start + answers.len() / size).into());
-            if work.is_cancelled() { Some(None) } else { solve_some(solver, givens, answers, start).err() }
+            // After Ctrl-C, `run` fails whatever this returns.
+            if work.is_cancelled() { None } else { solve_some(solver, givens, answers, start, work).err() }
         };
         tasks.map_init(|| solver.clone(), solve).find_map_first(|failure| failure)
     })?;
-    failure.map_or(Ok(()), |cause| Err(cause.map_or_else(|| work.stopped(), refusal)))
+    failure.map_or(Ok(()), Err)
 }
 
-/// It fails with the cause, or with `None` if the solver was stopped.
 fn solve_some<T>(
     solver: &mut Solver,
     givens: ArrayView2<T>,
     answers: &mut [T],
     start: usize,
-) -> Result<(), Option<String>>
+    work: &Work,
+) -> PyResult<()>
 where
     T: Copy + Default + TryInto<u32> + TryFrom<u32>,
 {
@@ -76,7 +77,7 @@ where
     for ((rows, answer), board) in rows.chunks(size).zip(answers.chunks_mut(size)).zip(start..) {
         match solver
             .solve_rows(rows)
-            .map_err(|_| format!("board {board} has a number that is not from 0 to {size}"))?
+            .map_err(|_| refusal(format!("board {board} has a number that is not from 0 to {size}")))?
         {
             Answer::Solved(placement) => {
                 answer
@@ -85,7 +86,9 @@ where
                     .for_each(|(cell, row)| *cell = row.try_into().unwrap_or_default());
             }
             Answer::NoSolution => {}
-            Answer::Unknown => return Err(None),
+            Answer::Unknown => {
+                return Err(work.error(solver.last_stop().expect("each `Unknown` has a cause")));
+            }
         }
     }
     Ok(())

@@ -1,4 +1,4 @@
-use nqueens::{BoardError, Square};
+use nqueens::{BoardError, Picture, Square};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -62,6 +62,10 @@ impl Board {
 
     fn blocked(&self) -> Vec<(u32, u32)> {
         self.0.blocked().map(|square| (square.column, square.row)).collect()
+    }
+
+    fn svg(&self, py: Python) -> Option<String> {
+        py.detach(|| Picture::Svg.of_board(&self.0, None))
     }
 
     fn difficulty(&self, py: Python) -> Option<u64> {

@@ -2,16 +2,15 @@
 
 use std::cell::RefCell;
 use std::fs::File;
-use std::io::Cursor;
 use std::path::PathBuf;
 
-use nqueens::batch::Run;
-use nqueens::format::{Reader, Style, Writer};
-use nqueens::{Answer, CountError, Picture, ProveError, Solver, Verdict};
-use pyo3::exceptions::{PyMemoryError, PyRuntimeError};
+use nqueens::{Answer, CountError, Picture, ProveError, Solver};
+use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
 use crate::board::{Board, refusal};
+use crate::explanation;
 use crate::work::{LARGEST_QUICK, Limits, Work};
 
 thread_local! {
@@ -19,24 +18,29 @@ thread_local! {
     static QUICK: RefCell<Solver> = RefCell::default();
 }
 
-fn rows(answer: Answer, stopped: impl FnOnce() -> PyErr) -> PyResult<Option<Vec<u32>>> {
-    match answer {
-        Answer::Solved(placement) => Ok(Some(placement.rows().collect())),
-        Answer::NoSolution => Ok(None),
-        Answer::Unknown => Err(stopped()),
+/// For an answer that is not `Unknown`.
+fn rows(answer: Answer) -> Option<Vec<u32>> {
+    if let Answer::Solved(placement) = answer { Some(placement.rows().collect()) } else { None }
+}
+
+/// Makes a call that takes only microseconds on a small board, and then needs no threads.
+fn answer<T: Send>(
+    py: Python,
+    board: &Board,
+    first: bool,
+    limits: Option<Limits>,
+    call: impl FnOnce(&mut Solver) -> T + Send,
+) -> PyResult<T> {
+    if board.0.size() <= LARGEST_QUICK && limits.is_none() {
+        return Ok(QUICK.with_borrow_mut(call));
     }
+    limits.map_or_else(Work::unlimited, Work::new)?.answer(py, first, call)
 }
 
 #[pyfunction]
 #[pyo3(signature = (board, first, limits, /))]
 pub fn solve(py: Python, board: &Board, first: bool, limits: Option<Limits>) -> PyResult<Option<Vec<u32>>> {
-    if board.0.size() <= LARGEST_QUICK && limits.is_none() {
-        return rows(QUICK.with_borrow_mut(|solver| solver.solve(&board.0)), || {
-            unreachable!("it has no limits")
-        });
-    }
-    let work = limits.map_or_else(Work::unlimited, Work::new)?;
-    rows(work.run(py, || work.solver.clone().with_first(first).solve(&board.0))?, || work.stopped())
+    answer(py, board, first, limits, |solver| rows(solver.solve(&board.0)))
 }
 
 #[pyfunction]
@@ -52,32 +56,28 @@ pub fn count(
     let count = if fundamental { Solver::count_fundamental_up_to } else { Solver::count_up_to };
     work.run(py, || count(&mut work.solver.clone(), &board.0, limit.unwrap_or(u128::MAX)))?.map_err(|error| {
         match error {
-            CountError::Stopped(_) => work.stopped(),
+            CountError::Stopped(stopped) => work.error(stopped),
             CountError::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
             error => refusal(error),
         }
     })
 }
 
-/// What a command would write: `json`, `text` or `svg` of the explanation, or a `picture` of the board.
+/// The explanation's fields, its text and its SVG picture.
 #[pyfunction]
-#[pyo3(signature = (board, form, limits, /))]
-pub fn describe(py: Python, board: &Board, form: &str, limits: Limits) -> PyResult<String> {
-    let (work, mut input, mut text) = (Work::new(limits)?, Vec::new(), Vec::new());
-    let summary = work.run(py, || {
-        Writer::new(Style::Json).board(&mut input, &board.0);
-        let run = Run::new(Reader::new(Cursor::new(input)), &mut text).with_solver(work.solver.clone());
-        match form {
-            "json" => run.with_writer(Writer::new(Style::Json)).explain(Picture::Text),
-            "text" => run.explain(Picture::Text),
-            "svg" => run.explain(Picture::Svg),
-            _ => run.show(Picture::Svg, None),
-        }
-    })?;
-    if summary.map_err(|error| PyRuntimeError::new_err(error.to_string()))?.unknown > 0 {
-        return Err(work.stopped());
-    }
-    Ok(String::from_utf8_lossy(&text).replacen("Line 1: size", "Size", 1))
+#[pyo3(signature = (board, limits, /))]
+pub fn explain<'py>(
+    py: Python<'py>,
+    board: &Board,
+    limits: Limits,
+) -> PyResult<(Bound<'py, PyDict>, [String; 2])> {
+    let work = Work::new(limits)?;
+    let explain = || {
+        let found = work.solver.clone().explain(&board.0)?;
+        Ok(([Picture::Text, Picture::Svg].map(|picture| picture.of_explanation(&board.0, &found)), found))
+    };
+    let (pictures, found) = work.run(py, explain)?.map_err(|stopped| work.error(stopped))?;
+    Ok((explanation::fields(py, found)?, pictures))
 }
 
 #[pyfunction]
@@ -91,31 +91,21 @@ pub fn prove(
     limits: Limits,
 ) -> PyResult<Option<Vec<u32>>> {
     let (work, model, proof) = (Work::new(limits)?, File::create(model)?, File::create(proof)?);
-    match work.run(py, || work.solver.clone().with_first(first).prove(&board.0, model, proof))? {
-        Ok(answer) => rows(answer, || work.stopped()),
-        Err(ProveError::Unfinished(_)) => Err(work.stopped()),
+    match work.answer(py, first, |solver| solver.prove(&board.0, model, proof))? {
+        Ok(answer) => Ok(rows(answer)),
         Err(ProveError::Write(error)) => Err(error.into()),
         Err(error) => Err(refusal(error)),
     }
 }
 
 #[pyfunction]
-#[pyo3(signature = (board, answer, limits, /))]
+#[pyo3(signature = (board, text, limits, /))]
 pub fn score(
     py: Python,
     board: &Board,
-    answer: &str,
+    text: &str,
     limits: Option<Limits>,
 ) -> PyResult<(&'static str, String)> {
-    let score = if board.0.size() <= LARGEST_QUICK && limits.is_none() {
-        QUICK.with_borrow_mut(|solver| solver.score(&board.0, answer))
-    } else {
-        let work = limits.map_or_else(Work::unlimited, Work::new)?;
-        let score = work.run(py, || work.solver.clone().score(&board.0, answer))?;
-        if score.verdict == Verdict::Unknown {
-            return Err(work.stopped());
-        }
-        score
-    };
+    let score = answer(py, board, false, limits, |solver| solver.score(&board.0, text))?;
     Ok((score.verdict.as_str(), score.reason))
 }

@@ -3,16 +3,18 @@
 mod batch;
 mod board;
 mod calls;
+mod explanation;
 mod streams;
 mod work;
 
-#[pyo3::pymodule]
+// The idle thread pool in `work.rs` relies on the interpreter's lock.
+#[pyo3::pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
     use crate::{
         batch::solve_batch,
         board::Board,
-        calls::{count, describe, prove, score, solve},
+        calls::{count, explain, prove, score, solve},
         streams::{Completions, Generator, Reader},
     };
 }

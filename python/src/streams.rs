@@ -1,8 +1,7 @@
 //! The iterators.
 
-use std::fs::File;
+use std::io::{self, Read};
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard};
 
 use nqueens::format::{Batch, Content, Format};
@@ -55,7 +54,7 @@ impl Completions {
     fn next(&self, py: Python) -> PyResult<Option<Vec<u32>>> {
         let found = advance(py, &self.items, &self.work, self.is_quick)?
             .transpose()
-            .map_err(|_| self.work.stopped())?;
+            .map_err(|stopped| self.work.error(stopped))?;
         Ok(found.map(|placement| placement.rows().collect()))
     }
 }
@@ -86,7 +85,7 @@ impl Generator {
 
     fn next(&self, py: Python) -> PyResult<Option<Board>> {
         let board = advance(py, &self.items, &self.work, false)?.transpose().map_err(|error| match error {
-            GenerateError::Stopped(_) => self.work.stopped(),
+            GenerateError::Stopped(stopped) => self.work.error(stopped),
             error => refusal(error),
         });
         Ok(board?.map(Board))
@@ -94,6 +93,28 @@ impl Generator {
 
     fn planted(&self) -> PyResult<u64> {
         Ok(alone(&self.items)?.planted())
+    }
+}
+
+/// A Python file without a buffer. Python's own `read` obeys Ctrl-C while it waits on a pipe, and Rust's does not.
+struct PythonFile(Py<PyAny>);
+
+impl Read for PythonFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = |py: Python<'_>| {
+            let bytes = self.0.call_method1(py, "read", (buffer.len(),))?;
+            Ok(bytes.extract::<&[u8]>(py)?.read(buffer)?)
+        };
+        Python::attach(read).map_err(|error: PyErr| io::Error::other(error))
+    }
+}
+
+/// One of the library's options, as a keyword of `read`.
+fn keyword(option: &str, value: Option<&str>) -> String {
+    match value {
+        Some(value) => format!("{option}='{}'", value.trim_matches('\'')),
+        None if option == "zero_based" => format!("{option}=True"),
+        None => format!("{option}="),
     }
 }
 
@@ -106,18 +127,18 @@ pub struct Reader(Mutex<(nqueens::format::Reader<'static>, Option<Batch>)>);
 #[pymethods]
 impl Reader {
     #[new]
-    #[pyo3(signature = (path, format, zero_based, queen, blocked, /))]
+    #[pyo3(signature = (file, format, zero_based, queen, blocked, /))]
     fn new(
-        py: Python,
-        path: PathBuf,
+        file: Py<PyAny>,
         format: Option<&str>,
         zero_based: bool,
         queen: &str,
         blocked: &str,
     ) -> PyResult<Self> {
-        let file = py.detach(|| File::open(path))?;
-        let reader =
-            nqueens::format::Reader::new(file).with_zero_based(zero_based).with_marks(queen, blocked);
+        let reader = nqueens::format::Reader::new(PythonFile(file))
+            .with_option_names(keyword)
+            .with_zero_based(zero_based)
+            .with_marks(queen, blocked);
         let reader = match format {
             None => reader,
             Some("lines") => reader.with_format(Format::Lines),

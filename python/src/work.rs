@@ -4,9 +4,9 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use nqueens::Solver;
+use nqueens::{Cause, Solver, Stopped};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyTimeoutError};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -15,7 +15,7 @@ use crate::board::refusal;
 
 /// Up to this size a completion takes at most milliseconds, and no thread.
 pub const LARGEST_QUICK: u32 = 16;
-const BETWEEN_LOOKS: Duration = Duration::from_millis(20);
+const BETWEEN_CHECKS: Duration = Duration::from_millis(20);
 
 /// The last call's pool, with its process and the threads asked for. It is touched only under the interpreter's lock,
 /// so no fork finds it locked.
@@ -30,7 +30,6 @@ pub struct Work {
     cancel: Arc<AtomicBool>,
     timeout: Option<Duration>,
     threads: usize,
-    start: Instant,
 }
 
 impl Work {
@@ -45,7 +44,7 @@ impl Work {
         let cancel = Arc::default();
         let solver =
             Solver::new().with_timeout(timeout).with_cancel_flag(Arc::clone(&cancel)).with_machine_memory();
-        Ok(Self { solver, cancel, timeout, threads, start: Instant::now() })
+        Ok(Self { solver, cancel, timeout, threads })
     }
 
     pub fn unlimited() -> PyResult<Self> {
@@ -67,7 +66,7 @@ impl Work {
                     result = Some(job());
                 });
                 while interrupt.is_none()
-                    && ended.recv_timeout(BETWEEN_LOOKS) == Err(mpsc::RecvTimeoutError::Timeout)
+                    && ended.recv_timeout(BETWEEN_CHECKS) == Err(mpsc::RecvTimeoutError::Timeout)
                 {
                     interrupt = Python::try_attach(|py| py.check_signals().err()).flatten();
                     self.cancel.store(interrupt.is_some(), Ordering::Relaxed);
@@ -96,11 +95,26 @@ impl Work {
             .map_err(|error| PyRuntimeError::new_err(error.to_string()))
     }
 
-    /// Why the solver was stopped, if not by Ctrl-C.
-    pub fn stopped(&self) -> PyErr {
-        match self.timeout.filter(|&timeout| self.start.elapsed() >= timeout) {
-            Some(timeout) => PyTimeoutError::new_err(format!("no answer within {} s", timeout.as_secs_f64())),
-            None => PyMemoryError::new_err("there is too little memory for this board"),
+    /// The exception for a stop. Ctrl-C has raised its own by then.
+    pub fn error(&self, stopped: Stopped) -> PyErr {
+        match (stopped.cause(), self.timeout) {
+            (Cause::Time, Some(timeout)) => {
+                PyTimeoutError::new_err(format!("no answer within {} s", timeout.as_secs_f64()))
+            }
+            (Cause::Memory, _) => PyMemoryError::new_err(stopped.to_string()),
+            _ => PyRuntimeError::new_err(stopped.to_string()),
         }
+    }
+
+    /// Runs `job` on a solver of its own, and fails if that gave `Unknown`.
+    pub fn answer<T: Send>(
+        &self,
+        py: Python,
+        first: bool,
+        job: impl FnOnce(&mut Solver) -> T + Send,
+    ) -> PyResult<T> {
+        let mut solver = self.solver.clone().with_first(first);
+        let answer = self.run(py, || job(&mut solver))?;
+        solver.last_stop().map_or(Ok(answer), |stopped| Err(self.error(stopped)))
     }
 }

@@ -1,7 +1,9 @@
 import copy
+import dataclasses
 import doctest
 import itertools
 import multiprocessing
+import os
 import pickle
 import random
 import runpy
@@ -170,7 +172,10 @@ def test_a_batch_takes_any_type_and_layout(kind):
 def test_files_are_read_and_written(tmp_path):
     path = tmp_path / "boards"
     path.write_text("Title\n4 0 1\n")
-    with pytest.warns(UserWarning, match="heading"), pytest.raises(ValueError, match="boards:2:3: column"):
+    with (
+        pytest.warns(UserWarning, match="heading"),
+        pytest.raises(ValueError, match=r"boards:2:3: column.*`zero_based=True`"),
+    ):
         [*nq.read(path)]
     path.write_text("1 -1 -1 -1")
     assert [*nq.read(path, format="rows", zero_based=True)] == [nq.Board(4, [(1, 2)])]
@@ -181,6 +186,27 @@ def test_files_are_read_and_written(tmp_path):
     assert sorted(file.name for file in tmp_path.iterdir()) == ["b.1.opb", "b.1.pbp", "boards"]
     with pytest.warns(UserWarning, match="parts of solutions"):
         assert len([*nq.generate(size=300, givens=300, boards=2, seed=1)]) == 2
+
+
+def test_an_explanation_has_the_fields_of_the_json_and_is_printed_without_solving(monkeypatch):
+    why = nq.explain(4, [(1, 1), (2, 3)])
+    assert why.proof == {"kind": "weights", "columns": {"3": 1}, "rows": {}, "sums": {}, "differences": {}}
+    assert nq.explain(4, [(1, 1), (2, 2)]).proof == {"kind": "attack", "queens": [(1, 1), (2, 2)]}
+    assert nq.explain(nq.Board(1, [(1, 1)], [(1, 1)])).proof["blocked"] is True
+    assert nq.explain(4, [(1, 2)]).viable == [(2, 4), (3, 1), (4, 3)]
+    assert str(dataclasses.replace(why)) == str(why)
+    monkeypatch.delattr("nqueens._native.explain")
+    assert str(pickle.loads(pickle.dumps(why))).startswith("Size 4 has no solution.\nColumn 3")
+
+
+def test_reading_a_pipe_obeys_ctrl_c():
+    source, sink = os.pipe()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Timer(0.05, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        next(nq.read(f"/dev/fd/{source}"))
+    os.close(source)
+    os.close(sink)
 
 
 def test_only_a_batch_needs_numpy():
