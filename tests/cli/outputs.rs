@@ -127,3 +127,19 @@ fn memory_is_bounded_and_a_shortage_is_told() {
     assert!(ran.out == "Unknown\n1 1\n" && ran.err.contains("MiB of memory"), "{}", ran.err);
     sandbox.refused("ulimit -d 100000; nqueens count 28 --threads 1", "MiB of memory");
 }
+
+#[test]
+fn help_that_cannot_be_written_is_a_failure() {
+    let sandbox = Sandbox::new();
+    for arguments in ["--help", "--version", "solve -h"] {
+        sandbox.refused(&format!("nqueens {arguments} > /dev/full"), "cannot write to standard output");
+    }
+}
+
+#[test]
+#[ignore = "needs the right to make a PID namespace"]
+fn process_1_exits_with_the_status_of_its_signal() {
+    let script = "unshare --pid --fork nqueens count 24 --checkpoint part &
+        until [ -s part ]; do sleep 0.01; done; kill -TERM $(cat /proc/$!/task/$!/children); wait $!";
+    Sandbox::new().run(script, 143);
+}

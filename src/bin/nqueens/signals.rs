@@ -79,6 +79,9 @@ pub fn exit() -> ! {
     }
     // A shell stops its loop only if the command died of the signal, and not if it merely exited.
     let signal = RECEIVED.load(Ordering::SeqCst) as i32;
-    let _ = signal_hook::low_level::emulate_default_handler(signal);
+    // Process 1, as in a container, cannot die of its own signal, and the emulation would then abort.
+    if std::process::id() != 1 {
+        let _ = signal_hook::low_level::emulate_default_handler(signal);
+    }
     std::process::exit(128 + signal)
 }

@@ -4,12 +4,15 @@ mod arguments;
 mod values;
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use arguments::*;
 pub use values::{ConvertFormat, InputFormat, parse_range};
+
+use crate::report;
 
 /// The commands, as `--help` lists them.
 const GROUPS: [(&str, &[&str]); 5] = [
@@ -78,8 +81,10 @@ impl Cli {
             }
         }
         Self::of_main_job(&arguments).unwrap_or_else(|| {
-            let matches = with_groups(Self::command()).get_matches_from(arguments);
-            Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+            let matches = with_groups(Self::command()).try_get_matches_from(arguments);
+            matches
+                .and_then(|matches| Self::from_arg_matches(&matches))
+                .unwrap_or_else(|message| exit_with(&message))
         })
     }
 
@@ -94,6 +99,17 @@ impl Cli {
         let matches =
             MainJob::augment_args(clap::Command::new("nqueens")).try_get_matches_from(arguments).ok()?;
         Some(Self { command: None, main_job: MainJob::from_arg_matches(&matches).ok()? })
+    }
+}
+
+/// Prints the help, the version or a usage error, and exits. clap's own `exit` ignores a failed write.
+fn exit_with(message: &clap::Error) -> ! {
+    match message.print().and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            report::print(format_args!("nqueens: cannot write to standard output: {error}"));
+            std::process::exit(report::FAILED.into())
+        }
+        _ => std::process::exit(message.exit_code()),
     }
 }
 
