@@ -120,8 +120,11 @@ fn copy_folder(source: &Path, target: &Path) -> io::Result<()> {
             if metadata.is_dir() {
                 folders.extend((Some(&from) != scratch.as_ref()).then_some((from, to)));
             } else if metadata.is_file() {
-                fs::copy(from, &to)?;
-                File::open(&to)?.set_modified(metadata.modified()?)?;
+                // The time is set through the handle that writes: Windows allows it through no other.
+                let mut copy = File::create(to)?;
+                io::copy(&mut File::open(from)?, &mut copy)?;
+                copy.set_modified(metadata.modified()?)?;
+                copy.set_permissions(metadata.permissions())?;
             } else if metadata.is_symlink() {
                 #[cfg(unix)]
                 std::os::unix::fs::symlink(fs::read_link(from)?, to)?;
