@@ -98,6 +98,13 @@ impl<'a> Run<'a> {
         self
     }
 
+    /// Gives each record its answer from `answers`, which are read within the same limits as the boards.
+    pub(crate) fn with_replies(mut self, answers: Reader<'static>) -> Self {
+        let answers = answers.with_limits(None, self.solver.watch());
+        self.reader = self.reader.with_replies(answers, self.writer.no_solution());
+        self
+    }
+
     /// How many records the input holds. It consumes nothing.
     pub(crate) fn extent(&mut self) -> Result<Extent, Error> {
         self.reader.look_ahead().map_err(Error::Read)

@@ -20,7 +20,7 @@ impl Run<'_> {
     /// # Ok::<(), nqueens::batch::Error>(())
     /// ```
     pub fn check_answers(mut self, name: &str, answers: Reader<'static>) -> Result<Summary, Error> {
-        self.reader = self.reader.with_replies(answers, self.writer.no_solution());
+        self = self.with_replies(answers);
         let name = &printable(name);
         let found = self.map(Cost::Microseconds, |draft, record| grade(draft, record, name))?;
         let right = found.valid - (found.faults - found.extra) - found.unknown;

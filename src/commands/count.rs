@@ -17,10 +17,9 @@ impl Run<'_> {
             draft.answer(record, |draft, board| {
                 let count = count_up_to(draft.solver, board, limit).map_err(|error| match error {
                     CountError::Stopped(stopped) => Unanswered::Stopped(stopped),
-                    CountError::TooManyEmptyColumns => Unanswered::Refused(format!(
-                        "{error}; {} counts up to K on any board",
-                        names.with_value("limit", "K")
-                    )),
+                    CountError::TooManyEmptyColumns => {
+                        Unanswered::Refused(format!("{error} ({})", names.with_value("limit", "K")))
+                    }
                     refusal => Unanswered::Refused(refusal.to_string()),
                 })?;
                 draft.writer.count(&mut draft.out.text, record.line, board, count);

@@ -4,7 +4,11 @@ use crate::board::Board;
 use crate::draw::{self, Picture, Terminal};
 use crate::explain::{Explanation, json};
 use crate::format::Style;
+use crate::proof::Proof;
 use crate::runtime::Stopped;
+
+/// The memory that writing one square or weight takes: its copies, and its text in a buffer that doubles.
+const ITEM_BYTES: u64 = 64;
 
 impl Run<'_> {
     /// Writes what [`Solver::explain`](crate::Solver::explain) finds for each board: as JSON if that is the writer's
@@ -71,8 +75,24 @@ impl Run<'_> {
     }
 }
 
-/// An explanation that the cancel flag cut short is not written.
+/// An explanation is not written if the cancel flag cut it short, or if there is no memory for that.
 fn explain(draft: &mut Draft, board: &Board) -> Result<Explanation, Stopped> {
     let explanation = draft.solver.explain(board)?;
-    draft.solver.check_cancel_flag().map(|()| explanation)
+    draft.solver.check_cancel_flag()?;
+    draft.solver.reserve(ITEM_BYTES * items(&explanation) as u64).map(|_fits| explanation)
+}
+
+/// The number of squares and weights in an explanation.
+fn items(explanation: &Explanation) -> usize {
+    match explanation {
+        Explanation::Solvable { example, viable, .. } => example.size() as usize + viable.len(),
+        Explanation::Unsolvable { proof: Proof::Weights(weights), core, .. } => {
+            core.len()
+                + weights.columns.len()
+                + weights.rows.len()
+                + weights.sums.len()
+                + weights.differences.len()
+        }
+        Explanation::Unsolvable { core, .. } => core.len(),
+    }
 }

@@ -19,10 +19,10 @@ impl Run<'_> {
     /// # Ok::<(), nqueens::batch::Error>(())
     /// ```
     pub fn show(mut self, picture: Picture, answers: Option<Reader<'static>>) -> Result<Summary, Error> {
-        self.reader = match answers {
-            Some(answers) => self.reader.with_replies(answers, self.writer.no_solution()),
-            None => self.reader.with_answers(self.writer.no_solution()),
-        };
+        match answers {
+            Some(answers) => self = self.with_replies(answers),
+            None => self.reader = self.reader.with_answers(self.writer.no_solution()),
+        }
         let Some(terminal) = picture.terminal() else {
             let mut sheet = new_sheet();
             self.show_each(Board::MAX_SIZE, |_, caption, scene| sheet.add(caption, scene).map_err(spooling))?;

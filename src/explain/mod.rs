@@ -15,19 +15,19 @@ pub use trace::{Move, Trace};
 use crate::board::{Board, Fault, Placement, Square};
 use crate::model::{Graph, Remainder, Scaling};
 use crate::proof::Proof;
-use crate::runtime::{Budget, Stopped, Watch};
+use crate::runtime::{Budget, Stopped};
 use crate::simd::Backend;
 use crate::solve::large::matching::Matching;
 use crate::solve::large::{Position, Verdict, totals};
-use crate::solve::{Completions, Solver, complete};
+use crate::solve::{Completions, Solver, base_bytes, complete};
 
-/// The effort for each addition: about as long as someone will wait. One hard question may not use it all.
+/// The work for each part of an explanation beyond the verdict: a second or two. One search may use a sixteenth of it.
 const EFFORT: u64 = 1_500_000_000;
 const EFFORT_PER_QUESTION: u64 = EFFORT / 16;
 /// The work of setting up one given, and of looking up one square.
 const GIVEN_WORK: u64 = 50;
 const SQUARE_WORK: u64 = 20;
-/// For each queen of a completion. On a wide board, recording one costs more than finding it.
+/// The work of recording one queen of a completion. On a wide board, recording one costs more than finding it.
 const RECORDING_WORK: u64 = 1000;
 
 /// What [`Solver::explain`] found.
@@ -62,7 +62,8 @@ pub enum Explanation {
 impl Solver {
     /// Explains a board. It fails only if stopped before it knows whether there is a completion.
     pub fn explain(&mut self, board: &Board) -> Result<Explanation, Stopped> {
-        let watch = self.watch();
+        let budget = &mut Budget::unlimited(&self.watch());
+        let _room = budget.claim(bytes(board))?;
         let position = match Position::new(board, self.backend) {
             Ok(position) => position,
             Err(fault) => {
@@ -74,30 +75,27 @@ impl Solver {
                 return Ok(Explanation::Unsolvable {
                     proof: Proof::Fault(fault),
                     cases: Vec::new(),
-                    core_is_minimal: self.is_minimal(board, &suspects, &watch),
+                    core_is_minimal: budget.share(EFFORT, |budget| self.is_minimal(board, &suspects, budget)),
                     core: suspects,
                 });
             }
         };
-        Ok(match position.decide(&mut Budget::unlimited(&watch))?.verdict {
-            Verdict::Solved(rows) => self.freedom(board, position, &rows, &watch),
+        Ok(match position.decide(budget)?.verdict {
+            Verdict::Solved(rows) => self.freedom(board, position, &rows, budget),
             Verdict::Refuted(found) => {
-                let simpler = simplest_proof(
-                    position.remainder(),
-                    &found,
-                    self.backend,
-                    &mut Budget::new(EFFORT, &watch),
-                );
+                let simpler = budget.share(EFFORT, |budget| {
+                    simplest_proof(position.remainder(), &found, self.backend, budget)
+                });
                 let simpler = simpler.ok().flatten().inspect(|proof| position.confirm(proof, "explain"));
-                let (core, core_is_minimal) = self.core(board, &watch);
+                let (core, core_is_minimal) = budget.share(EFFORT, |budget| self.core(board, budget));
                 let proof = simpler.unwrap_or(found);
                 let cases = match proof {
                     Proof::ClosedColumn(column) => cases::closed(Line::Column(column)),
                     Proof::ClosedRow(row) => cases::closed(Line::Row(row)),
                     _ if position.remainder().empty > cases::MOST_EMPTY_COLUMNS => Vec::new(),
-                    _ => {
-                        cases::argue(board, &mut Budget::new(EFFORT_PER_QUESTION, &watch)).unwrap_or_default()
-                    }
+                    _ => budget
+                        .share(EFFORT_PER_QUESTION, |budget| cases::argue(board, budget))
+                        .unwrap_or_default(),
                 };
                 Explanation::Unsolvable { proof, cases, core, core_is_minimal }
             }
@@ -119,23 +117,20 @@ impl Solver {
         Ok(witness.map(|rows| rows.is_none()))
     }
 
-    fn is_minimal(&self, board: &Board, core: &[Square], watch: &Watch) -> bool {
-        let mut budget = Budget::new(EFFORT, watch);
-        (0..core.len()).all(|i| {
-            self.refutes(board, [&core[..i], &core[i + 1..]].concat(), &mut budget) == Ok(Some(false))
-        })
+    fn is_minimal(&self, board: &Board, core: &[Square], budget: &mut Budget) -> bool {
+        (0..core.len())
+            .all(|i| self.refutes(board, [&core[..i], &core[i + 1..]].concat(), budget) == Ok(Some(false)))
     }
 
-    /// Drops runs of givens, ever shorter, while the board stays unsolvable.
-    fn core(&self, board: &Board, watch: &Watch) -> (Vec<Square>, bool) {
-        let mut budget = Budget::new(EFFORT, watch);
+    /// Finds an unsolvable core by delta debugging: it drops ever shorter runs of givens while the board stays unsolvable.
+    fn core(&self, board: &Board, budget: &mut Budget) -> (Vec<Square>, bool) {
         let mut core = board.queens();
         let mut run = core.len().max(1);
         loop {
             let (mut start, mut all_needed) = (0, true);
             while start < core.len() {
                 let rest = [&core[..start], &core[core.len().min(start + run)..]].concat();
-                match self.refutes(board, rest.clone(), &mut budget) {
+                match self.refutes(board, rest.clone(), budget) {
                     Ok(Some(true)) => core = rest,
                     Ok(known) => {
                         all_needed &= known.is_some();
@@ -151,17 +146,25 @@ impl Solver {
         }
     }
 
-    fn freedom(&self, board: &Board, mut position: Position, rows: &[u32], watch: &Watch) -> Explanation {
+    fn freedom(
+        &self,
+        board: &Board,
+        mut position: Position,
+        rows: &[u32],
+        budget: &mut Budget,
+    ) -> Explanation {
         let example = complete(board, rows.iter().copied());
         let mut viable = squares(position.remainder(), rows).collect();
         let viable_is_complete =
-            self.find_viable(&mut position, &mut viable, &mut Budget::new(EFFORT, watch)) == Ok(true);
+            budget.share(EFFORT, |budget| self.find_viable(&mut position, &mut viable, budget)) == Ok(true);
         let unique = if viable_is_complete || viable.len() > rows.len() {
             Some(viable.len() == rows.len())
         } else {
-            let first_two =
-                Completions::new(self, board, self.is_first(), Budget::new(EFFORT, watch)).take(2);
-            first_two.collect::<Result<Vec<_>, _>>().ok().map(|found| found.len() == 1)
+            let first_two = |rest| {
+                let completions = Completions::new(self, board, self.is_first(), Budget::new(EFFORT, &rest));
+                completions.take(2).collect::<Result<Vec<_>, _>>()
+            };
+            budget.rest().and_then(first_two).ok().map(|found| found.len() == 1)
         };
         Explanation::Solvable { example, unique, viable: viable.into_iter().collect(), viable_is_complete }
     }
@@ -194,6 +197,13 @@ impl Solver {
         }
         Ok(all_decided)
     }
+}
+
+/// The memory of an explanation, besides that of the engines: a few copies of the board, and the viable squares.
+fn bytes(board: &Board) -> u64 {
+    const VIABLE_BYTES: u64 = 24;
+    let size = u64::from(board.size());
+    3 * base_bytes(board) + VIABLE_BYTES * (size * size).min(size + EFFORT / RECORDING_WORK)
 }
 
 fn squares(remainder: &Remainder, rows: &[u32]) -> impl Iterator<Item = Square> {

@@ -74,7 +74,7 @@ pub(super) fn about_first_line(line: &[u8], is_valid: bool) -> Option<Doubt> {
 
 /// The doubt about a heading or a comment above `lines`, if it seems to name other columns than those have.
 pub(super) fn about_heading(line: &[u8]) -> Option<Doubt> {
-    let text = String::from_utf8_lossy(line).to_lowercase();
+    let text = String::from_utf8_lossy(&line[..line.len().min(1000)]).to_lowercase();
     let words: Vec<&str> =
         text.split(|character: char| !character.is_alphabetic()).filter(|word| !word.is_empty()).collect();
     let [column, row] = [["col", "file"], ["row", "rank"]]

@@ -13,7 +13,9 @@ use super::record::{Entries, Entry, Flaw, Item, quoted};
 use super::syntax::Syntax;
 use crate::board::{Board, Origin};
 
-/// A quoted cell may go on for so many bytes. Then its quote is taken to be a stray one.
+/// Each name of a header takes some 100 bytes of memory.
+const LONGEST_HEADER: usize = 256 << 10;
+/// A quoted cell may go on for this many bytes. Then its quote is taken to be a stray one.
 const LONGEST_CELL: usize = 1 << 16;
 
 #[derive(Clone, PartialEq, Eq)]
@@ -107,6 +109,9 @@ impl TableReader {
     /// The reader for the rows below a header. `None` if the line is no header that can be followed, or names just
     /// what `lines` reads.
     pub fn below(line: &[u8]) -> Option<Self> {
+        if line.len() > LONGEST_HEADER {
+            return None;
+        }
         let delimiter = [b'\t', b';', b',', b'|'].into_iter().filter(|delimiter| line.contains(delimiter));
         let delimiter =
             delimiter.max_by_key(|delimiter| line.iter().filter(|&byte| byte == delimiter).count());

@@ -9,8 +9,8 @@ use super::record::Flaw;
 use crate::runtime::Account;
 
 const MAX_LINE: usize = 256 << 20;
-/// A line is read only if the memory would hold so many of it: its text, and the board that comes of that.
-const COPIES: usize = 4;
+/// A line is read only if the memory is this many times as large: for copies of its text, and for its squares.
+const COPIES: usize = 8;
 /// Small enough to stay in cache, and for the allocator to reuse.
 const READ_SIZE: usize = 60 << 10;
 

@@ -75,6 +75,12 @@ pub(crate) struct Model {
 impl Model {
     pub fn new(board: &Board, watch: &Watch) -> Result<Self, ModelError> {
         let givens = board.queens();
+        // A queen attacks at most three squares of a column, so a wide and nearly empty board is refused before any is listed.
+        let open_a_column = (board.size() as usize).saturating_sub(3 * givens.len());
+        let empty = (board.size() as usize).saturating_sub(givens.len());
+        if !board.has_blocked() && open_a_column.saturating_mul(empty) > MAX_VARIABLES {
+            return Err(ModelError::TooLarge);
+        }
         let mut variables: Vec<Square> =
             givens.iter().copied().filter(|&given| !board.is_blocked(given)).collect();
         let checker = Checker::new(board);

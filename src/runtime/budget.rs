@@ -113,17 +113,22 @@ impl Budget {
         Ok(rest)
     }
 
-    /// Lets `job` use up to `work` of this budget. `Ok(None)` means that it ran out of its share;
+    /// Lets `job` use up to `work` of this budget.
+    pub fn share<T>(&mut self, work: u64, job: impl FnOnce(&mut Self) -> T) -> T {
+        let mut share = Self::new(work.min(self.limit.saturating_sub(self.spent)), &self.watch);
+        let result = job(&mut share);
+        self.absorb(&share);
+        result
+    }
+
+    /// Like [`Self::share`], for a job that can be stopped. `Ok(None)` means that it ran out of its share;
     /// an error, that this budget ran out too, or that another limit was reached.
     pub fn lend<T>(
         &mut self,
         work: u64,
         job: impl FnOnce(&mut Self) -> Result<T, Stopped>,
     ) -> Result<Option<T>, Stopped> {
-        let mut share = Self::new(work.min(self.limit.saturating_sub(self.spent)), &self.watch);
-        let result = job(&mut share);
-        self.absorb(&share);
-        match result {
+        match self.share(work, job) {
             Ok(value) => Ok(Some(value)),
             Err(stopped) if stopped.cause() == Cause::Work => {
                 self.watch.check().and(self.check()).map(|()| None)

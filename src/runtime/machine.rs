@@ -34,10 +34,18 @@ fn group_limit(membership: &str, root: &Path) -> Option<u64> {
     membership.lines().filter_map(of_line).min()
 }
 
+/// What is left of the limits on data and on address space. Both count more than the heap, such as each thread's stack.
 #[cfg(unix)]
 fn process_limits() -> [Option<u64>; 2] {
     use rustix::process::{Resource, getrlimit};
-    [Resource::Data, Resource::As].map(|resource| getrlimit(resource).current)
+    [(Resource::Data, "VmData:"), (Resource::As, "VmSize:")].map(|(resource, field)| {
+        let limit = getrlimit(resource).current?;
+        // Starts the pool, so that its stacks are counted.
+        super::threads::count();
+        let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let kib = status.split_once(field).and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
+        Some(limit.saturating_sub(1024 * kib.unwrap_or(0u64)))
+    })
 }
 
 #[cfg(not(unix))]

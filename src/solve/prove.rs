@@ -5,10 +5,10 @@ use std::io::{self, Write};
 
 use thiserror::Error;
 
-use super::large::{Decision, Position, Verdict};
+use super::large::{Decision, Position, Verdict, formula};
 use super::list::{Guided, Refutations};
 use super::small::{suits_bitboard, suits_vector_search};
-use super::{Solver, complete};
+use super::{Solver, base_bytes, complete};
 use crate::board::{Answer, Board, Placement, Square};
 use crate::proof::{Certificate, Literal, Model, ModelError, Proof};
 use crate::runtime::{Budget, Stopped};
@@ -60,6 +60,10 @@ impl Solver {
         proof_out: &mut dyn Write,
     ) -> Result<Answer, ProveError> {
         let mut budget = Budget::unlimited(&self.watch());
+        let _room = match budget.claim(base_bytes(board)) {
+            Ok(room) => room,
+            Err(stopped) => return Ok(self.unknown(stopped)),
+        };
         let mut position = match Position::new(board, self.backend) {
             Ok(position) => position,
             Err(fault) => {
@@ -107,8 +111,11 @@ impl Solver {
         position: &Position,
         budget: &mut Budget,
     ) -> Result<(Option<Placement>, Refutations), Stopped> {
-        if suits_bitboard(board) || suits_vector_search(board) || (board.is_empty() && !self.first) {
+        if suits_bitboard(board) || suits_vector_search(board) {
             return Ok((self.try_search(board)?.0, Refutations::new()));
+        }
+        if board.is_empty() && !self.first {
+            return Ok((Some(complete(board, formula::empty_board(board.size()))), Refutations::new()));
         }
         if self.first {
             let mut search = Guided::new(position.clone(), true, self.backend);

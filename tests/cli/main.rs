@@ -7,6 +7,7 @@ mod failing;
 mod grading;
 mod layers;
 mod manual;
+mod memory;
 mod outputs;
 mod pictures;
 mod proving;

@@ -1,4 +1,4 @@
-//! What this machine has to offer: threads and a fresh seed.
+//! What this machine has to offer: threads, memory and a fresh seed.
 
 use std::hash::{BuildHasher, RandomState};
 
@@ -9,9 +9,28 @@ use crate::cli::Limits;
 use crate::report::Report;
 use crate::signals;
 
-/// A solver that obeys the signals.
+/// Under `ulimit -v`, starts the program again with one malloc arena. glibc otherwise reserves 64 MiB of the address
+/// space for each thread, and only the environment can change that without unsafe code.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+pub fn spare_address_space() {
+    use std::os::unix::process::CommandExt;
+    use std::{env, process};
+
+    use rustix::process::{Resource, getrlimit};
+
+    const ARENAS: &str = "MALLOC_ARENA_MAX";
+    if getrlimit(Resource::As).current.is_some()
+        && env::var_os(ARENAS).is_none()
+        && let Ok(program) = env::current_exe()
+    {
+        // If this fails, the run goes on with less room.
+        let _ = process::Command::new(program).args(env::args_os().skip(1)).env(ARENAS, "1").exec();
+    }
+}
+
+/// A solver that obeys the signals, and keeps within the machine's memory.
 pub fn cancellable() -> Solver {
-    Solver::new().with_cancel_flag(signals::cancel_flag())
+    Solver::new().with_cancel_flag(signals::cancel_flag()).with_machine_memory()
 }
 
 /// A seed that nobody can foresee.
@@ -38,5 +57,5 @@ pub fn solver(limits: &Limits, report: &Report) -> Result<Solver> {
             .build_global()
             .context("cannot start the threads")?;
     }
-    Ok(cancellable().with_timeout(limits.timeout).with_machine_memory())
+    Ok(cancellable().with_timeout(limits.timeout))
 }

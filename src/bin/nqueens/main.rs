@@ -18,6 +18,8 @@ use std::process::ExitCode;
 use report::{FAILED, Report};
 
 fn main() -> ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    machine::spare_address_space();
     bugs::silence_panics();
     let cli = cli::Cli::from_arguments();
     let mut report = Report::default();

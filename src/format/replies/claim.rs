@@ -195,9 +195,12 @@ fn of_queens(mut queens: Vec<Square>, size: u32) -> Claim {
 /// Squares of chess, with or without the size.
 fn of_squares(line: &[u8], size: u32) -> Option<Claim> {
     let has_size = fields(line).next()?.integer() == Some(size.into());
-    let queens: Vec<Square> =
-        fields(line).skip(has_size.into()).map(|field| field.chess_square()).collect::<Option<_>>()?;
-    (!queens.is_empty()).then(|| of_queens(queens, size))
+    let squares = || fields(line).skip(has_size.into()).map(|field| field.chess_square());
+    match squares().try_fold(0, |count, square| square.map(|_| count + 1))? {
+        0 => None,
+        count if count == size => Some(of_queens(squares().flatten().collect(), size)),
+        count => Some(Claim::Misshapen(format!("{count} queens on a board of size {size}"))),
+    }
 }
 
 /// A digit 0 or 1 for each square, from the top, however they are parted.
@@ -213,8 +216,9 @@ fn of_matrix(line: &[u8], size: u32) -> Option<Claim> {
 /// A list of rows or of pairs. A right one has a 0 only if it counts from 0.
 fn of_numbers(line: &[u8], size: u32, dialect: &Dialect) -> Option<Claim> {
     let is_unspaced = rows::entries(line).count() == size as usize;
+    let most = 3 * size as usize + 1;
     let entries: Vec<Field> =
-        if is_unspaced { rows::entries(line).collect() } else { fields(line).collect() };
+        if is_unspaced { rows::entries(line).collect() } else { fields(line).take(most).collect() };
     let numbers: Vec<i64> = entries.iter().filter_map(Field::integer).collect();
     let (n, gaps) = (
         size as usize,

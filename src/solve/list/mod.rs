@@ -13,18 +13,18 @@ use super::search::Search;
 use super::small::bitboard::Bitboard;
 use super::small::vector_search::VectorSearch;
 use super::small::{suits_bitboard, suits_vector_search};
-use super::{Solver, verified};
+use super::{Solver, base_bytes, verified};
 use crate::board::{Board, Placement};
 use crate::runtime::{Budget, Stopped};
 
-/// With so few empty columns, lexicographic order costs next to nothing.
+/// Up to this many empty columns, lexicographic order costs next to nothing.
 const ALWAYS_IN_ORDER: usize = 20;
 /// Up to this size, symmetry classes are listed in order, which needs no memory of those seen.
 const LARGEST_ORDERED: u32 = 32;
 
 /// A board's completions, found one at a time. See [`Solver::completions`].
 ///
-/// If the solver's timeout runs out, or it is cancelled, the last item is an error.
+/// If one of the solver's limits is reached, the last item is an error.
 pub struct Completions {
     board: Board,
     source: Source,
@@ -34,9 +34,9 @@ pub struct Completions {
 
 enum Wanted {
     All,
-    /// The least of each class of symmetry, from a source that is in order.
+    /// The lexicographically least of each symmetry class, from a source that is in order.
     Least,
-    /// The first of each. These are the least of those seen.
+    /// The first that is found of each class. The set has the least member of each class seen so far.
     First(HashSet<Placement>),
 }
 
@@ -44,6 +44,8 @@ enum Source {
     Bitboard(Box<Bitboard>),
     Vector(VectorSearch),
     Guided(Box<Guided>),
+    /// There is no memory to start a search.
+    Stopped(Stopped),
     Finished,
 }
 
@@ -55,6 +57,8 @@ impl Completions {
             let mut search = VectorSearch::new(solver.backend);
             search.start(board);
             Source::Vector(search)
+        } else if let Err(stopped) = budget.claim(guided_bytes(board)) {
+            Source::Stopped(stopped)
         } else if let Ok(position) = Position::new(board, solver.backend) {
             let in_order = in_order || position.remainder().empty <= ALWAYS_IN_ORDER;
             Source::Guided(Box::new(Guided::new(position, in_order, solver.backend)))
@@ -77,10 +81,20 @@ impl Completions {
         Ok(match source {
             Source::Bitboard(search) => search.find(budget)?.then(|| verified(board, search.placement())),
             Source::Vector(search) => search.find(budget)?.then(|| search.placement()),
-            Source::Guided(search) => search.find(budget)?.then(|| search.placement(board)),
+            Source::Guided(search) => {
+                // Memory is reserved only during a call: the caller may be stepping through other listings too.
+                let _room = budget.claim(guided_bytes(board))?;
+                search.find(budget)?.then(|| search.placement(board))
+            }
+            Source::Stopped(stopped) => return Err(*stopped),
             Source::Finished => None,
         })
     }
+}
+
+/// The memory of a guided search, besides that of the engines: a frame and a witness's row for each column.
+fn guided_bytes(board: &Board) -> u64 {
+    2 * base_bytes(board) + 32 * u64::from(board.size())
 }
 
 impl Iterator for Completions {

@@ -3,10 +3,10 @@ use nqueens::format::{Style, Writer};
 use nqueens::{Answer, Generator, Recipe};
 
 use crate::cli::Generate;
-use crate::machine;
 use crate::output::Output;
 use crate::progress::Progress;
 use crate::report::Report;
+use crate::{machine, signals};
 
 /// So much text is worth a system call.
 const PIECE: usize = 60 << 10;
@@ -46,6 +46,7 @@ pub fn run(arguments: &Generate, report: &mut Report) -> Result<()> {
             Some(Answer::NoSolution) => writer.puzzle(&mut text, &board, None, board.difficulty()),
             Some(Answer::Unknown) => {
                 output.put(text)?;
+                signals::check()?;
                 bail!("there is too little memory to solve a board of size {}", board.size());
             }
         }

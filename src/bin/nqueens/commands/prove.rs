@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use nqueens::format::{Content, Record, Writer};
-use nqueens::{Answer, Board, ProveError};
+use nqueens::{Answer, Board, Cause, ProveError};
 
 use crate::cli::Prove;
 use crate::input::Input;
@@ -56,6 +56,8 @@ fn prove(
     let answer = match proved {
         Ok(Answer::Unknown) => {
             report.summary.unknown += 1;
+            let shortage = solver.last_stop().filter(|stopped| stopped.cause() == Cause::Memory);
+            shortage.inspect(|shortage| report::print(format_args!("{name}:{line}:1: {shortage}")));
             report.note_proved(name, line, &solver.take_proved_queens());
             Answer::Unknown
         }
@@ -71,7 +73,8 @@ fn prove(
         }
         Err(ProveError::Unfinished(answer)) => {
             report.summary.unknown += 1;
-            report::print("nqueens: the time ran out after the answer was found, so it has no certificate");
+            let cause = solver.last_stop().map_or(String::new(), |stopped| format!(": {stopped}"));
+            report::print(format_args!("nqueens: the answer was found, but has no certificate{cause}"));
             answer
         }
         Err(ProveError::Write(error)) => bail!("cannot write {} and {}: {error}", model.name, proof.name),
