@@ -31,7 +31,14 @@ fn each_folder_uses_only_those_above_it() {
 
 #[test]
 fn only_the_runtime_has_threads_the_clock_and_the_environment() {
-    for line in matches("rayon::|Instant|SystemTime|env::|thread::") {
-        assert!(line.starts_with("runtime/"), "{line}");
+    for line in matches("rayon::|Instant|SystemTime|env::|thread::|thread_local") {
+        assert!(line.starts_with("runtime/") && !line.contains("thread_local"), "{line}");
+    }
+}
+
+#[test]
+fn the_library_names_no_flag_but_in_the_released_ending_of_a_trace() {
+    for line in matches("[ `(]--[a-z]") {
+        assert!(line.starts_with("commands/trace.rs") && line.contains("Cut short by"), "{line}");
     }
 }
