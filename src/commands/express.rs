@@ -35,18 +35,18 @@ const STINT: usize = 64;
 const MOST_AT_ONCE: u64 = 1024;
 
 /// Solutions that are tested together: all of size 10 fit in one group.
-type Group = [Vector; 3];
+type SolutionBits = [Vector; 3];
 const GROUP_BITS: usize = 768;
 /// An answer's text, with its length in the last byte.
-type Text = [u8; 64];
+type AnswerText = [u8; 64];
 
-struct Table {
+struct AnswerTable {
     /// For each group and square (16 * column + row), a bit for each solution that uses it. Square 0,
     /// which stands for no given, has them all. Past the last solution comes a bit that every square
     /// has, so that a search always ends, on `No Solution` if nothing else.
-    groups: Vec<[Group; 256]>,
+    groups: Vec<[SolutionBits; 256]>,
     /// By solution, or when counting by count.
-    texts: Vec<Text>,
+    texts: Vec<AnswerText>,
 }
 
 /// The fast path of [`Run`](crate::batch::Run), for batch loops of your own.
@@ -81,7 +81,7 @@ pub struct Express {
     /// Set if boards are counted, not solved.
     limit: Option<u128>,
     /// By size. `None` inside if this writer's answers cannot be written in advance.
-    tables: [OnceLock<Option<Table>>; MAX_SIZE + 1],
+    tables: [OnceLock<Option<AnswerTable>>; MAX_SIZE + 1],
 }
 
 impl Express {
@@ -142,7 +142,7 @@ impl Express {
 
     /// The line's table and squares, if it is a valid board that has one.
     #[inline(always)]
-    fn board<S: Simd>(&self, simd: S, numbers: &mut Numbers) -> Option<(&Table, [u8; MAX_GIVENS])> {
+    fn board<S: Simd>(&self, simd: S, numbers: &mut Numbers) -> Option<(&AnswerTable, [u8; MAX_GIVENS])> {
         let size = numbers.take();
         let slot = self.tables.get(usize::from(size))?;
         let count = numbers.left();
@@ -158,15 +158,15 @@ impl Express {
     }
 
     #[cold]
-    fn prepare(&self, size: usize) -> Option<&Option<Table>> {
+    fn prepare(&self, size: usize) -> Option<&Option<AnswerTable>> {
         let index = self.solver.built_index(size)?;
         Some(self.tables[size].get_or_init(|| self.build(size, index)))
     }
 
-    fn build(&self, size: usize, index: &Index) -> Option<Table> {
+    fn build(&self, size: usize, index: &Index) -> Option<AnswerTable> {
         let board = Board::new(size as u32).ok().filter(|_| self.writer.is_one_fixed_line())?;
         let solutions: Vec<Placement> = index.solutions().collect();
-        let mut groups = vec![[Group::default(); 256]; solutions.len() / GROUP_BITS + 1];
+        let mut groups = vec![[SolutionBits::default(); 256]; solutions.len() / GROUP_BITS + 1];
         let mut mark = |solution: usize, square: u32| {
             let bytes: &mut [u8] =
                 bytemuck::cast_slice_mut(&mut groups[solution / GROUP_BITS][square as usize]);
@@ -193,11 +193,11 @@ impl Express {
             text[..63].get_mut(..line.len())?.copy_from_slice(&line);
             Some(text)
         });
-        Some(Table { groups, texts: texts.collect::<Option<_>>()? })
+        Some(AnswerTable { groups, texts: texts.collect::<Option<_>>()? })
     }
 }
 
-impl Table {
+impl AnswerTable {
     #[inline(always)]
     fn first<S: Simd>(&self, simd: S, squares: [u8; MAX_GIVENS]) -> usize {
         // Every group is tested: stopping at the first hit would be mispredicted, which costs more.
@@ -212,7 +212,7 @@ impl Table {
         let group = &self.groups[word / 12];
         let mut bits = u64::MAX;
         for square in squares {
-            bits &= bytemuck::cast_ref::<Group, [u64; 12]>(&group[usize::from(square)])[word % 12];
+            bits &= bytemuck::cast_ref::<SolutionBits, [u64; 12]>(&group[usize::from(square)])[word % 12];
         }
         64 * word + u64::from_le(bits).trailing_zeros() as usize
     }
@@ -231,7 +231,7 @@ impl Table {
 
 /// The solutions of a group that use all of these squares.
 #[inline(always)]
-fn common<S: Simd>(simd: S, group: &[Group; 256], squares: [u8; MAX_GIVENS]) -> [u64x4<S>; 3] {
+fn common<S: Simd>(simd: S, group: &[SolutionBits; 256], squares: [u8; MAX_GIVENS]) -> [u64x4<S>; 3] {
     let mut common = [u64x4::splat(simd, u64::MAX); 3];
     for square in squares {
         for (common, vector) in common.iter_mut().zip(&group[usize::from(square)]) {

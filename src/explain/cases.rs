@@ -45,14 +45,14 @@ pub struct Case {
 }
 
 #[derive(Clone)]
-struct State {
+struct CaseState {
     assume: Vec<Square>,
     /// Sorted.
     empty: Vec<Line>,
     open: Vec<Square>,
 }
 
-impl State {
+impl CaseState {
     fn with(&self, queen: Square) -> Self {
         Self {
             assume: [&self.assume[..], &[queen]].concat(),
@@ -101,7 +101,7 @@ pub(super) fn argue(board: &Board, budget: &mut Budget) -> Result<Vec<Case>, Sto
     let checker = Checker::new(board);
     let empty = checker.empty(0).map(Line::Column).chain(checker.empty(1).map(Line::Row)).collect();
     let mut waiting =
-        vec![State { assume: Vec::new(), empty, open: checker.open_squares().flatten().collect() }];
+        vec![CaseState { assume: Vec::new(), empty, open: checker.open_squares().flatten().collect() }];
     let mut cases = Vec::new();
     while let Some(state) = waiting.pop() {
         let (mut fewest, mut best) = (MOST_AT_FIRST_SIGHT, None);

@@ -8,10 +8,10 @@ use crate::board::{Board, Fault, Origin, Square};
 use crate::explain::{Explanation, Line};
 use crate::proof::{Proof, Weights};
 
-type Pair = [u32; 2];
+type JsonSquare = [u32; 2];
 
 #[derive(Serialize)]
-struct Object {
+struct JsonExplanation {
     line: u64,
     n: u32,
     #[serde(flatten)]
@@ -23,15 +23,15 @@ struct Object {
 #[derive(Serialize)]
 #[serde(tag = "status", rename_all = "lowercase")]
 enum Findings {
-    Unsolvable { proof: Reason, core: Vec<Pair>, cases: Vec<Case> },
-    Solved { queens: Vec<Pair>, unique: Option<bool>, viable: Vec<Pair> },
+    Unsolvable { proof: JsonProof, core: Vec<JsonSquare>, cases: Vec<JsonCase> },
+    Solved { queens: Vec<JsonSquare>, unique: Option<bool>, viable: Vec<JsonSquare> },
 }
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-enum Reason {
+enum JsonProof {
     Attack {
-        queens: Vec<Pair>,
+        queens: Vec<JsonSquare>,
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         blocked: bool,
     },
@@ -45,27 +45,31 @@ enum Reason {
 }
 
 #[derive(Serialize)]
-struct Case {
-    assume: Vec<Pair>,
+struct JsonCase {
+    assume: Vec<JsonSquare>,
     #[serde(skip_serializing_if = "Option::is_none")]
     column: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     row: Option<u32>,
-    open: Vec<Pair>,
+    open: Vec<JsonSquare>,
 }
 
-fn pairs(squares: impl IntoIterator<Item = Square>) -> Vec<Pair> {
+fn pairs(squares: impl IntoIterator<Item = Square>) -> Vec<JsonSquare> {
     squares.into_iter().map(|square| [square.column, square.row]).collect()
 }
 
-fn reason(proof: &Proof) -> Reason {
+fn reason(proof: &Proof) -> JsonProof {
     match (proof, proof.weights()) {
-        (Proof::Fault(Fault::Attack(a, b)), _) => Reason::Attack { queens: pairs([*a, *b]), blocked: false },
-        (Proof::Fault(Fault::Blocked(queen)), _) => Reason::Attack { queens: pairs([*queen]), blocked: true },
-        (_, Some(Weights { columns, rows, sums, differences })) => {
-            Reason::Weights { columns, rows, sums, differences }
+        (Proof::Fault(Fault::Attack(a, b)), _) => {
+            JsonProof::Attack { queens: pairs([*a, *b]), blocked: false }
         }
-        (_, None) => Reason::Search,
+        (Proof::Fault(Fault::Blocked(queen)), _) => {
+            JsonProof::Attack { queens: pairs([*queen]), blocked: true }
+        }
+        (_, Some(Weights { columns, rows, sums, differences })) => {
+            JsonProof::Weights { columns, rows, sums, differences }
+        }
+        (_, None) => JsonProof::Search,
     }
 }
 
@@ -76,7 +80,7 @@ pub(crate) fn write(out: &mut Vec<u8>, line: u64, board: &Board, explanation: &E
             Line::Column(column) => (Some(origin.name(column)), None),
             Line::Row(row) => (None, Some(origin.name(row))),
         };
-        Case { assume: named(&case.assume), column, row, open: named(&case.open) }
+        JsonCase { assume: named(&case.assume), column, row, open: named(&case.open) }
     };
     let (findings, complete) = match explanation {
         Explanation::Unsolvable { proof, cases, core, core_is_minimal } => (
@@ -96,7 +100,7 @@ pub(crate) fn write(out: &mut Vec<u8>, line: u64, board: &Board, explanation: &E
             *viable_is_complete,
         ),
     };
-    serde_json::to_writer(&mut *out, &Object { line, n: board.size(), findings, complete })
+    serde_json::to_writer(&mut *out, &JsonExplanation { line, n: board.size(), findings, complete })
         .expect("numbers can always be written to memory");
     out.push(b'\n');
 }

@@ -32,18 +32,18 @@ pub fn run(mut command: Command, limit: Duration) -> Result<Finished> {
     let (others, start) = (children(), Instant::now());
     let child =
         command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().context("cannot start a shell")?;
-    let mut family = Family { child, others };
-    let tails = [Tail::of(family.child.stdout.take())?, Tail::of(family.child.stderr.take())?];
+    let mut tree = ProcessTree { child, others };
+    let tails = [Tail::of(tree.child.stdout.take())?, Tail::of(tree.child.stderr.take())?];
     let ending = loop {
         signals::check()?;
-        match family.child.try_wait()? {
+        match tree.child.try_wait()? {
             _ if start.elapsed() >= limit => break Ending::TooSlow,
             Some(status) => break Ending::Status(as_a_shell_reports(status)),
             None => std::thread::sleep(BETWEEN_LOOKS),
         }
     };
     let time = start.elapsed();
-    drop(family);
+    drop(tree);
     let [stdout, stderr] = tails.map(Tail::finish);
     Ok(Finished { ending, time, stdout, stderr })
 }
@@ -57,14 +57,14 @@ fn as_a_shell_reports(status: ExitStatus) -> i32 {
 }
 
 /// A child and all that it starts, which end when this is dropped.
-struct Family {
+struct ProcessTree {
     child: Child,
     /// The children that this process had before, which are none of its business.
     #[cfg_attr(not(unix), expect(dead_code))]
     others: Vec<i32>,
 }
 
-impl Drop for Family {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
         #[cfg(unix)]
         use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, waitpid};

@@ -245,7 +245,7 @@ pub struct Grade {
 
 #[derive(Args)]
 #[command(mut_arg("output", |arg| arg.help("Write to FILE; a name that ends in .html gets a page that plays the search")))]
-pub struct Trace {
+pub struct TraceArguments {
     #[command(flatten)]
     pub streams: Streams,
     /// Stop after K steps [default: none, or 20000 for a page]

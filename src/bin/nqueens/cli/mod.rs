@@ -175,7 +175,7 @@ pub enum Command {
     #[command(before_help = "Examples:
   nqueens trace 4
   nqueens trace 8 4 4 -o search.html")]
-    Trace(Trace),
+    Trace(TraceArguments),
     /// Say why a board has no solution, or which squares lead to one
     #[command(before_help = "Examples:
   nqueens explain 8 4 4 6 3

@@ -8,7 +8,7 @@ use nqueens::batch::{Error, Event, Run, Selection, Summary};
 use nqueens::format::{Reader, Style, Writer};
 use nqueens::{Picture, Solver};
 
-use crate::cli::{Check, Convert, ConvertFormat, Explain, List, Show, Solve, Streams, Trace};
+use crate::cli::{Check, Convert, ConvertFormat, Explain, List, Show, Solve, Streams, TraceArguments};
 use crate::input::Input;
 use crate::output::Output;
 use crate::progress::Progress;
@@ -154,7 +154,7 @@ pub fn explain(arguments: &Explain, report: &mut Report) -> Result<()> {
     files.run(solver, Writer::new(arguments.format.into()), report, |run, _| run.explain(picture))
 }
 
-pub fn trace(arguments: &Trace, report: &mut Report) -> Result<()> {
+pub fn trace(arguments: &TraceArguments, report: &mut Report) -> Result<()> {
     /// More than anyone watches, in a file that can be mailed.
     const STEPS_OF_A_PAGE: u64 = 20_000;
     let files = Files::open("trace", &arguments.streams, None, report)?;
