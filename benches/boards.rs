@@ -106,7 +106,7 @@ fn solving(criterion: &mut Criterion) {
     }
 }
 
-/// By the proof's checker or, where the proof is a search, by searching the board's transpose.
+/// Confirms by the proof's checker or, where the proof is a search, by searching the board's transpose.
 fn is_confirmed_unsolvable(board: &Board) -> bool {
     let swap = |square: nqueens::Square| (square.row, square.column);
     let queens = board.queens().into_iter().map(swap).collect();
@@ -137,7 +137,7 @@ fn listing_and_counting(criterion: &mut Criterion) {
     }
 }
 
-/// One thread, and a line that says what the figures are of.
+/// Uses one thread, and prints a line that says what is measured.
 fn configure() -> Criterion {
     rayon::ThreadPoolBuilder::new().num_threads(1).build_global().unwrap();
     let cpus = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();

@@ -19,7 +19,7 @@ import nqueens
 
 PROGRAM = Path(__file__).resolve().parents[1] / "nqueens"
 BOARDS, SIZE = 1_000_000, 11
-# The slow solvers get only so many of the boards.
+# The slow solvers get only this many of the boards.
 SAMPLE = 200
 
 
@@ -44,7 +44,7 @@ def cp_sat(givens: list[int]) -> bool:
 
 
 def best(call: Callable[[], object], number: int = 1, repeat: int = 9) -> float:
-    """Return the least seconds that a call takes."""
+    """Return a call's shortest time, in seconds."""
     return min(timeit.repeat(call, number=number, repeat=repeat)) / number
 
 

@@ -12,7 +12,7 @@ puzzles["grade"] = pd.qcut(puzzles["difficulty"], 3, labels=["easy", "medium", "
 
 
 def pupil(number: int, board: nqueens.Board) -> str:
-    """Stand in for whoever answers: three right spellings, a mirror image, a refusal and a blank, in turn."""
+    """Simulate answers: three right spellings, a mirror image, a refusal and a blank, in turn."""
     rows = nqueens.solve(board) or []
     return [
         " ".join(map(str, rows)),

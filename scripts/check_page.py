@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Play the page of `trace` in headless Chromium, by mouse and keyboard, and hold it to the JSON trace.
+"""Play the page of `trace` in headless Chromium, by mouse and keyboard, and compare it with the JSON trace.
 
 It needs chromium and chromedriver on the path, and the Python package selenium. Given a folder, it leaves
 screenshots there.
@@ -87,7 +87,7 @@ def check_controls(browser: webdriver.Chrome, scratch: Path) -> None:
 
 
 def check_screens(browser: webdriver.Chrome, scratch: Path, pictures: Path) -> None:
-    """Require that it fit each screen, and follow the choice of light or dark."""
+    """Require that the page fit each screen, and follow the choice of light or dark."""
     for board in ["8", "4", "4"], ["16", "--limit=99"]:
         load(browser, scratch, *board)
         browser.find_element("tag name", "body").send_keys(Keys.RIGHT * 12)

@@ -113,7 +113,7 @@ def crate_modules() -> list[Path]:
 
 
 def main() -> str | None:
-    """Return a complaint, or None if all is well."""
+    """Return an error message, or None if all is well."""
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch, "nqueens.rs")
         source.write_text(PLANTED)

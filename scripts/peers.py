@@ -22,7 +22,7 @@ PROGRAM = Path(__file__).resolve().parents[1] / "nqueens"
 
 @dataclass
 class Board:
-    """A size, givens that leave each other alone, and blocked squares."""
+    """A size, givens that do not attack each other, and blocked squares."""
 
     n: int
     queens: list[Square] = field(default_factory=list)

@@ -36,7 +36,7 @@ class Case:
         return (self.size - len(self.queens)) ** 2
 
     def image(self, symmetry: int) -> "Case":
-        """Return one of the eight turns and reflections."""
+        """Return one of the eight rotations and reflections."""
         moved = image(Board(self.size, self.queens, self.blocked), symmetry)
         whole = b"".join(self.picture)
         rows = [whole[c :: self.size] for c in range(len(self.picture))] if symmetry & 4 else self.picture
@@ -64,7 +64,7 @@ class Family:
     solvable: bool | None
     # The share of its columns that are empty.
     empty: float = 1
-    # A picture is limited by its square, and a list of blocked squares by the memory.
+    # A picture grows as the size squared, and a list of blocked squares must fit in memory.
     largest: int = 1_000_000
 
 
@@ -77,7 +77,7 @@ def solution(size: int, dice: random.Random) -> list[Square]:
 
 
 def sparse(size: int, dice: random.Random, extra: float = 3) -> Case:
-    """Return a solution, with about so many more open squares a column, and all others blocked."""
+    """Return a solution, with about `extra` more open squares per column, and all others blocked."""
     rows = [bytearray(BLOCKED * size) for _ in range(size)]
     others = [(dice.randint(1, size), dice.randint(1, size)) for _ in range(int(extra * size))]
     for c, r in solution(size, dice) + others:
@@ -86,7 +86,7 @@ def sparse(size: int, dice: random.Random, extra: float = 3) -> Case:
 
 
 def banded(width: float, inside: bytes, outside: bytes) -> Family:
-    """Return boards with a band along the main diagonal, whose reach is this part of their size."""
+    """Return boards with a band along the main diagonal, of half-width `width` times their size."""
 
     def make(size: int, _: random.Random) -> Case:
         reach = int(width * size)
@@ -108,7 +108,7 @@ def periodic(period: bytes, shift: Callable[[int], int]) -> Family:
 
 
 def block(part: float, *, solvable: bool | None) -> Family:
-    """Return boards with a solved block in the middle, which is this part of their size."""
+    """Return boards with a solved block in the middle, whose side is `part` times their size."""
 
     def make(size: int, dice: random.Random) -> Case:
         side = max(4, int(part * size))
@@ -118,7 +118,7 @@ def block(part: float, *, solvable: bool | None) -> Family:
 
 
 def walk(step: int, part: float) -> Family:
-    """Return boards with the first part of a walk that goes up by so many rows a column, and wraps round."""
+    """Return boards with the first `part` of a walk that goes up by `step` rows per column, and wraps."""
 
     def make(size: int, dice: random.Random) -> Case:
         size += next(more for more in range(7) if (size + more) % 6 in {1, 5})
@@ -147,7 +147,7 @@ def forced(size: int, dice: random.Random) -> Case:
 
 
 def shortage(columns: int) -> Family:
-    """Return boards on which so many columns share one row fewer."""
+    """Return boards on which `columns` columns are confined to `columns` - 1 rows."""
 
     def make(size: int, dice: random.Random) -> Case:
         lines = range(1, size + 1)

@@ -9,7 +9,7 @@ A square is (column, row), both from 1. Each function takes a Board, or a size a
 88
 
 Bad input raises ValueError, and a `timeout`, in seconds, TimeoutError. Long calls use all cores unless
-`threads` says otherwise, release the interpreter's lock, and obey Ctrl-C.
+`threads` says otherwise, release the GIL, and obey Ctrl-C.
 """
 
 from nqueens._board import Board

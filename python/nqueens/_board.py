@@ -13,12 +13,12 @@ Squares = Iterable[Sequence[SupportsIndex]]
 
 
 class WrongTypeError(ValueError, TypeError):
-    """Bad input, which is bad by its type."""
+    """Bad input of the wrong type."""
 
 
 @final
 class Board:
-    """A size, the queens given, and the squares that take no queen. It cannot be changed.
+    """A size, the queens given, and the squares that take no queen. It is immutable.
 
     Givens may attack each other, and then the board has no solution.
 
@@ -84,7 +84,7 @@ class Board:
         return self._board.svg()
 
 
-# What is pickled names the public place of the class, which will not move.
+# Pickles name the class by its public module, which will not move.
 Board.__module__ = "nqueens"
 
 
@@ -96,7 +96,7 @@ def wrap(board: _native.Board) -> Board:
 
 
 def native(board: Board | SupportsIndex, queens: Squares | None) -> _native.Board:
-    """Return the board that a function was given, in either way."""
+    """Return the board that a function was given, as a Board or as a size and givens."""
     if not isinstance(board, Board):
         return _native.Board(board, () if queens is None else queens, ())
     if queens is not None:
@@ -116,7 +116,7 @@ def whole(name: str, value: object, least: int, most: int) -> int:
 
 
 def limits(timeout: object, threads: object) -> tuple[float | None, int | None]:
-    """Return these two keywords as the native calls take them."""
+    """Return `timeout` and `threads` as the native calls take them."""
     if not (timeout is None or isinstance(timeout, numbers.Real)):
         message = f"timeout is a number of seconds, and not {timeout!r}"
         raise WrongTypeError(message)

@@ -24,7 +24,7 @@ class Explanation:
     status: str
     """Either "solved" or "unsolvable"."""
     complete: bool
-    """False if a bounded effort stopped short: `core` may not be minimal, or `viable` may lack squares."""
+    """False if the work budget ran out: `core` may not be minimal, or `viable` may lack squares."""
     proof: dict[str, Any] | None = None
     cases: list[dict[str, Any]] = field(default_factory=list)
     core: list[Square] = field(default_factory=list)
@@ -37,7 +37,7 @@ class Explanation:
 
     @cached_property
     def _pictures(self) -> list[str]:
-        """The text and the SVG. `explain` sets them, so only one that was made by hand solves again."""
+        """The text and the SVG. `explain` sets them, so only an Explanation built by hand solves again."""
         return _native.explain(self.board._board, (None, None))[1]
 
     def __str__(self) -> str:
@@ -124,7 +124,7 @@ def score(
     timeout: float | None = None,
     threads: int | None = None,
 ) -> Score:
-    """Judge an answer in any form: rows or pairs from 0 or 1, chess squares, FEN, a grid, "No Solution".
+    """Judge an answer in any form: rows or pairs from 0 or 1, algebraic notation, FEN, a grid, "No Solution".
 
     It is text, or a list or array. None and NaN are a missing answer, as they are in a table.
 
@@ -142,8 +142,8 @@ def score(
 
 
 def as_text(answer: object) -> str:
-    """Return an answer as somebody would have written it."""
-    # pandas's own missing value is known by its name, so that pandas need not be there.
+    """Return an answer as text."""
+    # pandas's own missing value is recognised by name, so that pandas need not be installed.
     if (
         answer is None
         or (isinstance(answer, float) and math.isnan(answer))

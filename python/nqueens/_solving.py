@@ -47,7 +47,7 @@ def count(
 ) -> int:
     """Return the number of completions, or `limit` if there are more.
 
-    `fundamental` counts an empty board's solutions up to turns and reflections.
+    `fundamental` counts an empty board's solutions up to rotations and reflections.
 
     >>> count(8), count(8, fundamental=True), count(8, [(4, 4)], limit=2)
     (92, 12, 2)
@@ -69,7 +69,7 @@ def completions(
     """Return an iterator that finds each completion as it is asked for. The timeout counts from this call.
 
     They are in lexicographic order up to size 16, or with `first`. `fundamental` gives one of each class of
-    an empty board's turns and reflections.
+    an empty board's rotations and reflections.
 
     >>> list(completions(4))
     [[2, 4, 1, 3], [3, 1, 4, 2]]
@@ -85,9 +85,9 @@ def completions(
 def solve_batch(
     array: ArrayLike, *, first: bool = False, timeout: float | None = None, threads: int | None = None
 ) -> NDArray[Any]:
-    """Solve many boards of one size, on all cores. This alone needs NumPy.
+    """Solve many boards of one size, on all cores. Only this function needs NumPy.
 
-    `array` has a line for each board, with each column's given row or 0. The result has the same shape, with
+    `array` has a row for each board, with each column's given row or 0. The result has the same shape, with
     zeros where there is no solution; and the same type, if that can hold the size. The timeout is for
     each board.
 
@@ -108,7 +108,7 @@ def solve_batch(
         if size <= np.iinfo(givens.dtype).max
         else np.promote_types(givens.dtype, np.int32)
     )
-    # Rust cannot look at an array whose items are out of line.
+    # Rust cannot borrow an array whose items are misaligned.
     is_odd = not givens.flags.aligned or any(stride % givens.itemsize for stride in givens.strides)
     answers = np.zeros(givens.shape, kind)
     _native.solve_batch(givens.astype(kind, copy=is_odd), answers, bool(first), limits(timeout, threads))

@@ -23,7 +23,7 @@ LARGEST = 10_000_000
 
 
 def span(name: str, value: Span) -> tuple[int, int]:
-    """Return the least and the most of a keyword's numbers."""
+    """Return the bounds of a keyword's number or range."""
     if isinstance(value, range) and value.step == 1:
         value = value.start, value.stop - 1
     ends = value if isinstance(value, (tuple, list)) else (value, value)
@@ -49,7 +49,7 @@ def generate(
 ) -> Iterator[Board]:
     """Return an iterator of random boards: `boards` of them, or with None an endless stream.
 
-    They are the command's, for the same seed and options. A number may be a `range`, or (least, most).
+    The same seed and options give the command's boards. A number may be a `range`, or (least, most).
     There is a warning if random placement cannot fit the givens, and part of a solution is used.
 
     >>> [count(board) for board in generate(size=(8, 10), unique=True, boards=3, seed=1)]

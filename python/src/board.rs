@@ -8,7 +8,7 @@ pub fn refusal(cause: impl ToString) -> PyErr {
     PyValueError::new_err(cause.to_string())
 }
 
-/// A size, column or row.
+/// Extracts a size, column or row.
 fn number(value: &Bound<PyAny>) -> PyResult<u32> {
     value.extract().map_err(|error: PyErr| match error.is_instance_of::<PyTypeError>(value.py()) {
         true => WrongTypeError::new_err(format!("expected a whole number, found {value:?}")),

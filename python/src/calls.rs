@@ -14,11 +14,11 @@ use crate::explanation;
 use crate::work::{LARGEST_QUICK, Limits, Work};
 
 thread_local! {
-    /// For small boards. It keeps the indexes of the sizes that it meets often.
+    /// The solver for small boards. It keeps the indexes of the sizes that it meets often.
     static QUICK: RefCell<Solver> = RefCell::default();
 }
 
-/// For an answer that is not `Unknown`.
+/// The rows of an answer, which must not be `Unknown`.
 fn rows(answer: Answer) -> Option<Vec<u32>> {
     if let Answer::Solved(placement) = answer { Some(placement.rows().collect()) } else { None }
 }

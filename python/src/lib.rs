@@ -7,7 +7,7 @@ mod explanation;
 mod streams;
 mod work;
 
-// The idle thread pool in `work.rs` relies on the interpreter's lock.
+// The idle thread pool in `work.rs` relies on the GIL.
 #[pyo3::pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]

@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 use crate::board::{Board, refusal};
 use crate::work::{LARGEST_QUICK, Limits, Work};
 
-/// As a generator does, an iterator refuses a second thread while it works for one.
+/// Locks an iterator. Like a Python generator, it refuses a second thread while it is running.
 fn alone<T>(state: &Mutex<T>) -> PyResult<MutexGuard<'_, T>> {
     state.try_lock().map_err(|_| refusal("the iterator is already running"))
 }
@@ -47,7 +47,7 @@ impl Completions {
         } else {
             solver.completions(&board.0)
         };
-        // The last of the classes comes long before the end of the search.
+        // The last symmetry class is found long before the end of the search.
         Ok(Self { items: items.into(), work, is_quick: board.0.size() <= LARGEST_QUICK && !fundamental })
     }
 

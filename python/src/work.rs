@@ -1,4 +1,4 @@
-//! Runs a long call on threads of its own, while the caller, without the interpreter's lock, watches for Ctrl-C.
+//! Runs a long call on threads of its own, while the caller, with the GIL released, watches for Ctrl-C.
 //!
 //! rayon's global pool is never used: a forked process would inherit it without its threads.
 
@@ -17,7 +17,7 @@ use crate::board::refusal;
 pub const LARGEST_QUICK: u32 = 16;
 const BETWEEN_CHECKS: Duration = Duration::from_millis(20);
 
-/// The last call's pool, with its process and the threads asked for. It is touched only under the interpreter's lock,
+/// The last call's pool, with its process and the threads asked for. It is touched only under the GIL,
 /// so no fork finds it locked.
 static IDLE: Mutex<Option<((u32, usize), ThreadPool)>> = Mutex::new(None);
 
@@ -37,7 +37,7 @@ impl Work {
         let timeout =
             seconds.filter(|&seconds| seconds != f64::INFINITY).map(Duration::try_from_secs_f64).transpose();
         let timeout = timeout.map_err(|_| refusal("timeout is a number of seconds, from 0"))?;
-        // Idle threads search each other for work, which thousands of them on a few cores never finish.
+        // Idle rayon threads try to steal work from each other; with thousands on a few cores, that never ends.
         let threads = threads.map_or(0, |threads| {
             threads.min(8 * std::thread::available_parallelism().map_or(1, usize::from))
         });
@@ -51,7 +51,7 @@ impl Work {
         Self::new(Limits(None, None))
     }
 
-    /// After Ctrl-C it fails, and so does every later call.
+    /// Runs `job` on the pool. After Ctrl-C it fails, and so does every later call.
     pub fn run<T: Send>(&self, py: Python, job: impl FnOnce() -> T + Send) -> PyResult<T> {
         if self.is_cancelled() {
             return Err(PyRuntimeError::new_err("this was interrupted, and cannot go on"));
@@ -85,7 +85,7 @@ impl Work {
     fn take_pool(&self) -> PyResult<ThreadPool> {
         match IDLE.lock().unwrap_or_else(PoisonError::into_inner).take() {
             Some((key, pool)) if key == (std::process::id(), self.threads) => return Ok(pool),
-            // Its threads are the parent's, and waking them could wait for a lock that nobody will release.
+            // After a fork, the pool's threads are the parent's, and waking them could deadlock.
             Some(((process, _), pool)) if process != std::process::id() => std::mem::forget(pool),
             _ => {}
         }

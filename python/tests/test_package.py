@@ -138,7 +138,7 @@ def test_a_long_call_obeys_a_timeout_and_ctrl_c(call):
     with pytest.raises(TimeoutError):
         call(timeout=0.01)
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    # The timer can run only if the call releases the lock.
+    # The timer can run only if the call releases the GIL.
     threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         call()

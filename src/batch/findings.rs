@@ -1,4 +1,4 @@
-//! What a run tells its caller.
+//! What a run reports to its caller.
 
 use std::io;
 
@@ -8,11 +8,11 @@ use crate::board::Square;
 use crate::format::ParseError;
 use crate::runtime::Effort;
 
-/// How many records came to what.
+/// Counts of records, by outcome.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Summary {
-    /// Records that were answered, be it with `Unknown` or a fault.
+    /// Records that were answered, even if with `Unknown` or a fault.
     pub valid: u64,
     /// Boards on which the time or the memory ran out.
     pub unknown: u64,
@@ -28,7 +28,7 @@ pub struct Summary {
     pub extra: u64,
     /// Completions that were listed.
     pub listed: u64,
-    /// About how much of the input has been answered.
+    /// About how many bytes of the input have been answered.
     pub bytes: u64,
 }
 
@@ -56,14 +56,14 @@ pub enum Event {
     Heading(u64),
     /// A remark for the user, which changes no answer.
     Note(String),
-    /// The record on this line may have been meant in another way. Each kind of doubt is told once.
+    /// The record on this line may have been meant in another way. Each kind of doubt is reported once.
     Doubt(u64, String),
-    /// The board on this line is `Unknown` for this reason, which is not that its search took too long.
+    /// The board on this line is `Unknown` for the given reason, which is never a search timeout.
     Abandoned(u64, String),
-    /// The time ran out on the first completion of the board on this line, which is proved to start with
+    /// The search timed out on this line's board. Its lexicographically first completion is proved to start with
     /// these queens, givens aside.
     Proved(u64, Vec<Square>),
-    /// What one board took.
+    /// The effort spent on one board.
     Effort(Effort),
     /// The totals so far.
     Progress(Summary),

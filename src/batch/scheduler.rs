@@ -7,7 +7,7 @@
 //! ```
 //!
 //! A task hands back the rest of its input once it has run for a time slice or filled its buffer, and
-//! later tasks are cut to match. So fifty slow lines reach every core, while a million quick ones go
+//! later tasks are sized to match. So fifty slow lines reach every core, while a million quick ones go
 //! in large pieces. No worker ever waits, and memory is bounded by the size of the answers.
 
 use std::collections::VecDeque;
@@ -25,14 +25,14 @@ use crate::runtime::{Watch, threads};
 const MAX_UNWRITTEN: usize = 24 << 20;
 /// The same limit in tasks, however short their answers.
 const MAX_PIECES: usize = 4096;
-/// With more than `MUCH_INPUT` bytes in hand, more is read only if the memory is `ROOM_FOR_INPUT` times as large.
+/// Once over `MUCH_INPUT` bytes are buffered, reading goes on only if the memory limit is `ROOM_FOR_INPUT` times that.
 const MUCH_INPUT: usize = 4 << 20;
 const ROOM_FOR_INPUT: u64 = 32;
-/// How many batches may be asked for at once, and how many may be asked for or waiting.
+/// The most batches that may be requested at once, and the most that may be requested or waiting.
 const READ_AHEAD: (usize, usize) = (1, 2);
 /// Pairing boards with answers is a third of grading, so that reader must not sleep between batches.
 const PAIRED_READ_AHEAD: (usize, usize) = (3, 4);
-/// How soon the cancel flag is seen while nothing else happens.
+/// How often the cancel flag is polled while no message arrives.
 const PATIENCE: Duration = Duration::from_millis(50);
 
 /// Answers `first` and the rest of the input with clones of `mapper`. On a failure, `abandon` must end their boards.
@@ -97,7 +97,7 @@ struct Scheduler<F> {
     tasks_started: u64,
     running: usize,
     unwritten: usize,
-    /// One for each task that may be under way: more than the threads, so that none waits for this one.
+    /// One for each task that may be under way: more than the threads, so that no worker waits for the scheduler.
     idle: Vec<Mapper<F>>,
     spare_buffers: Vec<Vec<u8>>,
     sender: Sender<Message>,
@@ -224,7 +224,7 @@ impl<'scope, F: FnMut(&mut Draft, Record) -> Result<(), Error> + Clone + Send + 
                 });
                 let (answers, took) =
                     timed.unwrap_or_else(|cause| (Answers::panicked(&task.batch, &cause), TIME_SLICE));
-                // Nobody listens once the run has failed.
+                // The receivers are gone once the run has failed.
                 let _ = finished.send((Box::new(task), answers, took));
                 let _ = sender.send(Message::Done);
             });
@@ -232,7 +232,7 @@ impl<'scope, F: FnMut(&mut Draft, Record) -> Result<(), Error> + Clone + Send + 
     }
 
     fn finish_task(&mut self, task: Task<F>, mut answers: Answers, took: Duration) -> Result<(), Error> {
-        // An earlier board may take years, and a bug must not wait for it to be told.
+        // Report a bug at once, out of order: an earlier board may take years.
         if let Some(bug) = answers.failure.take_if(|failure| matches!(failure, Error::Internal(_))) {
             return Err(bug);
         }

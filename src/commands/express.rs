@@ -1,7 +1,7 @@
-//! The batch path for the commonest lines, from text to text with next to no branch on the input.
+//! The batch path for the commonest lines, from text to text with almost no input-dependent branches.
 //!
 //! It is the solution index laid out for speed, with every answer written in advance. A square is one
-//! byte, and picks a row of bits; a line with fewer than four givens is filled up with square 0.
+//! byte, and picks a row of bits; a line with fewer than four givens is padded with square 0.
 //!
 //! ```text
 //!     line "6 1 2"             solution  0 1 2 3 | end        `end` is set for every square
@@ -42,10 +42,10 @@ type AnswerText = [u8; 64];
 
 struct AnswerTable {
     /// For each group and square (16 * column + row), a bit for each solution that uses it. Square 0,
-    /// which stands for no given, has them all. Past the last solution comes a bit that every square
+    /// which stands for no given, has every bit. After the last solution comes a bit that every square
     /// has, so that a search always ends, on `No Solution` if nothing else.
     groups: Vec<[SolutionBits; 256]>,
-    /// By solution, or when counting by count.
+    /// Indexed by solution, or by the count when counting.
     texts: Vec<AnswerText>,
 }
 
@@ -96,10 +96,10 @@ impl Express {
     }
 
     /// Takes some of the boards at the front of `batch`, perhaps none, and appends their answers.
-    /// Returns how many. It stops at the first record that needs the ordinary way.
+    /// Returns how many. It stops at the first record that needs the ordinary path.
     #[inline]
     pub fn answer(&self, batch: &mut Batch, out: &mut Vec<u8>) -> u64 {
-        // A glance at the size spares other boards the cost of a full look.
+        // Checking the size first avoids parsing the lines of larger boards.
         if !is_on("express") || !matches!(batch.unparsed(), [b'1'..=b'9', b' ', ..] | [b'1', b'0' | b'1', ..])
         {
             return 0;
@@ -118,7 +118,7 @@ impl Express {
 
     #[inline(always)]
     fn answer_lines<S: Simd>(&self, simd: S, text: &[u8], out: &mut Vec<u8>) -> (usize, u64) {
-        // Finding and copying are apart, so that no lookup waits for the length of the last answer.
+        // Lookup and copying are separate loops, so that no lookup waits for the length of the last answer.
         let mut answers = [&[0; 64]; STINT];
         let (mut rest, mut boards) = (text, 0);
         while boards < STINT

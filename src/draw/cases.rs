@@ -4,7 +4,7 @@ use super::words::listed;
 use crate::board::Origin;
 use crate::explain::{Case, Line};
 
-/// The number of each case, such as `[2, 1]` for the first under the second. A forced one keeps its parent's.
+/// Each case's number, such as `[2, 1]` for case 2.1. A forced case keeps its parent's number.
 pub(super) fn numbers(cases: &[Case]) -> Vec<Vec<usize>> {
     let mut numbers: Vec<Vec<usize>> = Vec::new();
     for (i, case) in cases.iter().enumerate() {

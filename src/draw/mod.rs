@@ -15,7 +15,7 @@ pub(crate) use terminal::Terminal;
 use crate::board::{Board, Origin, Placement};
 use crate::explain::Explanation;
 
-/// What boards are drawn in.
+/// The format that boards are drawn in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Picture {

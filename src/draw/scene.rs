@@ -1,4 +1,4 @@
-//! What a picture shows, whatever it is drawn in.
+//! What a picture shows, independent of its format.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ pub(crate) struct Scene<'a> {
     pub origin: Origin,
     pub givens: Vec<Square>,
     pub added: Vec<Square>,
-    /// Neighbours on a line, which attack each other.
+    /// Pairs of queens that are adjacent along a line, and so attack each other.
     pub attacks: Vec<(Square, Square)>,
     /// Queens that attack, or stand on a blocked square.
     pub offenders: Vec<Square>,
@@ -92,7 +92,7 @@ fn lines(size: u32, Square { column, row }: Square) -> [u32; 4] {
 }
 
 fn attacks(size: u32, mut queens: Vec<Square>) -> Vec<(Square, Square)> {
-    // Most pictures have no attack, and the rules tell that far more quickly.
+    // Most pictures have no attack, and `Board::check` finds that out far faster.
     if Board::with_queens(size, queens.iter().map(|queen| (queen.column, queen.row)))
         .is_ok_and(|board| board.check().is_ok())
     {

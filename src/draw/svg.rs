@@ -1,4 +1,4 @@
-//! Draws boards as panels of one SVG picture, three abreast.
+//! Draws boards as panels of one SVG picture, three to a row.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -37,7 +37,7 @@ pub(crate) struct Sheet<W> {
     panels: u64,
 }
 
-/// The characters of a line of text that a panel has room for.
+/// How many characters fit across a panel.
 pub(super) const TEXT_WIDTH: usize = 62;
 
 /// What follows the panels.
@@ -96,7 +96,7 @@ pub(super) fn document(add: impl FnOnce(&mut Sheet<Vec<u8>>) -> io::Result<()>) 
     sheet.start() + &String::from_utf8_lossy(&sheet.body) + END
 }
 
-/// Text that cannot be taken for markup.
+/// Escapes text for XML.
 fn escaped(text: &str) -> String {
     printable(text)
         .replace(['\u{fffe}', '\u{ffff}'], "?")
@@ -219,7 +219,7 @@ fn board(out: &mut impl Write, scene: &Scene) -> io::Result<()> {
 /// Shades the lines that cannot all be filled, and draws the diagonals that they would need, each as heavy as its
 /// weight. Returns what the legend should say of them.
 fn reasons(out: &mut impl Write, scene: &Scene) -> io::Result<Vec<(&'static str, &'static str)>> {
-    /// Finer lines than this could not be told apart.
+    /// With more lines than this, they would be too thin to tell apart.
     const MOST_LINES: usize = 500;
     let (n, none) = (i64::from(scene.board.size()), Weights::default());
     let Weights { columns, rows, sums, differences } = scene.weights.as_ref().unwrap_or(&none);

@@ -32,7 +32,7 @@ pub(crate) struct Narrator<'b> {
 }
 
 impl Narrator<'_> {
-    /// What comes before the steps of a trace that has not begun.
+    /// The text before the steps. `trace` must not have made a move yet.
     pub fn start(&self, trace: &Trace) -> String {
         let (size, first) = (self.board.size(), trace.frame.untried);
         let allowed = &trace.allowed()[..size as usize];
@@ -54,7 +54,7 @@ impl Narrator<'_> {
         }
     }
 
-    /// The step of this number, from 1, which `trace` has just made. It has no line end.
+    /// The text of step `number` (from 1), which `trace` has just made. It has no newline.
     pub fn step(&self, number: u64, step: Move, trace: &Trace) -> String {
         let (action, queen) = match step {
             Move::Place(queen) => ("place", queen),
@@ -84,7 +84,7 @@ impl Narrator<'_> {
         }
     }
 
-    /// What follows the steps, with no line end. `line` is the board's in the input, and `words` say how it ended.
+    /// The text after the steps, with no newline. `line` is the board's input line, and `words` say how it ended.
     pub fn end(&self, line: u64, steps: u64, end: TraceEnd, words: &str) -> String {
         let status = match end {
             TraceEnd::Solved => "solved",
@@ -111,7 +111,7 @@ impl Narrator<'_> {
     }
 }
 
-/// The page, cut where its data goes.
+/// The page's HTML before and after its data.
 fn page() -> (String, String) {
     let page = include_str!("page/trace.html")
         .replace("/*style*/", include_str!("page/trace.css"))

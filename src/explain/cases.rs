@@ -8,9 +8,9 @@ use crate::board::{Board, Square};
 use crate::proof::Checker;
 use crate::runtime::{Budget, Stopped};
 
-/// As many as a reader will follow.
+/// The most cases that a reader will follow.
 const MOST_CASES: usize = 48;
-/// Looking ahead seldom saves more than this share of the cases.
+/// The most cases before lookahead, which seldom shortens an argument more than fourfold.
 const MOST_AT_FIRST_SIGHT: usize = 4 * MOST_CASES;
 const LINES_TO_TRY: usize = 12;
 /// A board with more empty columns has no short argument, except for a closed line.
@@ -20,9 +20,9 @@ const SQUARE_WORK: u64 = 8;
 /// A column or a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Line {
-    /// The column of this number, from 1.
+    /// A column, numbered from 1.
     Column(u32),
-    /// The row of this number, from 1.
+    /// A row, numbered from 1.
     Row(u32),
 }
 
@@ -79,7 +79,7 @@ impl CaseState {
         counts.into_iter().map(|(_, line)| line)
     }
 
-    /// How many cases it takes to start with this line, and go on without looking ahead; or `most`, if that is less.
+    /// The number of cases when branching on `line` and then without lookahead, capped at `most`.
     fn cases_from(&self, line: Line, most: usize, budget: &mut Budget) -> Result<usize, Stopped> {
         let (mut waiting, mut cases): (Vec<Self>, _) =
             (self.squares(line).map(|queen| self.with(queen)).collect(), 1);

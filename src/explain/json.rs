@@ -16,7 +16,7 @@ struct JsonExplanation {
     n: u32,
     #[serde(flatten)]
     findings: Findings,
-    /// False where the bounded effort stopped short.
+    /// False if the work budget ran out.
     complete: bool,
 }
 

@@ -1,5 +1,5 @@
 //! Says why a board has no completion, or how much freedom it leaves. The verdict is always exact;
-//! what is added to it gets a bounded effort, and says when that fell short.
+//! the details have a work budget, and are marked incomplete if it runs out.
 
 mod cases;
 mod closed_line;
@@ -38,7 +38,7 @@ pub enum Explanation {
     Unsolvable {
         /// Why, for the whole board.
         proof: Proof,
-        /// The same as an argument by cases, if a few dozen are enough and the givens break no rule. Otherwise none.
+        /// The reason as an argument by cases. Empty if that takes over 48 cases, or the givens break a rule.
         cases: Vec<Case>,
         /// Givens that are enough to make the board unsolvable, with its blocked squares.
         core: Vec<Square>,
@@ -50,7 +50,7 @@ pub enum Explanation {
     Solvable {
         /// One completion.
         example: Placement,
-        /// Whether it is the only one; `None` if that was left open.
+        /// Whether it is the only one; `None` if that was not decided.
         unique: Option<bool>,
         /// Squares, other than the givens, on which some completion has a queen.
         viable: Vec<Square>,

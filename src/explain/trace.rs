@@ -22,7 +22,7 @@ pub struct Trace {
     /// The core's newest queen, until it has been reported. The core lifts no queens, but just writes over them, so
     /// their lifts are reported first.
     waiting: Option<Square>,
-    /// The frame that the newest queen leaves for the next column, or before any, the first column's.
+    /// The frame of the column after the newest queen, or of column 1 before any queen is placed.
     pub(crate) frame: Frame,
     state: Step,
 }

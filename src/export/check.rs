@@ -12,7 +12,7 @@ use crate::solve::Solver;
 
 /// How many faults of each kind are spelled out for one file.
 const SHOWN: u64 = 3;
-/// The rest of a longer line is passed over: it is wrong anyway.
+/// Bytes past this length are skipped: such a line is wrong anyway.
 const LONGEST_LINE: u64 = 1024;
 
 /// Grades a file that should be what [`export`](crate::export) writes for this size. It returns nothing for
@@ -45,7 +45,7 @@ pub fn check_export(
 
 type OnGrid<'a> = &'a mut dyn FnMut() -> Result<(), Error>;
 
-/// A solution in four bits a line, first line highest, so that the order of numbers is the file's.
+/// Packs a solution at four bits a line, first line highest, so that numeric order is the file's order.
 fn pack(positions: impl Iterator<Item = u32>) -> u64 {
     positions.fold(0, |packed, position| packed << 4 | u64::from(position - 1))
 }
@@ -56,7 +56,7 @@ struct Grader<'a> {
     seen: Vec<bool>,
     /// The index of the last solution met.
     last: Option<usize>,
-    /// The line that the current grid starts on, and its queens' positions; `None` for a line with not one.
+    /// The line that the current grid starts on, and its queens' positions; `None` for a line without exactly one.
     grid: (u64, Vec<Option<u32>>),
     faults: BTreeMap<&'static str, u64>,
     messages: Vec<String>,
@@ -99,7 +99,7 @@ impl<'a> Grader<'a> {
         Ok(grader)
     }
 
-    /// Holds each line to its exact form, but reads it loosely, so that a slip in the layout does
+    /// Checks each line's exact form, but parses it leniently, so that a slip in the layout does
     /// not hide whether the solutions are right.
     fn read(&mut self, mut file: impl BufRead, on_grid: OnGrid) -> Result<(), Error> {
         let size = self.board.size();

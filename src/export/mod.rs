@@ -15,7 +15,7 @@ use layout::{marks_line, rule, title};
 /// The largest size for [`export`] and [`check_export`](crate::check_export). Its file takes 8 GB.
 pub const MAX_EXPORT_SIZE: u32 = 16;
 
-/// So much text is written at a time.
+/// Output is buffered up to this many bytes.
 const PIECE: usize = 60 << 10;
 
 /// Writes a title and a picture of every solution of a size up to 16. `progress` is called for each.

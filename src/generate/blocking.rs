@@ -1,4 +1,5 @@
-//! Blocks squares or diagonals, drawn evenly from those that hold no queen. Each says whether there were enough.
+//! Blocks squares or diagonals, drawn uniformly from those with no queen.
+//! Each function returns whether there were enough.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -8,7 +9,7 @@ use rand::{Rng, RngExt};
 
 use crate::board::{Board, BoardError, Diagonal, Square};
 
-/// A number of the range, up to `most`. Where none are wanted it draws nothing, so a seed keeps its boards.
+/// A random number in `range`, up to `most`. If it can only be 0, `rng` is not used, so a seed keeps its boards.
 fn how_many(range: &RangeInclusive<u32>, most: u64, rng: &mut impl Rng) -> Option<usize> {
     let range = u64::from(*range.start())..=most.min((*range.end()).into());
     (!range.is_empty()).then(|| if *range.end() == 0 { 0 } else { rng.random_range(range) as usize })

@@ -19,9 +19,9 @@ use crate::runtime::Stopped;
 use crate::solve::Solver;
 use scatter::Scatter;
 
-/// The attempts at one board may cost so much, at the cube of its size each: about a second.
+/// The budget for all attempts at one board: about a second. Each costs the cube of its size.
 const MOST_EFFORT: u64 = 20_000_000;
-/// Once random placement has failed so often in a row for one size and number of givens, it is not tried again.
+/// After this many failures in a row for one size and number of givens, random placement is not tried again.
 const MOST_FAILURES: u32 = 4;
 
 /// Which boards a [`Generator`] makes.
@@ -30,24 +30,24 @@ const MOST_FAILURES: u32 = 4;
 pub struct Recipe {
     /// Their sizes.
     pub sizes: RangeInclusive<u32>,
-    /// How many queens are given. `None` is 1 to 3, or for unique boards as few as it takes.
+    /// How many queens are given. `None` is 1 to 3, or for unique boards as few as needed.
     pub givens: Option<RangeInclusive<u32>>,
     /// Only boards that have a completion.
     pub solvable: bool,
     /// Only boards that have exactly one.
     pub unique: bool,
-    /// Only boards that have none, though their givens leave each other alone.
+    /// Only boards that have none, though their givens do not attack each other.
     pub unsolvable: bool,
     /// How many squares are blocked, besides those of whole diagonals.
     pub blocked: RangeInclusive<u32>,
     /// How many diagonals are blocked.
     pub diagonals: RangeInclusive<u32>,
-    /// No board is a repeat of an earlier one, however turned or mirrored.
+    /// No board is a repeat of an earlier one, even rotated or reflected.
     pub distinct: bool,
 }
 
 impl Recipe {
-    /// Any boards of these sizes whose givens leave each other alone.
+    /// Any boards of these sizes whose givens do not attack each other.
     pub fn new(sizes: RangeInclusive<u32>) -> Self {
         Self {
             sizes,
@@ -88,7 +88,7 @@ pub enum GenerateError {
     Stopped(#[from] Stopped),
 }
 
-/// Random boards without end. The same recipe and seed give the same boards.
+/// An endless iterator of random boards. The same recipe and seed give the same boards.
 ///
 /// ```
 /// use nqueens::{Generator, Recipe, Solver};
@@ -109,7 +109,7 @@ pub struct Generator {
     /// How often in a row random placement has failed, by size and number of givens.
     failures: BTreeMap<(u32, usize), u32>,
     planted: u64,
-    /// A hash of each distinct board. Two alike by chance would only cost a board its place.
+    /// A hash of each distinct board. A collision would only skip a board.
     seen: BTreeSet<u64>,
 }
 
@@ -122,7 +122,7 @@ impl Iterator for Generator {
 }
 
 impl Generator {
-    /// It takes the solver's cancel flag, and its timeout for each board that it has to solve.
+    /// A generator that obeys the solver's cancel flag, and applies its timeout to each board that it has to solve.
     pub fn new(solver: &Solver, recipe: Recipe, seed: u64) -> Result<Self, GenerateError> {
         let (smallest, largest) = recipe.sizes.clone().into_inner();
         let givens = recipe.givens.clone().unwrap_or(if recipe.unique { 0..=largest } else { 1..=3 });
@@ -152,7 +152,7 @@ impl Generator {
     }
 
     /// How many of the boards so far are a part of a solution only because random placement could not fit their
-    /// givens. Those are all solvable, and so are no fair sample.
+    /// givens. Those are all solvable, and so are a biased sample.
     pub fn planted(&self) -> u64 {
         self.planted
     }
@@ -242,7 +242,7 @@ impl Generator {
 
     /// Takes queens off a solution, down to `fewest`, while it stays the only completion.
     fn thin(&mut self, board: &Board, queens: &mut Vec<Square>, fewest: usize) -> Result<(), Stopped> {
-        // Each try takes time in proportion to the size, so wide boards get only so many.
+        // Each try takes time in proportion to the size, so wide boards get fewer tries.
         let tries = (100_000_000 / board.size() as usize).min(2000);
         let mut next = 0;
         for _ in 0..tries {
@@ -264,7 +264,7 @@ impl Generator {
     }
 }
 
-/// The same for a board and each of its turns and reflections.
+/// A hash that is the same for a board and all its rotations and reflections.
 fn hash_of_all_images(board: &Board) -> u64 {
     let (size, parts) = (board.size(), [board.queens(), board.blocked().collect()]);
     let hash = |symmetry| {

@@ -20,7 +20,7 @@ impl Board {
     }
 }
 
-/// The queens placed, and whether they filled every empty column. It never asks if the givens attack each other.
+/// The number of queens placed, and whether they filled every empty column. It ignores attacks among the givens.
 pub(crate) fn search(board: &Board) -> Option<(u64, bool)> {
     let (n, mut used) = (board.size() as usize, vec![false; 6 * board.size() as usize + 1]);
     let lines = |square: Square| {
@@ -30,7 +30,7 @@ pub(crate) fn search(board: &Board) -> Option<(u64, bool)> {
     board.givens().iter().flat_map(|&given| lines(given)).for_each(|line| used[line] = true);
     let [columns, rows] = [0, n]
         .map(|first| (1..=board.size()).filter(|&line| !used[first + line as usize]).collect::<Vec<_>>());
-    // For each queen, the place of its row among the empty ones.
+    // For each queen, the index of its row among the empty ones.
     let (mut queens, mut from, mut nodes) = (Vec::new(), 0, 0);
     while columns.len() <= MOST_EMPTY_COLUMNS && nodes <= MOST_NODES {
         let Some(&column) = columns.get(queens.len()) else {

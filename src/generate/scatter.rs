@@ -1,13 +1,13 @@
-//! Random sequential placement: each queen goes on a square drawn evenly from those that are still open.
+//! Random sequential placement: each queen goes on a square drawn uniformly from those that are still open.
 
 use bitvec::{bitvec, vec::BitVec};
 use rand::{Rng, RngExt};
 
 use crate::board::Square;
 
-/// Squares are drawn from the whole board until so many in a row are attacked. A seed's boards depend on it.
+/// Squares are drawn from the whole board until this many in a row are attacked. A seed's boards depend on it.
 const MOST_MISSES: u32 = 2000;
-/// New starts may draw so many squares in all: some tens of milliseconds.
+/// The most squares drawn over all restarts: some tens of milliseconds.
 const MOST_DRAWS: usize = 4_000_000;
 
 pub(super) struct Scatter {
@@ -18,7 +18,7 @@ pub(super) struct Scatter {
 }
 
 impl Scatter {
-    /// So many queens, by starting again whenever no square is open; or `None` if that takes too long.
+    /// Places `count` queens, restarting whenever no square is open; or `None` if that takes too long.
     pub fn exactly(size: u32, count: usize, rng: &mut impl Rng) -> Option<Vec<Square>> {
         let mut scatter = Self::up_to(size, count, rng);
         while !scatter.go_on(count, rng) {
@@ -31,7 +31,7 @@ impl Scatter {
         Some(scatter.queens)
     }
 
-    /// It stops short once open squares are rare.
+    /// Places up to `count` queens, and stops early once open squares are rare.
     pub fn up_to(size: u32, count: usize, rng: &mut impl Rng) -> Self {
         let mut scatter =
             Self { size, used: bitvec![0; 6 * size as usize + 1], queens: Vec::new(), draws: 0 };

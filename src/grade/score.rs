@@ -6,13 +6,13 @@ use crate::format::{Dialect, Word};
 use crate::runtime::Cause;
 use crate::solve::Solver;
 
-/// What an answer is worth.
+/// Whether an answer is right, and if not, how it fails.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Verdict {
     /// A completion, or `No Solution` where there is none.
     Right,
-    /// It can be read, and is neither of those.
+    /// The answer can be read, but is not right.
     Wrong,
     /// There is no answer.
     Missing,
@@ -39,21 +39,21 @@ impl Verdict {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Score {
-    /// What it is worth.
+    /// Whether the answer is right.
     pub verdict: Verdict,
     /// Why, in words for people. It is empty for a right answer.
     pub reason: String,
 }
 
 impl Score {
-    /// The reason, where the verdict is not given beside it.
+    /// The reason, worded for messages that do not show the verdict.
     pub(crate) fn told(&self) -> String {
         format!("{}{}", if self.verdict == Verdict::Garbled { "garbled: " } else { "" }, self.reason)
     }
 }
 
 impl Solver {
-    /// Judges an answer in any form that a board may have: rows or pairs, from 0 or 1, squares of chess, FEN, a
+    /// Judges an answer in any form that a board may have: rows or pairs, from 0 or 1, algebraic notation, FEN, a
     /// grid, JSON, or `No Solution`.
     ///
     /// ```
@@ -98,7 +98,7 @@ impl Solver {
     }
 }
 
-/// Whether one of the eight images of a placement completes the board.
+/// Whether a placement, rotated or reflected by `symmetry`, completes the board.
 pub(super) fn is_right_as(board: &Board, placement: &Placement, symmetry: u8) -> bool {
     let size = board.size();
     let mut rows = vec![0; size as usize];

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Cause, Reservation, Stopped, Watch};
 
-/// What one board took. All but the time depend on the board alone, unless it was stopped.
+/// The effort spent on one board. Every field but `time` depends on the board alone, unless it was stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Effort {
@@ -14,7 +14,7 @@ pub struct Effort {
     pub nodes: u64,
     /// Their work, in units of very roughly a nanosecond.
     pub work: u64,
-    /// The time by the clock.
+    /// The wall-clock time.
     pub time: Duration,
 }
 
@@ -32,7 +32,7 @@ pub(crate) struct Budget {
     pub watch: Watch,
 }
 
-/// About 0.1 ms: prompt, and yet thousands of times what reading the clock costs.
+/// About 0.1 ms: short enough to stop promptly, yet thousands of times the cost of reading the clock.
 const WORK_BETWEEN_CHECKS: u64 = 1 << 17;
 
 impl Budget {
@@ -67,7 +67,7 @@ impl Budget {
         self.charge(work);
     }
 
-    /// Counts what was done on another budget.
+    /// Adds the nodes and work of another budget to this one.
     pub fn absorb(&mut self, other: &Self) {
         self.visit(other.nodes, other.spent);
     }

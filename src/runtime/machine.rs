@@ -16,7 +16,7 @@ pub(super) fn memory() -> u64 {
 }
 
 /// The least limit on this process's control group and all above it, which is where Slurm, systemd and
-/// containers set theirs. sysinfo reads the root's alone.
+/// containers set theirs. sysinfo reads only the root group's.
 fn group_limit(membership: &str, root: &Path) -> Option<u64> {
     let of_line = |line: &str| {
         let (controllers, group) = line.split_once(':')?.1.split_once(':')?;

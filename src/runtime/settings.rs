@@ -1,4 +1,4 @@
-//! What the environment may change: speed, and never an answer's truth.
+//! Environment variables. They affect speed, and never correctness.
 
 use crate::simd::Backend;
 
@@ -8,7 +8,7 @@ pub(crate) fn backend() -> Backend {
     if off { Backend::PORTABLE } else { Backend::best() }
 }
 
-/// Always true, except in the build with which `scripts/ablation.py` measures what each engine earns.
+/// Always true, except in the build with which `scripts/ablation.py` measures each engine's benefit.
 /// There `NQUEENS_WITHOUT` names one to switch off.
 #[inline(always)]
 pub(crate) fn is_on(mechanism: &str) -> bool {

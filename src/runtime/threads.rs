@@ -11,7 +11,7 @@ pub(crate) use rayon::{Scope, in_place_scope as scope};
 
 /// How many threads may work at once. It is 1 where none can be started; rayon itself would panic.
 pub(crate) fn count() -> usize {
-    // Only an error of the system has a source. The other kind says that the pool is there already.
+    // Only an OS error has a source. The other kind of error means that the pool already exists.
     static HAS_GLOBAL_POOL: LazyLock<bool> = LazyLock::new(|| {
         !rayon::ThreadPoolBuilder::new().build_global().is_err_and(|error| error.source().is_some())
     });
@@ -52,7 +52,7 @@ fn message(panic: Box<dyn Any + Send>) -> String {
     literal.or_else(|| panic.downcast_ref::<String>().cloned()).unwrap_or_else(|| "a panic".into())
 }
 
-/// A panic is passed on by other means, so a poisoned lock has nothing to add.
+/// Locks `mutex` and ignores poisoning, as panics are propagated by other means.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -87,7 +87,7 @@ pub(crate) fn run_until<T: Send + 'static>(
                 if !matches!(won, Ok(false)) {
                     winner.fetch_min(i, Ordering::Relaxed);
                 }
-                // Nobody listens once an earlier task has won.
+                // The receiver is gone once an earlier task has won.
                 let _ = sender.send((i, won.map(|_| task)));
             }
         }

@@ -46,7 +46,7 @@ pub struct Solver {
     pub(crate) backend: Backend,
     indexes: Arc<Indexes>,
     demand: Demand,
-    /// Kept from board to board for its queues.
+    /// Kept from board to board to reuse its queues.
     vector_search: Option<VectorSearch>,
     /// See [`Self::take_proved_queens`].
     proved: Vec<Square>,
@@ -167,7 +167,7 @@ impl Solver {
     #[inline]
     pub fn solve_rows(&mut self, rows: &[u32]) -> Result<Answer, BoardError> {
         if let Some(index) = self.built_index(rows.len()) {
-            // Which columns have a given is unpredictable, so each is written and only those are kept.
+            // Branchless, as the givens' columns are unpredictable: write every square, and advance only past givens.
             let (mut givens, mut count, mut highest) = ([Square::new(0, 0); INLINE_SIZE], 0, 0);
             for (&row, column) in rows.iter().zip(1..) {
                 givens[count % INLINE_SIZE] = Square::new(column, row);
@@ -182,7 +182,7 @@ impl Solver {
             .solve(&Board::with_queens(size, (1..).zip(rows.iter().copied()).filter(|&(_, row)| row != 0))?))
     }
 
-    /// Like [`Self::solve`], and tells what it took. It uses nothing that earlier boards left behind.
+    /// Like [`Self::solve`], and reports the effort. It uses nothing that earlier boards left behind.
     ///
     /// ```
     /// let (_, effort) = nqueens::Solver::new().solve_with_effort(&nqueens::Board::new(4)?);
@@ -202,7 +202,7 @@ impl Solver {
     }
 
     /// After an [`Answer::Unknown`] in [lexicographic order](Self::with_first): the queens, givens aside, that
-    /// the first completion is proved to start with. The next call has none.
+    /// the first completion is proved to start with. A second call returns none.
     pub fn take_proved_queens(&mut self) -> Vec<Square> {
         std::mem::take(&mut self.proved)
     }
@@ -223,7 +223,7 @@ impl Solver {
         self.indexes.built(size).filter(|_| self.remembers())
     }
 
-    /// Whether answers may come from earlier boards' work. They cost none, which would upset a work budget.
+    /// Whether answers may come from earlier boards' work. Those are free, so work budgets would not be repeatable.
     #[inline]
     fn remembers(&self) -> bool {
         self.budget.watch.work.is_none()
@@ -374,7 +374,7 @@ pub(crate) fn complete(board: &Board, rows: impl IntoIterator<Item = u32>) -> Pl
     verified(board, Placement::from_rows(all))
 }
 
-/// The rules of the game have the last word, except at the small sizes. There a check would take longer
+/// Checks a placement against the rules, except at the small sizes. There a check would take longer
 /// than the search, and the tests compare each engine with the oracle on the same sizes.
 #[inline]
 fn verified(board: &Board, placement: Placement) -> Placement {

@@ -155,7 +155,7 @@ fn refute_lower_rows(
     for &queen in added {
         let column = queen.column - 1;
         let mut next = position.remainder().next_open_row(column, 0);
-        // That pays only where there is a search to write out.
+        // Restating the open squares pays only where there is a search to write out.
         let is_hard = |(square, decision): (&Option<Square>, &Decision)| {
             square.is_some_and(|square| square.column == queen.column)
                 && decision.verdict == Verdict::Refuted(Proof::Search)
@@ -178,7 +178,7 @@ fn refute_lower_rows(
     Ok(())
 }
 
-/// The small engines keep no refutations, so theirs are `None`, and the schedule finds another.
+/// Writes a refutation. The small engines keep none, so `known` is `None` for them, and the schedule finds one.
 fn refute(
     position: &Position,
     known: Option<Decision>,

@@ -83,7 +83,7 @@ fn a_count_is_locked_and_survives_signals_and_a_full_disk() {
     sandbox.refused("nqueens merge saved", "unfinished");
 }
 
-/// Each of these was stored part way through its count.
+/// Each of these checkpoints was saved part way through its count.
 #[test]
 fn stored_checkpoints_of_version_1_resume() {
     let sandbox = Sandbox::new();

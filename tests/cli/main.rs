@@ -34,7 +34,7 @@ struct Ran {
 
 impl Sandbox {
     fn new() -> Self {
-        // Tests run in the background have SIGINT ignored, which children inherit. A handler they do not.
+        // Tests run in the background have SIGINT ignored, which children inherit. They do not inherit a handler.
         static HEED_SIGINT: std::sync::Once = std::sync::Once::new();
         HEED_SIGINT.call_once(|| {
             let always = std::sync::Arc::new(true.into());
@@ -56,7 +56,7 @@ impl Sandbox {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// The names in the folder that end this way.
+    /// The names in the folder that end in `suffix`.
     fn files(&self, suffix: &str) -> Vec<String> {
         let names = fs::read_dir(self.0.path())
             .unwrap()

@@ -1,4 +1,4 @@
-//! Under a limit on address space, what does not fit costs no other board.
+//! Under a limit on address space, a board that does not fit does not affect the others.
 
 use crate::Sandbox;
 

@@ -1,4 +1,4 @@
-//! Nothing is lost.
+//! Output files: no failure or signal loses data.
 
 use std::fs;
 use std::io::Write;
@@ -37,7 +37,7 @@ fn a_link_stays_a_link_and_permissions_are_kept() {
 fn an_access_list_is_kept() {
     use rustix::fs::{XattrFlags, getxattr, setxattr};
     const ACL: &str = "system.posix_acl_access";
-    // Tag, rights and id: the owner and user 1234 may write, and the group may do nothing.
+    // ACL entries of tag, permissions and id: the owner and user 1234 may write, and the group may do nothing.
     let entries =
         [(1u16, 6u16, u32::MAX), (2, 6, 1234), (4, 0, u32::MAX), (16, 6, u32::MAX), (32, 0, u32::MAX)];
     let bytes = entries

@@ -155,7 +155,7 @@ fn veripb_rejects_a_damaged_proof_and_a_proof_for_a_solvable_board() {
 #[test]
 fn a_first_completion_that_is_stopped_keeps_its_proved_queens() {
     let board = Board::with_queens(64, [(2, 3)]).unwrap();
-    // The first patience that proves a few columns, on a machine of any speed.
+    // The shortest timeout that proves a few columns, on a machine of any speed.
     let proved = (0..).find_map(|doublings| {
         let mut solver =
             Solver::new().with_first(true).with_timeout(Some(Duration::from_millis(1 << doublings)));

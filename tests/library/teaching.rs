@@ -132,7 +132,7 @@ fn each_option_of_a_recipe_is_met() {
         GenerateError::NotFound
     );
 
-    // A lone queen has six places on size 5, however that is turned.
+    // A lone queen has six squares on size 5, up to symmetry.
     let mut distinct = generate(7, 5, 1, |recipe| recipe.distinct = true);
     let least = |board: Result<Board, _>| {
         (0..8).map(|symmetry| case_of(board.as_ref().unwrap()).image(symmetry).queens).min()

@@ -24,7 +24,7 @@ impl Boards {
         choices[self.0.random_range(0..choices.len())]
     }
 
-    /// Up to `givens` queens that leave each other alone.
+    /// Up to `givens` queens that do not attack each other.
     pub fn scattered(&mut self, size: u32, givens: u32) -> Case {
         let (mut columns, mut rows): (Vec<u32>, Vec<u32>) = ((1..=size).collect(), (1..=size).collect());
         let (mut queens, mut diagonals) = (Vec::new(), vec![false; 4 * size as usize + 1]);
@@ -135,7 +135,7 @@ impl Boards {
         Case::new(size, queens)
     }
 
-    /// Tiles, stripes, a band or a greedy opening, turned at random.
+    /// Tiles, stripes, a band or a greedy opening, in a random orientation.
     pub fn patterned(&mut self, sizes: RangeInclusive<u32>) -> Case {
         let size = self.pick(sizes);
         let (small, part) = (self.pick(2..=5), self.pick(size / 5..=size / 2));

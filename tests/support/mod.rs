@@ -1,6 +1,6 @@
 //! The oracle and the seeded boards that unit tests, integration tests and benchmarks share.
 
-// Each of those uses only a part.
+// Each test or benchmark uses only part of this module.
 #![allow(dead_code)]
 
 pub mod boards;

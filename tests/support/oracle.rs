@@ -24,7 +24,7 @@ impl Case {
         board
     }
 
-    /// One of the eight turns and reflections.
+    /// One of the eight rotations and reflections.
     pub fn image(&self, symmetry: u32) -> Self {
         let flip = |line: u32, bit: u32| if symmetry & bit == 0 { line } else { self.size + 1 - line };
         let moved = |&(c, r): &(u32, u32)| {
@@ -119,7 +119,7 @@ fn apart(a: (u32, u32), b: (u32, u32)) -> bool {
     a.0 != b.0 && a.1 != b.1 && a.0.abs_diff(b.0) != a.1.abs_diff(b.1)
 }
 
-/// Whether so many queens fit on these squares, which lie in no more columns and rows than that.
+/// Whether `queens` queens fit on the `open` squares, which lie in no more columns and rows than that.
 fn can_fill(size: u32, open: &[(u32, u32)], queens: usize) -> bool {
     let lines = |&(column, row): &(u32, u32)| [column as usize, (size + row) as usize];
     let mut counts = vec![0; 2 * size as usize + 1];

@@ -5,7 +5,7 @@ use std::io::Read;
 use nqueens::format::{Content, Format, Reader, Style, Writer};
 use nqueens::{Answer, Solver};
 
-/// Reads `data` in this format and in whichever it seems to be. However the bytes arrive, the records
+/// Reads `data` in this format and in the detected one. However the bytes arrive, the records
 /// must be the same, messages must be plain, and small boards must get right answers.
 pub fn read(format: Format, data: &[u8]) {
     let (front, back) = data.split_at(data.len() / 3);
@@ -14,7 +14,7 @@ pub fn read(format: Format, data: &[u8]) {
     records(Reader::new(data).with_answers("none"));
 }
 
-/// Like [`read`], where the input tells its own format. Its length picks the options.
+/// Like [`read`], but detects the format. The input's length picks the options.
 pub fn recognise(start: &[u8], data: &[u8]) {
     let text = [start, data].concat();
     let (front, back) = text.split_at(text.len() / 2);

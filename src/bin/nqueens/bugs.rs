@@ -11,7 +11,7 @@ use crate::report::{self, FAILED};
 /// The message and the place in the source of the first panic.
 static FIRST: OnceLock<String> = OnceLock::new();
 
-/// Leaves the message to whoever catches the panic, and can name the board.
+/// Records panics without printing them: the code that catches one prints it, and can name the board.
 pub fn silence_panics() {
     panic::set_hook(Box::new(|panic| {
         let payload = panic.payload();
@@ -30,7 +30,7 @@ pub fn guarded(subject: &str, job: impl FnOnce() -> Result<()>) -> Result<()> {
     })
 }
 
-/// Starts a small thread that nobody waits for.
+/// Starts a detached thread with a 128 KiB stack. A panic in it ends the process.
 pub fn spawn(job: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
     let run = || {
         let ended = guarded("", || {

@@ -69,7 +69,7 @@ impl Input {
 
     fn typed(command: &str, words: &[String]) -> Result<Self> {
         let first = &words[0];
-        // FEN and squares of chess start with a letter too.
+        // FEN and algebraic notation can start with a letter too.
         let is_name = first.contains(char::is_alphabetic)
             && !first.starts_with(|c: char| c.is_ascii_digit() || "{[".contains(c))
             && !first.chars().all(|c| c.is_ascii_digit() || "Qq/".contains(c))

@@ -33,14 +33,14 @@ pub fn cancellable() -> Solver {
     Solver::new().with_cancel_flag(signals::cancel_flag()).with_machine_memory()
 }
 
-/// A seed that nobody can foresee.
+/// An unpredictable seed.
 pub fn fresh_seed() -> u64 {
     RandomState::new().hash_one(0) >> 11
 }
 
-/// A solver that obeys the options too.
+/// Like [`cancellable`], and applies `--threads` and `--timeout`.
 pub fn solver(limits: &Limits, report: &Report) -> Result<Solver> {
-    // Idle threads search each other for work, which thousands of them on a few cores never finish.
+    // Idle rayon threads try to steal work from each other; with thousands on a few cores, that never ends.
     const MOST_A_CORE: usize = 8;
     let mut threads = limits.threads.map_or(0, usize::from);
     if threads > MOST_A_CORE {
@@ -50,7 +50,7 @@ pub fn solver(limits: &Limits, report: &Report) -> Result<Solver> {
             threads = most;
         }
     }
-    // By default the library starts them, if the work turns out to be worth it.
+    // Without `--threads`, the library starts the pool only when the work needs it.
     if threads > 0 {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)

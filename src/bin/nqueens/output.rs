@@ -9,7 +9,7 @@ use same_file::Handle;
 
 use crate::{progress, signals, staging};
 
-/// Whoever was reading the output has gone, which is no failure.
+/// The reader closed the pipe, which is not a failure.
 #[derive(Debug, thiserror::Error)]
 #[error("the output was closed")]
 pub struct ClosedPipe;
@@ -22,7 +22,7 @@ enum Target {
     Replace(PathBuf),
 }
 
-/// It has no buffer, and is given whole lines.
+/// An unbuffered output. Callers write whole lines.
 pub struct Output {
     pub name: String,
     target: Target,
@@ -36,7 +36,7 @@ impl Output {
         require_apart(path, &name, inputs)?;
         let target =
             path.map_or(Ok(Target::Stdout), target).with_context(|| format!("cannot write {name}"))?;
-        // A larger pipe means fewer switches between this process and the reader. It is only a wish.
+        // A larger pipe means fewer switches between this process and the reader. A refusal is harmless.
         #[cfg(target_os = "linux")]
         if matches!(target, Target::Stdout) {
             let _ = rustix::pipe::fcntl_setpipe_size(io::stdout(), 1 << 20);
@@ -53,7 +53,7 @@ impl Output {
         }
     }
 
-    /// For a file that is of no use unless it is whole.
+    /// Discards the file on an interrupt, for output that is useless unless complete.
     pub fn all_or_nothing(self) -> Self {
         if let Target::Replace(path) = &self.target {
             staging::discard_if_interrupted(path);
@@ -65,13 +65,13 @@ impl Output {
         matches!(self.target, Target::Stdout)
     }
 
-    /// Writes text of the command's own.
+    /// Writes `lines`, and then fails if a signal has arrived.
     pub fn put(&mut self, lines: impl AsRef<[u8]>) -> Result<()> {
         self.write_all(lines.as_ref()).map_err(|error| self.failure(error))?;
         Ok(signals::check()?)
     }
 
-    /// The run's error, for one of writing.
+    /// Converts a write error to the run's error.
     pub fn failure(&self, error: io::Error) -> anyhow::Error {
         match error.kind() {
             io::ErrorKind::BrokenPipe => ClosedPipe.into(),
@@ -79,7 +79,7 @@ impl Output {
         }
     }
 
-    /// Puts the file in place.
+    /// Renames the staged file, if any, over its target.
     pub fn finish(self) -> Result<()> {
         signals::check()?;
         match &self.target {
@@ -152,7 +152,7 @@ fn target(path: &Path) -> io::Result<Target> {
         }
     }
     if let Some(metadata) = &existing {
-        // For a regular file this only asks for permission, which a rename would not need.
+        // For a regular file this only checks write permission, which a rename would bypass.
         let opened = OpenOptions::new().write(true).open(path)?;
         if !metadata.is_file() {
             return Ok(Target::Direct(opened));

@@ -1,4 +1,4 @@
-//! Runs somebody's program for a limited time, and leaves none of its processes behind. This is no sandbox.
+//! Runs a submitted program for a limited time, and leaves none of its processes behind. This is no sandbox.
 
 use std::io::Read;
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -10,7 +10,7 @@ use nqueens::exam::Ending;
 
 use crate::{bugs, signals};
 
-/// Of each standard stream, so much of the end is kept.
+/// How many bytes are kept from the end of each standard stream.
 const KEPT: usize = 64 << 10;
 /// How long a stream may stay open after the last process that is known to hold it has gone.
 const LINGER: Duration = Duration::from_millis(200);
@@ -26,7 +26,7 @@ pub struct Finished {
 pub fn run(mut command: Command, limit: Duration) -> Result<Finished> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    // A process that leaves the group comes back to this one when its parent dies.
+    // As a subreaper, this process adopts any that leaves the group, once its parent dies.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
     let (others, start) = (children(), Instant::now());
@@ -56,10 +56,10 @@ fn as_a_shell_reports(status: ExitStatus) -> i32 {
     status.code().unwrap_or(1)
 }
 
-/// A child and all that it starts, which end when this is dropped.
+/// A child and its descendants, which are killed when this is dropped.
 struct ProcessTree {
     child: Child,
-    /// The children that this process had before, which are none of its business.
+    /// This process's earlier children, which must not be killed.
     #[cfg_attr(not(unix), expect(dead_code))]
     others: Vec<i32>,
 }
@@ -84,7 +84,7 @@ impl Drop for ProcessTree {
     }
 }
 
-/// Only Linux tells them.
+/// The ids of this process's children, from `/proc`. Empty except on Linux.
 fn children() -> Vec<i32> {
     let child = |entry: std::fs::DirEntry| {
         let id = entry.file_name().to_str()?.parse().ok()?;

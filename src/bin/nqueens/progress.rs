@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, HumanDuration, ProgressBar, ProgressStyle};
 
-/// Fine enough to show the pace of a count that takes years.
+/// The total for [`Progress::of_shares`]: fine enough to show the pace of a count that takes years.
 const WHOLE: u64 = 1 << 50;
 
 static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
@@ -37,7 +37,7 @@ pub fn clear() {
 pub struct Progress(Arc<AtomicU64>);
 
 impl Progress {
-    /// With no total, it shows how many `things` are done.
+    /// Starts a bar. With no total, it shows how many `things` are done.
     pub fn start(quiet: bool, total: Option<u64>, things: &'static str) -> Self {
         let counter = Arc::new(AtomicU64::new(0));
         if !quiet && std::io::stderr().is_terminal() {
@@ -48,7 +48,7 @@ impl Progress {
         Self(counter)
     }
 
-    /// Work that is reported by [`Self::set_share`], and need not start from nothing.
+    /// A bar that is set by [`Self::set_share`], and may start above zero.
     pub fn of_shares(quiet: bool) -> Self {
         Self::start(quiet, Some(WHOLE), "")
     }

@@ -20,13 +20,13 @@ pub const MODELS_FROM_1: &str = "the variables of a model name their squares fro
 
 const MAX_MESSAGES: u64 = 100;
 
-/// Writes one line to standard error. If that fails there is nobody left to tell.
+/// Writes one line to standard error. A failure is ignored, as there is nowhere to report it.
 pub fn print(message: impl Display) {
     let line = printable(message) + "\n";
     let _ = progress::suspend(|| std::io::stderr().write_all(line.as_bytes()));
 }
 
-/// What the boards that one engine settled took.
+/// The total effort for the boards that one engine settled.
 #[derive(Default)]
 struct Efforts {
     boards: u64,
@@ -54,7 +54,7 @@ impl Report {
         }
     }
 
-    /// Takes in what happened in the input called `name`.
+    /// Handles an event from the input called `name`.
     pub fn hear(&mut self, name: &str, event: Event) {
         match event {
             Event::Invalid(error) => self.print_capped(format_args!("{name}:{error}")),
@@ -77,12 +77,12 @@ impl Report {
         }
     }
 
-    /// Tells of a doubt about a record that no run was given.
+    /// Reports any doubt about a record that is handled outside a batch run.
     pub fn hear_of(&mut self, name: &str, record: &Record) {
         record.note().into_iter().for_each(|doubt| self.hear(name, Event::Doubt(record.line, doubt)));
     }
 
-    /// Tells how far a search for the first completion got.
+    /// Reports how far a search for the first completion got.
     pub fn note_proved(&self, name: &str, line: u64, queens: &[Square]) {
         if !self.quiet && !queens.is_empty() {
             let name_of = |line: u32| line - u32::from(self.zero_based);
@@ -104,7 +104,7 @@ impl Report {
         }
     }
 
-    /// Gives the efforts, and the total if not every message was shown.
+    /// Prints each engine's effort, and the number of bad lines if some messages were suppressed.
     pub fn summarise(&self) {
         let Summary { invalid, headings, .. } = self.summary;
         if invalid + if self.quiet { 0 } else { headings } > self.printed {

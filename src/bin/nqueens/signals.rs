@@ -33,7 +33,7 @@ pub fn install(may_wait: bool) -> Result<()> {
     }
     // When memory runs out, Rust says so and aborts. That is a failed run like any other.
     flag::register_conditional_shutdown(SIGABRT, report::FAILED.into(), Arc::new(true.into()))?;
-    // With a handler, passing a file size limit is a write error and not sudden death.
+    // With a handler, exceeding the file size limit is a write error instead of a fatal signal.
     #[cfg(unix)]
     flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
     let watchdog = || {
@@ -48,7 +48,7 @@ pub fn install(may_wait: bool) -> Result<()> {
 }
 
 /// A bit for each signal that the parent had ignored, as a shell does SIGINT for a job in the background.
-/// Only Linux tells that without unsafe code.
+/// Only Linux exposes that without unsafe code.
 fn ignored_from_the_start() -> u64 {
     // One read: the file has no length, and would be read in many small pieces.
     let mut text = [0; 1 << 13];

@@ -29,13 +29,13 @@ pub fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-/// Starts the file that is to replace `target`, with the rights of the one that is there.
+/// Starts the file that is to replace `target`, with the permissions of the existing file.
 pub fn begin(target: &Path, existing: Option<&Metadata>) -> io::Result<()> {
     // Short enough that the suffixes fit within any file system's limit on names.
     let name: String =
         target.file_name().unwrap_or_default().to_string_lossy().chars().take(48).chain(['.']).collect();
     let mut options = OpenOptions::new();
-    // Private until it has the old file's rights, and for good if it cannot be given them.
+    // Mode 0600 until it gets the old file's permissions, and permanently if that fails.
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, if existing.is_some() { 0o600 } else { 0o666 });
     let create = |path: &Path| options.write(true).create_new(true).open(path);
@@ -53,14 +53,14 @@ pub fn begin(target: &Path, existing: Option<&Metadata>) -> io::Result<()> {
 
 #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
 fn copy_rights(old: &Path, metadata: &Metadata, new: &File) -> io::Result<()> {
-    // Only root may give a file away, and for others the owner is usually right already.
+    // Only root may change a file's owner, and for others the owner is usually right already.
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
         let _ = fchown(new, None, Some(metadata.gid()));
         let _ = fchown(new, Some(metadata.uid()), None);
     }
-    // With an access list, the mode's group bits are its mask. Without the list they would be the group's.
+    // Copy the ACL: the mode's group bits are its mask, and without it they would apply to the group.
     #[cfg(target_os = "linux")]
     {
         use rustix::fs::{XattrFlags, fremovexattr, fsetxattr, getxattr};
@@ -95,7 +95,7 @@ pub fn append(target: &Path, lines: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-/// Puts the file in place. If that fails once the file is whole, it is kept.
+/// Renames the staged file over `target`. If the rename fails, the complete file is kept.
 pub fn commit(target: &Path, name: &str) -> Result<()> {
     let mut staged = staged();
     let Some((file, mut path)) = staged.remove(target).map(|staged| staged.file.into_parts()) else {

@@ -13,15 +13,15 @@ use nqueens::format::printable;
 use crate::cli::Grade;
 use crate::process;
 
-/// A build has twice the limit of a run, and at least this.
+/// A build's time limit is twice a run's, and at least this.
 const LEAST_TO_BUILD: Duration = Duration::from_secs(20);
-/// No file that a run writes may be larger, in the shell's blocks of 512 or 1024 bytes.
+/// The largest file that a run may write, in `ulimit -f` blocks of 512 or 1024 bytes.
 const MOST_BLOCKS: u32 = 1 << 17;
-/// So much of an output file is read, unless the input itself is long.
+/// The most bytes read from an output file, or 16 times the input's length if that is more.
 const MOST_OUTPUT: u64 = 4 << 20;
 const LINES_KEPT: usize = 20;
 
-/// A mark of 0 for what could not be run.
+/// A mark of 0 for a submission that could not be run.
 pub fn failed(verdict: &str, diagnosis: String) -> Mark {
     let mut mark = Mark::default();
     (mark.verdict, mark.steps, mark.diagnosis) = (verdict.into(), format!("{verdict}\n"), diagnosis);
@@ -77,7 +77,7 @@ pub fn mark(submission: &Path, exam: &Exam, arguments: &Grade) -> Result<Mark> {
     Ok(mark)
 }
 
-/// One run, in which the input and the output are in a folder of their own; and its error output.
+/// Runs the program once, with its files in a temporary folder. Returns the outcome and the error output.
 fn run(mut command: Command, boards: &[u8], limit: Duration) -> Result<(Outcome, Vec<u8>)> {
     let folder = tempfile::tempdir()?;
     let [input, output, empty] = ["input.txt", "output.txt", "stdin"].map(|name| folder.path().join(name));

@@ -1,6 +1,6 @@
 "use strict";
 
-// A step is 0 to lift the last queen, or else the row of the next one and the four masks of the frame after it.
+// A step is 0, which lifts the last queen, or [the next queen's row, ...the four masks of the frame after it].
 const { board, steps, ending } = JSON.parse(document.getElementById("data").textContent);
 const { size, allowed } = board;
 const [svg, words, frames, slider, speed, play, back, forward, count] =
@@ -74,7 +74,7 @@ function drawBoard(at, stack) {
 
 function drawStack(stack) {
   const bits = (mask) => `<td>${mask.toString(2).padStart(size, "0").replaceAll("1", "<b>1</b>")}</td>`;
-  // Every column keeps its line, so that nothing below the table moves.
+  // Every column always has a table row, so that nothing below the table moves.
   frames.innerHTML = lines.map((column) => {
     const frame = stack[column - 1], masks = frame ? [...frame.masks, allowed[column - 1], frame.untried] : [];
     return `<tr${column === stack.length ? ' class="top"' : ""}><th>${named(column)}</th>${masks.map(bits).join("")}</tr>`;

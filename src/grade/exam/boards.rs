@@ -1,4 +1,4 @@
-//! The secret boards. Each kind is there for a mistake, and is drawn again until that mistake would show on it.
+//! The secret boards. Each kind targets one mistake, and is redrawn until it would expose that mistake.
 
 use std::ops::RangeInclusive;
 
@@ -11,7 +11,7 @@ use crate::generate::plain;
 use crate::solve::Solver;
 
 const BOARDS: usize = 50;
-/// The assignment's largest.
+/// The largest size in the assignment.
 const LARGEST: u32 = 11;
 
 struct Setter {
@@ -25,7 +25,7 @@ fn board(size: u32, givens: Vec<Square>) -> Board {
 }
 
 impl Setter {
-    /// Adds a new board with so many random givens, in no order, that passes a test.
+    /// Adds a new board with `givens` random givens, unsorted, that passes `test`.
     fn add(
         &mut self,
         sizes: RangeInclusive<u32>,
@@ -49,7 +49,7 @@ impl Setter {
         }
     }
 
-    /// A random solution, in no order.
+    /// A random solution, with its queens shuffled.
     fn solution(&mut self, size: u32) -> Vec<Square> {
         let mut all: Vec<_> = self.solver.completions(&board(size, Vec::new())).flatten().collect();
         let mut queens: Vec<Square> =
@@ -83,8 +83,8 @@ impl Setter {
         }
     }
 
-    /// The empty columns can be filled all the same, or can once one given has overwritten the other. So only a
-    /// look at the givens themselves finds the fault.
+    /// Adds boards whose givens attack each other. The empty columns can still be filled, directly or after one given
+    /// has overwritten the other, so only a program that checks the givens finds the fault.
     fn attacking(&mut self) {
         let directions: [fn(Square) -> i64; 4] =
             [|queen| queen.column.into(), |queen| queen.row.into(), Square::sum, Square::difference];

@@ -10,7 +10,7 @@ use crate::solve::Solver;
 
 type Sign = fn(&Judged) -> bool;
 
-/// In order, each with the share of the failures, in tenths, that must show it. A mistake in the numbers also makes
+/// Mistakes in order of priority, each with the tenths of the failures that must show it. Misnumbering also makes
 /// some solvable boards unsolvable, and so cannot show on all.
 const MISTAKES: [(&str, usize, Sign); 9] = [
     ("it misses attacks among the givens", 10, |judged| judged.board.check().is_err()),

@@ -28,7 +28,7 @@ use crate::format::replies::Claim;
 use crate::format::{Reader, Style, Word, Writer};
 use crate::solve::Solver;
 
-/// How many lines tell of a run's failures, and how many of those boards are drawn.
+/// How many lines report a run's failures, and how many of those boards are drawn.
 const LINES_SHOWN: usize = 6;
 const BOARDS_DRAWN: usize = 3;
 
@@ -59,7 +59,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// Of a run that used neither standard stream.
+    /// The outcome of a run that used neither standard stream.
     pub fn new(ending: Ending, time: Duration, output: Option<Vec<u8>>) -> Self {
         Self { ending, time, output, printed: Vec::new(), read_standard_input: false }
     }
@@ -71,9 +71,9 @@ impl Outcome {
 pub struct Mark {
     /// Out of 10.
     pub score: u32,
-    /// Of the run on all the boards, such as `right`, `wrong` or `too slow`.
+    /// The verdict of the run on all the boards, such as `right`, `wrong` or `too slow`.
     pub verdict: String,
-    /// Of that run.
+    /// The time of the run on all the boards.
     pub time: Duration,
     /// The likely mistake, in a line. It is empty for a 10.
     pub diagnosis: String,
@@ -83,7 +83,7 @@ pub struct Mark {
     pub details: String,
 }
 
-/// Boards to set. Answers are judged against these, whatever becomes of the file that a program is given.
+/// The boards of an exam. Answers are judged against these, whatever becomes of the file that a program is given.
 #[derive(Clone, Debug)]
 pub struct Exam {
     boards: Vec<Board>,
@@ -110,7 +110,7 @@ impl Exam {
         fits.then(|| Self { boards, no_solution: Word::NoSolution.as_str().into() })
     }
 
-    /// Takes `text` for `No Solution` too.
+    /// Accepts `text` as `No Solution` too.
     #[must_use]
     pub fn with_no_solution(self, text: &str) -> Self {
         Self { no_solution: text.into(), ..self }
@@ -127,7 +127,7 @@ impl Exam {
         let mut attempts = Vec::from_iter(attempt(&format!("all {} boards", self.boards.len()), |_| true)?);
         let is_slow = attempts[0].outcome.ending == Ending::TooSlow;
         let mut score = if attempts[0].is_right() { 10 } else { 0 };
-        // What hangs on these would hang on each tier, at the cost of a time limit each.
+        // A program that hangs on the easiest boards would hang on every tier, and cost a time limit each.
         let easiest = if is_slow { attempt("the easiest boards", EASIEST)? } else { None };
         let hung = easiest.filter(|easiest| easiest.outcome.ending == Ending::TooSlow);
         let tiers = [
@@ -170,11 +170,11 @@ fn input(boards: &[&Board]) -> Vec<u8> {
 /// One board's answer.
 struct Judged {
     board: Board,
-    /// In the output, if it has one.
+    /// The answer's line in the output, if there is one.
     line: Option<u64>,
     text: String,
     score: Score,
-    /// What it says if its spelling is forgiven.
+    /// The answer as parsed leniently.
     lenient: Claim,
 }
 
@@ -207,7 +207,7 @@ impl Attempt {
         Self { title: title.into(), outcome, judged, extra }
     }
 
-    /// With their lines in the input. What a run had no time for is no failure.
+    /// The failed boards, with their input lines. A run that timed out has none.
     fn failures(&self) -> impl Iterator<Item = (usize, &Judged)> {
         let is_over = self.outcome.ending != Ending::TooSlow;
         (1..).zip(&self.judged).filter(move |(_, judged)| is_over && judged.score.verdict != Verdict::Right)

@@ -31,10 +31,10 @@ pub struct Streams {
 
 #[derive(Args)]
 pub struct Reading {
-    /// The input's format [default: told by its start]
+    /// The input's format [default: detected from its start]
     #[arg(long, value_name = "FORMAT")]
     pub from: Option<InputFormat>,
-    /// Columns and rows count from 0, in all that is read and written
+    /// Columns and rows count from 0, in both input and output
     #[arg(long)]
     pub zero_based: bool,
     /// The characters that are queens in a grid
@@ -60,7 +60,7 @@ pub struct Limits {
 
 #[derive(Args)]
 pub struct Wording {
-    /// The text that stands for `No Solution`
+    /// The text to use in place of `No Solution`
     #[arg(long, value_name = "TEXT", env = "NQUEENS_NO_SOLUTION", value_parser = parse_wording)]
     no_solution: Option<String>,
 }
@@ -87,7 +87,7 @@ pub struct SolveOptions {
     /// Give the lexicographically first completion past size 16 too
     #[arg(long)]
     pub first: bool,
-    /// Report each board's engine and effort: in JSON answers, or else summed up on standard error
+    /// Report each board's engine and effort: in JSON answers, or else as totals on standard error
     #[arg(long)]
     pub stats: bool,
     #[command(flatten)]
@@ -143,7 +143,7 @@ pub struct Count {
     /// Number the work as an older checkpoint does: lattice-1 or prefix-1
     #[arg(long, value_name = "NAME", conflicts_with = "limit")]
     pub scheme: Option<Scheme>,
-    /// How counts are written; all but json give the bare number
+    /// How counts are written; every format but json gives the bare number
     #[arg(long, default_value = "pairs")]
     pub format: OutputFormat,
     #[command(flatten)]
@@ -165,10 +165,10 @@ pub struct Export {
     /// Sizes, such as 4, 1-9 or 4,6,8
     #[arg(default_value = "1-9", value_delimiter = ',', value_parser = parse_range)]
     pub sizes: Vec<RangeInclusive<u32>>,
-    /// The folder of the files
+    /// The folder that holds the files
     #[arg(long, default_value = ".")]
     pub dir: PathBuf,
-    /// Grade the files that are there, and write none
+    /// Grade the existing files instead of writing them
     #[arg(long)]
     pub check: bool,
     /// No progress bar and no notes
@@ -183,10 +183,10 @@ pub struct Check {
     /// Grade this file of answers to the boards
     #[arg(long, value_name = "FILE")]
     pub answers: Option<PathBuf>,
-    /// Take those answers in any form, and an empty line as a missing one
+    /// Accept answers in any form; an empty line is a missing answer
     #[arg(long, requires = "answers")]
     pub lenient: bool,
-    /// How they are graded: a line for each failure, or an object for each board [default: text]
+    /// How grades are written: a line for each failure, or an object for each board [default: text]
     #[arg(long, requires = "answers")]
     pub format: Option<ReportFormat>,
     /// A placement must have a queen in every column
@@ -209,10 +209,10 @@ pub struct Grade {
     /// The shell command that builds a copy of each folder
     #[arg(long, value_name = "CMD", default_value = "make")]
     pub build: String,
-    /// The shell command that runs it there
+    /// The shell command that runs the built program, in that copy
     #[arg(long, value_name = "CMD", default_value = "./nqueens")]
     pub run: String,
-    /// The limit on each run
+    /// The time limit for each run
     #[arg(long, value_name = "TIME", default_value = "120s", value_parser = parse_time)]
     pub timeout: Duration,
     /// The same seed gives the same boards [default: a fresh one, noted on standard error]
@@ -230,7 +230,7 @@ pub struct Grade {
     /// Write a file for each submission in DIR
     #[arg(long, value_name = "DIR")]
     pub feedback: Option<PathBuf>,
-    /// Tell of each run and then the score, in place of the table
+    /// Report each run and then the score, instead of the table
     #[arg(long)]
     pub steps: bool,
     /// Write the table to FILE
@@ -297,7 +297,7 @@ pub struct Show {
     /// Draw these answers on the boards
     #[arg(long, value_name = "FILE")]
     pub answers: Option<PathBuf>,
-    /// Take those answers in any form
+    /// Accept answers in any form
     #[arg(long, requires = "answers")]
     pub lenient: bool,
     #[command(flatten)]
@@ -322,7 +322,7 @@ pub struct Generate {
     /// The size, or a range of sizes
     #[arg(long, value_name = "RANGE", default_value = "8-11", value_parser = parse_range)]
     pub size: RangeInclusive<u32>,
-    /// How many queens are given [default: 1-3, or with --unique as few as it takes]
+    /// How many queens are given [default: 1-3, or with --unique as few as needed]
     #[arg(long, value_name = "RANGE", value_parser = parse_range)]
     pub givens: Option<RangeInclusive<u32>>,
     /// How many boards to make
@@ -337,7 +337,7 @@ pub struct Generate {
     /// Only boards that have exactly one completion
     #[arg(long)]
     pub unique: bool,
-    /// Only boards that have no completion, though their givens leave each other alone
+    /// Only boards that have no completion, though their givens do not attack each other
     #[arg(long, conflicts_with_all = ["solvable", "unique"])]
     pub unsolvable: bool,
     /// How many squares are blocked
@@ -346,13 +346,13 @@ pub struct Generate {
     /// How many whole diagonals are blocked
     #[arg(long, value_name = "RANGE", default_value = "0", value_parser = parse_range)]
     pub diagonals: RangeInclusive<u32>,
-    /// No board twice, however turned or mirrored
+    /// No board twice, even rotated or reflected
     #[arg(long)]
     pub distinct: bool,
     /// Add each board's `solution` and `difficulty`
     #[arg(long)]
     pub with_answers: bool,
-    /// How boards are written [default: lines, or json for what those cannot hold]
+    /// How boards are written [default: lines, or json with blocked squares or answers]
     #[arg(long)]
     pub format: Option<BoardFormat>,
     /// Columns and rows count from 0

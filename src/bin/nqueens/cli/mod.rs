@@ -69,7 +69,7 @@ pub struct MainJob {
 }
 
 impl Cli {
-    /// `--color` takes its value from the next word only if that is a word: `show --color 4` draws size 4.
+    /// `--color` takes its value from the next word only if it starts with a letter: `show --color 4` draws size 4.
     pub fn from_arguments() -> Self {
         let mut arguments: Vec<_> = std::env::args_os().collect();
         for i in 1..arguments.len() {
@@ -88,7 +88,7 @@ impl Cli {
         })
     }
 
-    /// Building the grammar of every command takes longer than solving a short file, so `INPUT OUTPUT` does without.
+    /// Parses `INPUT OUTPUT` alone: building every command's grammar takes longer than solving a short file.
     fn of_main_job(arguments: &[OsString]) -> Option<Self> {
         let [_, input, _] = arguments else {
             return None;

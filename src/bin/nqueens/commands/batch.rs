@@ -20,7 +20,7 @@ pub struct Files {
     pub input: Input,
     answers: Option<Input>,
     pub output: Output,
-    /// Whether progress is told in completions, and not in bytes of input.
+    /// Whether progress is measured in completions rather than bytes of input.
     lists: bool,
     zero_based: bool,
 }
@@ -42,7 +42,7 @@ impl Files {
         Ok(Self { input, answers, output, lists: command == "list", zero_based: streams.reading.zero_based })
     }
 
-    /// Makes a call on a run over these files, and puts the output in place.
+    /// Runs `call` over these files, and then commits the output.
     pub fn run(
         self,
         solver: Solver,
@@ -155,7 +155,7 @@ pub fn explain(arguments: &Explain, report: &mut Report) -> Result<()> {
 }
 
 pub fn trace(arguments: &TraceArguments, report: &mut Report) -> Result<()> {
-    /// More than anyone watches, in a file that can be mailed.
+    /// More steps than anyone watches, yet few enough for the page to be emailed.
     const STEPS_OF_A_PAGE: u64 = 20_000;
     let files = Files::open("trace", &arguments.streams, None, report)?;
     let solver = machine::solver(&arguments.limits, report)?;

@@ -159,7 +159,7 @@ fn with_flag(refusal: &LongCountError) -> String {
     }
 }
 
-/// One of a merge's problems. If it ends by naming the scheme to count a shard with, that becomes the flag.
+/// Rewrites a merge error that ends in a scheme's name to end in `--scheme NAME`.
 fn with_scheme_flag(problem: &str) -> String {
     match problem.rsplit_once(" the scheme ").filter(|(_, name)| name.parse::<Scheme>().is_ok()) {
         Some((start, name)) => format!("{start} `--scheme {name}`"),

@@ -15,7 +15,7 @@ use crate::progress::Progress;
 use crate::report::Report;
 use crate::{machine, signals};
 
-/// Each size asked for, once, with its file; and a bar for work in proportion to their solutions.
+/// Each requested size, once, with its file; and a progress bar over all their solutions.
 fn files(arguments: &Export) -> Result<(Vec<(u32, PathBuf)>, Progress)> {
     for range in &arguments.sizes {
         ensure!(

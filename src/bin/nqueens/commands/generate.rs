@@ -8,7 +8,7 @@ use crate::progress::Progress;
 use crate::report::Report;
 use crate::{machine, signals};
 
-/// So much text is worth a system call.
+/// Output is buffered up to this many bytes, to save system calls.
 const PIECE: usize = 60 << 10;
 
 pub fn run(arguments: &Generate, report: &mut Report) -> Result<()> {

@@ -26,7 +26,7 @@ pub fn run(arguments: &Grade, report: &mut Report) -> Result<()> {
         None => Exam::from_seed(seed(arguments, report)),
     };
     let exam = exam.with_no_solution(arguments.wording.no_solution());
-    // Whatever can be refused is, before the first submission takes its time.
+    // Open the outputs first, so that a bad path fails before any submission is run.
     let mut kept: Vec<_> = arguments
         .submissions
         .iter()
@@ -128,18 +128,18 @@ fn mark_exports(folder: &Path) -> Result<Mark> {
     Ok(mark)
 }
 
-/// A spreadsheet shows a cell that starts with an apostrophe as text, whatever follows.
+/// Prefixes an apostrophe to any cell that a spreadsheet would take for a formula (CSV injection).
 fn csv_row(cells: [&str; 5]) -> Result<Vec<u8>> {
     let as_text = |part: &str| {
         if part.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{part}") } else { part.into() }
     };
     let mut writer = csv::Writer::from_writer(Vec::new());
-    // Where commas are decimal points, spreadsheets cut at semicolons.
+    // In locales with a decimal comma, spreadsheets split cells at semicolons.
     writer.write_record(cells.map(|cell| cell.split(';').map(as_text).collect::<Vec<_>>().join(";")))?;
     Ok(writer.into_inner()?)
 }
 
-/// A plain name that is not yet taken, even where capitals do not count.
+/// A plain file name that is not yet taken, even on a case-insensitive file system.
 fn file_name(submission: &Path, taken: &mut HashSet<String>) -> String {
     let path = submission.to_string_lossy();
     let words: Vec<&str> =

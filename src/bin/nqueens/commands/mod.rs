@@ -49,7 +49,7 @@ pub fn never_waits(cli: &Cli) -> bool {
     is_file(input, SHORT) && (is_file(output, u64::MAX) || output != "-" && !output.exists())
 }
 
-/// `nqueens INPUT OUTPUT`, as the `solve` that it stands for.
+/// `nqueens INPUT OUTPUT`, as the equivalent `solve` command.
 fn main_job(cli: MainJob) -> Result<Solve> {
     let paths = || cli.input.iter().chain(&cli.output).chain(&cli.surplus);
     let words: Vec<_> = paths().map(|path| path.to_string_lossy()).collect();
