@@ -148,8 +148,10 @@ def scale() -> list[str]:
     rows = []
     for name, commands in jobs.items():
         timed = "env time -o usage -f '%e %M' nqueens {} --threads 1 > /dev/null; cat usage"
-        usages = [shell(timed.format(command)).split() for command in commands]
-        rows.append(table_row([name, *(f"{took} s, {int(kib) / 1024:.0f} MiB" for took, kib in usages)]))
+        (usual, usual_kib), (took, kib) = (map(float, shell(timed.format(job)).split()) for job in commands)
+        growth = f"{took / usual:.0f}x" if usual else ""
+        memory = f"{usual_kib / 1024:.0f} and {kib / 1024:.0f} MiB"
+        rows.append(table_row([name, f"{took:.2f} s", growth, memory]))
     return rows
 
 
@@ -201,8 +203,8 @@ def main() -> None:
         f"\nWhere a peer wins or comes within 20%: {'; '.join(losses) or 'nowhere'}.\n",
         "## At about ten times the size\n",
         "These runs discard their output, and the ones above write it to a file.\n",
-        table_row(["job", "usual", "larger"]),
-        table_row(["---"] * 3),
+        table_row(["job", "the larger takes", "growth in time", "memory"]),
+        table_row(["---"] * 4),
         *scaled,
     ]
     (ROOT / "docs/comparison.md").write_text("\n".join(page) + "\n")

@@ -20,20 +20,28 @@
 //! ```
 //!
 //! A [`Board`] is a size, given queens and blocked squares. A [`Solver`] picks the engine for each
-//! board; [`Answer::NoSolution`] is only ever a proof. All that the command line does is here too:
+//! board; [`Answer::NoSolution`] is only ever a proof. These functions do no I/O, and run on WebAssembly too. Each
+//! can be limited by time, work or memory, and a [`Stopped`] says which limit was reached.
+//!
+//! | job | call |
+//! |---|---|
+//! | Trace the core's search | [`Board::trace`] |
+//! | Draw a board or an explanation | [`Picture::of_board`], [`Picture::of_explanation`] |
+//! | Score one answer, or a whole program | [`Solver::score`], [`exam`] |
+//! | Make random boards | [`Generator`] |
+//!
+//! These read or write streams and files:
 //!
 //! | job | call |
 //! |---|---|
 //! | Solve, list, count, check, grade, explain, trace, draw or convert a file of boards | [`batch::Run`] |
 //! | Count with progress, a checkpoint or shards | [`LongCount`], [`merge`] |
 //! | Write a certificate for an outside checker | [`Solver::prove`] |
-//! | Score one answer in any form, or a whole program | [`Solver::score`], [`exam`] |
-//! | Make random boards | [`Generator`] |
 //! | Write or grade a file of all solutions | [`export`], [`check_export`] |
 //! | Read and write the formats | [`format`](mod@format) |
 //!
 //! With `default-features = false` the crate builds without the command line and its dependencies. The feature
-//! `machine`, which that has, lets a solver find out how much memory there is.
+//! `machine`, which the command line turns on, lets a solver find out how much memory there is.
 //!
 //! Vector instructions are chosen at run time. Setting `NQUEENS_SIMD=off` keeps to those that every
 //! CPU of the architecture has.
