@@ -90,25 +90,26 @@ impl Scaling {
         self.logs.len()
     }
 
+    /// Makes up to `sweeps` sweeps. If the budget stops it early, the sweeps already made are kept.
     pub fn relax(&mut self, sweeps: u32, budget: &mut Budget) -> Result<(), Stopped> {
         let lines = self.logs.len();
         let (mut steps, mut sums, mut growth) = (vec![1.0; lines], vec![0.0; lines], vec![1.0; lines]);
         debug_assert!(sweeps <= MAX_SWEEPS);
-        for _ in 0..sweeps {
-            budget.visit(1, SWEEP_WORK * (self.candidates.len() + lines) as u64);
-            budget.check()?;
+        let finished = (0..sweeps).try_for_each(|_| {
             self.pass::<3, 0>(&mut steps, &mut sums, &mut growth);
             self.pass::<0, 1>(&mut steps, &mut sums, &mut growth);
             self.pass::<1, 2>(&mut steps, &mut sums, &mut growth);
             self.pass::<2, 3>(&mut steps, &mut sums, &mut growth);
-        }
+            budget.visit(1, SWEEP_WORK * (self.candidates.len() + lines) as u64);
+            budget.check()
+        });
         for (share, candidate) in self.shares.iter_mut().zip(&self.candidates) {
             *share = (*share * steps[candidate[3] as usize]).max(TINY);
         }
         for (log, growth) in self.logs.iter_mut().zip(growth).filter(|&(_, growth)| growth != 1.0) {
             *log += libm::log(growth);
         }
-        Ok(())
+        finished
     }
 
     /// Applies the steps of family `LAST` to the shares, and works out those of family `NEXT`.
@@ -238,5 +239,29 @@ impl Scaling {
     pub fn refute_graph(&mut self, graph: &Graph, budget: &mut Budget) -> Result<Option<Proof>, Stopped> {
         let weights = self.refute(&graph.candidates, Self::SETTLED, budget)?;
         Ok(weights.map(|weights| Proof::Weights(graph.weights(weights.into_iter().enumerate()))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{SWEEP_WORK, Scaling};
+    use crate::model::{Graph, Remainder};
+    use crate::runtime::{Budget, Stopped, Watch};
+    use crate::support::boards::Boards;
+
+    #[test]
+    fn an_interrupted_relaxation_leaves_each_share_the_product_of_its_factors() {
+        let unlimited = || Budget::unlimited(&Watch::default());
+        let remainder = Remainder::new(&Boards::seeded(1).crowded(40, 8, 16).board()).unwrap();
+        let graph = Graph::new(&remainder, usize::MAX, &mut unlimited()).unwrap().unwrap();
+        let (mut stopped, mut whole) = (Scaling::new(&graph), Scaling::new(&graph));
+        let three_sweeps = 3 * SWEEP_WORK * (graph.candidates.len() + graph.line_count()) as u64;
+        assert_eq!(stopped.relax(8, &mut Budget::new(three_sweeps, &Watch::default())), Err(Stopped::WORK));
+        whole.relax(3, &mut unlimited()).unwrap();
+        assert!(stopped.shares == whole.shares && stopped.logs == whole.logs);
+        for (share, lines) in stopped.shares.iter().zip(&stopped.candidates) {
+            let log: f64 = lines.iter().map(|&line| stopped.logs[line as usize]).sum();
+            assert!((share.ln() - log).abs() < 1e-9, "{lines:?}");
+        }
     }
 }
