@@ -23,13 +23,12 @@ mod tests;
 mod thin;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::engine::{Engine, Puzzle, Verdict};
 use crate::model::{Candidate, Graph};
 use crate::proof::{Certificate, Proof, Weights};
-use crate::runtime::threads::{self, lock};
-use crate::runtime::{Budget, Stopped};
+use crate::runtime::{Budget, Cause, Stopped, threads};
 use crate::simd::Backend;
 use fractions::{Fractions, Precision};
 use node::{Geometry, Node};
@@ -106,8 +105,11 @@ pub(super) struct Totals {
     /// Until it has been tried for weights.
     root: Option<Node>,
     waiting: Waiting,
+    /// The unfinished excursions of the current round.
+    running: Vec<Excursion>,
     rounds: usize,
-    idle: Arc<Mutex<Vec<Searcher>>>,
+    /// The work of all excursions so far.
+    spent: u64,
 }
 
 impl Engine for Totals {
@@ -118,8 +120,9 @@ impl Engine for Totals {
             endgames: (SEARCH_ENDGAME, PROOF_ENDGAME),
             root,
             waiting: Waiting::default(),
+            running: Vec::new(),
             rounds: 0,
-            idle: Arc::default(),
+            spent: 0,
         }
     }
 
@@ -132,9 +135,9 @@ impl Engine for Totals {
             }
             self.waiting.extend(self.root.take().map(Task::Visit));
         }
-        while !self.waiting.tasks.is_empty() {
+        while !(self.waiting.tasks.is_empty() && self.running.is_empty()) {
             budget.check()?;
-            if let Some(queens) = self.play_round(puzzle.backend, budget)? {
+            if let Some(queens) = self.run_excursions(puzzle.backend, budget)? {
                 return Ok(Some(Verdict::Solved(puzzle.graph().rows_of(queens))));
             }
         }
@@ -152,9 +155,9 @@ impl Engine for Totals {
             Searcher::new(&self.geometry, endgame, puzzle.backend),
             Record::new(puzzle.graph(), certificate),
         );
-        searcher.tasks.extend(self.root.take().map(Task::Visit));
-        while !searcher.tasks.is_empty() {
-            let found = searcher.step(Some(&mut record), budget)?;
+        let mut tasks = Vec::from_iter(self.root.take().map(Task::Visit));
+        while !tasks.is_empty() {
+            let found = searcher.step(&mut tasks, Some(&mut record), budget)?;
             assert!(found.is_none(), "`totals` completed a board that it had refuted");
         }
         Ok(())
@@ -162,54 +165,66 @@ impl Engine for Totals {
 }
 
 struct Excursion {
-    /// At first the node that it starts from, and at the end those that it has left open.
+    /// At first the node that it starts from, and at the end the nodes that it has left open.
     tasks: Vec<Task>,
-    budget: Budget,
-    found: Result<Option<Vec<Candidate>>, Stopped>,
+    dead_ends: u32,
+}
+
+impl Excursion {
+    /// Searches until it has a completion or is over. After an error it can be called again.
+    fn explore(
+        &mut self,
+        mut searcher: Searcher,
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<Candidate>>, Stopped> {
+        while self.dead_ends < DEAD_ENDS_PER_EXCURSION && !self.tasks.is_empty() {
+            budget.check()?;
+            let before = self.tasks.len();
+            if let Some(queens) = searcher.step(&mut self.tasks, None, budget)? {
+                return Ok(Some(queens));
+            }
+            self.dead_ends += u32::from(self.tasks.len() <= before);
+        }
+        Ok(None)
+    }
 }
 
 impl Totals {
-    fn play_round(
+    /// Runs the round's excursions side by side, after starting a round if the last is over. They pause once
+    /// they have doubled the work done so far, so that a short turn cannot run on for a whole excursion.
+    fn run_excursions(
         &mut self,
         backend: Backend,
         budget: &mut Budget,
     ) -> Result<Option<Vec<Candidate>>, Stopped> {
-        let count = (1 + self.rounds).min(MOST_EXCURSIONS);
-        self.rounds += 1;
-        let start =
-            |task| Excursion { tasks: vec![task], budget: Budget::unlimited(&budget.watch), found: Ok(None) };
-        let excursions = (0..count).map_while(|_| self.waiting.take()).map(start).collect();
-        let (geometry, endgame, idle) = (Arc::clone(&self.geometry), self.endgames.0, Arc::clone(&self.idle));
-        let excursions = threads::run_until(excursions, move |excursion: &mut Excursion| {
-            let spare = lock(&idle).pop();
-            let mut searcher = spare.unwrap_or_else(|| Searcher::new(&geometry, endgame, backend));
-            searcher.tasks = std::mem::take(&mut excursion.tasks);
-            excursion.found = explore(&mut searcher, &mut excursion.budget);
-            excursion.tasks = std::mem::take(&mut searcher.tasks);
-            lock(&idle).push(searcher);
-            matches!(excursion.found, Ok(Some(_)))
+        if self.running.is_empty() {
+            self.rounds += 1;
+            let starts = (0..self.rounds.min(MOST_EXCURSIONS)).map_while(|_| self.waiting.take());
+            self.running.extend(starts.map(|task| Excursion { tasks: vec![task], dead_ends: 0 }));
+        }
+        let slice = Budget::new(1 + self.spent / self.running.len() as u64, &budget.watch);
+        let jobs = self.running.drain(..).map(|excursion| (excursion, slice.clone(), Ok(None))).collect();
+        let (geometry, endgame) = (Arc::clone(&self.geometry), self.endgames.0);
+        let jobs = threads::run_until(jobs, move |(excursion, slice, found): &mut (Excursion, _, _)| {
+            *found = excursion.explore(Searcher::new(&geometry, endgame, backend), slice);
+            matches!(found, Ok(Some(_)))
         });
-        // After one that was stopped, a later one's completion is not the one that more time would give.
-        let mut found = Ok(None);
-        for excursion in excursions {
-            budget.absorb(&excursion.budget);
-            self.waiting.extend(excursion.tasks);
-            found = found.and(excursion.found);
+        let mut result = Ok(None);
+        for (excursion, slice, found) in jobs {
+            budget.absorb(&slice);
+            self.spent += slice.spent();
+            match found {
+                Ok(_) => self.waiting.extend(excursion.tasks),
+                Err(_) => self.running.push(excursion),
+            }
+            // Once the clock has stopped one excursion, a later one's completion may not be the one that
+            // more time would give, so the error wins.
+            if !matches!(found, Err(stopped) if stopped.cause() == Cause::Work) {
+                result = result.and(found);
+            }
         }
-        found
+        result
     }
-}
-
-fn explore(searcher: &mut Searcher, budget: &mut Budget) -> Result<Option<Vec<Candidate>>, Stopped> {
-    let mut dead_ends = 0;
-    while dead_ends < DEAD_ENDS_PER_EXCURSION && !searcher.tasks.is_empty() {
-        let before = searcher.tasks.len();
-        if let Some(queens) = searcher.step(None, budget)? {
-            return Ok(Some(queens));
-        }
-        dead_ends += u32::from(searcher.tasks.len() <= before);
-    }
-    Ok(None)
 }
 
 /// The open nodes, by their promise and then by when they came.

@@ -66,9 +66,8 @@ impl Trial {
     }
 }
 
-/// One thread's memory. Nothing in it but the tasks outlasts a step.
+/// One thread's buffers. Nothing in them outlasts a step.
 pub(super) struct Searcher {
-    pub tasks: Vec<Task>,
     geometry: Arc<Geometry>,
     endgame: Endgame,
     fractions: Fractions,
@@ -79,27 +78,21 @@ pub(super) struct Searcher {
 impl Searcher {
     pub fn new(geometry: &Arc<Geometry>, endgame: Endgame, backend: Backend) -> Self {
         let (geometry, fractions) = (Arc::clone(geometry), Fractions::new(backend));
-        Self {
-            tasks: Vec::new(),
-            geometry,
-            endgame,
-            fractions,
-            scanner: Scanner::default(),
-            degrees: Vec::new(),
-        }
+        Self { geometry, endgame, fractions, scanner: Scanner::default(), degrees: Vec::new() }
     }
 
     /// Does the last task, and returns a completion if that found one. Then, or if it is stopped, the task stays.
     pub fn step(
         &mut self,
+        tasks: &mut Vec<Task>,
         mut record: Option<&mut Record>,
         budget: &mut Budget,
     ) -> Result<Option<Vec<Candidate>>, Stopped> {
-        let (mut node, side) = match self.tasks.last() {
+        let (mut node, side) = match tasks.last() {
             Some(Task::Visit(node)) => (node.clone(), None),
             Some(Task::Value(node, side)) => (node.clone(), Some(*side)),
             Some(Task::Refute) | None => {
-                self.tasks.pop().and(record).map(|record| record.certificate.refute()).transpose()?;
+                tasks.pop().and(record).map(|record| record.certificate.refute()).transpose()?;
                 return Ok(None);
             }
         };
@@ -114,17 +107,17 @@ impl Searcher {
             return Ok(Some(queens));
         }
         let is_open = matches!(outcome, Outcome::Open);
-        if let (Some(Task::Value(rest, _)), Some(trial)) = (self.tasks.pop(), &mut trial) {
+        if let (Some(Task::Value(rest, _)), Some(trial)) = (tasks.pop(), &mut trial) {
             if is_open {
                 trial.assume(&mut record);
             }
             if trial.is_assumed {
-                self.tasks.extend(next_value(rest, trial));
-                self.tasks.extend(record.is_some().then_some(Task::Refute));
+                tasks.extend(next_value(rest, trial));
+                tasks.extend(record.is_some().then_some(Task::Refute));
             }
         }
         if is_open {
-            self.branch(node, record, budget);
+            self.branch(tasks, node, record, budget);
         }
         Ok(None)
     }
@@ -213,7 +206,13 @@ impl Searcher {
         })
     }
 
-    fn branch(&mut self, mut node: Node, record: Option<&mut Record>, budget: &mut Budget) {
+    fn branch(
+        &mut self,
+        tasks: &mut Vec<Task>,
+        mut node: Node,
+        record: Option<&mut Record>,
+        budget: &mut Budget,
+    ) {
         let Self { geometry, fractions, scanner, .. } = self;
         node.promise = fractions.promise();
         let cut = node.cut.unwrap_or_else(|| scanner.cut(&node, geometry, fractions));
@@ -222,14 +221,15 @@ impl Searcher {
             .then(|| scanner.thinnest(&node, geometry, fractions, cut, budget))
             .flatten()
         {
-            Some(thin) => self.branch_on_total(node, thin, record),
-            None => self.branch_on_square(node, record),
+            Some(thin) => self.branch_on_total(tasks, node, thin, record),
+            None => self.branch_on_square(tasks, node, record),
         }
     }
 
     /// Tries the values on the nearer side of the mean, and then those on the other.
     fn branch_on_total(
-        &mut self,
+        &self,
+        tasks: &mut Vec<Task>,
         mut node: Node,
         (shape, mean, variance): (Shape, f32, f32),
         record: Option<&mut Record>,
@@ -247,33 +247,33 @@ impl Searcher {
                 0.5 * (distance * distance / variance + libm::logf(std::f32::consts::TAU * variance));
             Task::Value(node, Side { direction, is_first_value: true })
         };
-        self.tasks.push(side(-nearer));
+        tasks.push(side(-nearer));
         if let Some(record) = record {
             record.split(&node, below, nearer);
-            self.tasks.push(Task::Refute);
+            tasks.push(Task::Refute);
         }
-        self.tasks.push(side(nearer));
+        tasks.push(side(nearer));
     }
 
     /// Tries a queen on a square, and then none.
-    fn branch_on_square(&mut self, mut node: Node, record: Option<&mut Record>) {
+    fn branch_on_square(&self, tasks: &mut Vec<Task>, mut node: Node, record: Option<&mut Record>) {
         let chosen = self.heaviest_of_narrowest(&node);
         let (queen, is_closed) = (node.open[chosen], self.fractions.slack.closes(chosen));
         self.close(&mut node);
         if is_closed {
-            return self.tasks.push(Task::Visit(node));
+            return tasks.push(Task::Visit(node));
         }
         let mut with = node.clone();
         with.place(queen);
         with.has_guessed = true;
         node.open.retain(|&square| square != queen);
         node.promise += libm::logf((1.0 - self.fractions.shares[chosen]).max(f32::EPSILON));
-        self.tasks.push(Task::Visit(node));
+        tasks.push(Task::Visit(node));
         if let Some(record) = record {
             record.assume_queen(queen);
-            self.tasks.push(Task::Refute);
+            tasks.push(Task::Refute);
         }
-        self.tasks.push(Task::Visit(with));
+        tasks.push(Task::Visit(with));
     }
 
     /// The heaviest square of the line whose queen has the least choice, by the square roots of its shares.

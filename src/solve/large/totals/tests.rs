@@ -158,3 +158,11 @@ fn the_factor_solves_its_equations_with_the_same_bits_on_every_back_end() {
         assert!((0..8).all(|lane| (product(lane) - side[lane]).abs() < 1e-5));
     }
 }
+
+#[test]
+fn a_short_turn_does_not_run_on_for_a_whole_excursion() {
+    let trial = Trial::new(Boards::seeded(27).planted_sparse(55, 6.2), true).unwrap();
+    let (mut puzzle, mut budget) = (trial.puzzle(Backend::best()), Budget::new(3_000_000, &Watch::default()));
+    assert_eq!(Totals::start(&puzzle, 0).advance(&mut puzzle, &mut budget), Err(Stopped::WORK));
+    assert!(budget.spent() < 8_000_000, "{}", budget.spent());
+}
