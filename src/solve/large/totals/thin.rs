@@ -12,6 +12,7 @@ use super::factor::Eight;
 use super::fractions::{BITS, Fractions, add_scaled, exp};
 use super::node::{Geometry, Node, Open};
 use crate::board::set_bits;
+use crate::model::{DIFFERENCE, SUM};
 use crate::runtime::Budget;
 use crate::simd::vectorized;
 
@@ -67,17 +68,13 @@ pub(super) struct Shape {
 enum Pattern {
     /// A bit for each of the four lattices.
     Lattices(u8),
-    /// These lines of a family, with a bit for each remainder of their coordinate, modulo 12.
-    Lines { family: u8, first: u16, last: u16, remainders: u16 },
+    /// The diagonals of a family with numbers in `first..=last`: all of them, or those of one colour.
+    Diagonals { family: u8, first: u16, last: u16, colour: Option<u8> },
 }
 
-const EVERY: u16 = 0xfff;
-const PARITIES: [u16; 2] = [0x555, 0xaaa];
-/// Each remainder modulo 3, and modulo 4.
-const STRIPES: [u16; 7] = [0x249, 0x492, 0x924, 0x111, 0x222, 0x444, 0x888];
-
-fn remainder(geometry: &Geometry, line: usize) -> usize {
-    geometry.coordinates[line].rem_euclid(12) as usize
+/// The parity of a diagonal's sum or difference, which is the colour of its squares.
+fn colour_of(geometry: &Geometry, diagonal: usize) -> u8 {
+    (geometry.coordinates[diagonal] & 1) as u8
 }
 
 fn lattice(geometry: &Geometry, square: Open) -> usize {
@@ -90,9 +87,10 @@ impl Shape {
     pub fn contains(self, geometry: &Geometry, square: Open) -> bool {
         let matches = match self.pattern {
             Pattern::Lattices(lattices) => lattices >> lattice(geometry, square) & 1 != 0,
-            Pattern::Lines { family, first, last, remainders } => {
+            Pattern::Diagonals { family, first, last, colour } => {
                 let line = square.lines[usize::from(family)];
-                (first..=last).contains(&line) & (remainders >> remainder(geometry, line.into()) & 1 != 0)
+                (first..=last).contains(&line)
+                    & colour.is_none_or(|colour| colour == colour_of(geometry, line.into()))
             }
         };
         matches & (self.sides >> self.cut.side(square) & 1 != 0)
@@ -175,12 +173,12 @@ impl Scanner {
     /// The diagonal that the fewest queens can cross, for how evenly it parts them. Gaps between regions of
     /// open squares are found so, whichever way the board is turned.
     pub fn cut(&mut self, node: &Node, geometry: &Geometry, fractions: &Fractions) -> Cut {
-        let mut best = (f32::INFINITY, Cut { family: 3, last_line: 0 });
+        let mut best = (f32::INFINITY, Cut { family: DIFFERENCE, last_line: 0 });
         let mut variances = vec![0.0; geometry.coordinates.len()];
         for seed in 1..=JOLTS_FOR_THE_CUT {
             self.jolt(fractions, seed);
             self.add_up(node, geometry, best.1);
-            for family in [2, 3] {
+            for family in [SUM, DIFFERENCE] {
                 let mut sum = Sample::default();
                 for line in geometry.family(family) {
                     sum.add(&self.lines[2][line]);
@@ -275,7 +273,7 @@ impl Scanner {
         }
         for (&square, sample) in node.open.iter().zip(&self.samples) {
             let side = cut.side(square);
-            square.lines.iter().for_each(|&line| self.lines[side][usize::from(line)].add(sample));
+            square.lines[SUM..].iter().for_each(|&line| self.lines[side][usize::from(line)].add(sample));
             lattices[side][lattice(geometry, square)].add(sample);
         }
         let ([low, high, both], [low_lattices, high_lattices, both_lattices]) =
@@ -297,44 +295,25 @@ impl Scanner {
                 set_bits(chosen.into()).for_each(|lattice| sum.add(&lattices[lattice]));
                 list.consider(&sum, shape(Pattern::Lattices(chosen)));
             }
-            // On the whole board, any number of columns or rows has a whole total.
-            for family in if side == 2 { 2..4 } else { 0..4 } {
-                let range = geometry.family(family);
-                let (lowest, highest) = (range.start as u16, range.end as u16 - 1);
-                let among = |first, last, remainders| {
-                    shape(Pattern::Lines { family: family as u8, first, last, remainders })
+            for family in [SUM, DIFFERENCE] {
+                let lowest = geometry.family(family).start;
+                let diagonals = |first: usize, last: usize, colour| {
+                    shape(Pattern::Diagonals {
+                        family: family as u8,
+                        first: first as u16,
+                        last: last as u16,
+                        colour,
+                    })
                 };
-                // On the whole board, the last lines have the queens that the first ones leave.
-                for backwards in [false, true].into_iter().take(if side == 2 { 1 } else { 2 }) {
-                    let (mut all, mut by_parity, mut by_remainder) =
-                        (Sample::default(), [Sample::default(); 2], [Sample::default(); 12]);
-                    for i in 0..range.len() {
-                        let line = if backwards { range.end - 1 - i } else { range.start + i };
-                        if lines[line].mean == 0.0 {
-                            continue;
-                        }
-                        let (at, remainder) = (line as u16, remainder(geometry, line));
-                        let (first, last) = if backwards { (at, highest) } else { (lowest, at) };
-                        all.add(&lines[line]);
-                        list.consider(&all, among(first, last, EVERY));
-                        if family >= 2 {
-                            by_parity[remainder % 2].add(&lines[line]);
-                            list.consider(
-                                &by_parity[remainder % 2],
-                                among(first, last, PARITIES[remainder % 2]),
-                            );
-                        }
-                        if family >= 2 && !backwards {
-                            by_remainder[remainder].add(&lines[line]);
-                        }
-                        if side == 2 {
-                            list.consider(&lines[line], among(at, at, EVERY));
-                        }
-                    }
-                    for stripe in STRIPES.into_iter().filter(|_| family >= 2 && !backwards) {
-                        let mut sum = Sample::default();
-                        set_bits(stripe.into()).for_each(|remainder| sum.add(&by_remainder[remainder]));
-                        list.consider(&sum, among(lowest, highest, stripe));
+                let (mut all, mut by_colour) = (Sample::default(), [Sample::default(); 2]);
+                for line in geometry.family(family).filter(|&line| lines[line].mean != 0.0) {
+                    let colour = colour_of(geometry, line);
+                    all.add(&lines[line]);
+                    list.consider(&all, diagonals(lowest, line, None));
+                    by_colour[usize::from(colour)].add(&lines[line]);
+                    list.consider(&by_colour[usize::from(colour)], diagonals(lowest, line, Some(colour)));
+                    if side == 2 {
+                        list.consider(&lines[line], diagonals(line, line, None));
                     }
                 }
             }
