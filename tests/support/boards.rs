@@ -107,7 +107,7 @@ impl Boards {
         )
     }
 
-    fn blocking(size: u32, is_blocked: impl Fn(u32, u32) -> bool) -> Case {
+    pub fn blocking(size: u32, is_blocked: impl Fn(u32, u32) -> bool) -> Case {
         let squares = (1..=size).flat_map(|column| (1..=size).map(move |row| (column, row)));
         Case {
             blocked: squares.filter(|&(column, row)| is_blocked(column, row)).collect(),

@@ -34,7 +34,10 @@ const LISTED: &[Rule] = &[
     Rule::resumed::<Runs>("runs", a_little_if_dense_and_wide),
     Rule::resumed::<Band>("band", if_dense_and_wide),
     Rule::resumed::<Walk>("walk", a_little_if_dense_and_wide),
-    Rule::resumed::<Totals>("totals", once_the_quick_ones_have_failed),
+    Rule::resumed::<Totals<false>>("totals", once_the_quick_ones_have_failed),
+    Rule::resumed::<Totals<true>>("eager-totals", |puzzle, round| {
+        once_the_quick_ones_have_failed(puzzle, round).filter(|_| puzzle.remainder.has_blocked_squares())
+    }),
     Rule::resumed::<Fewest>("fewest", if_sparse),
     Rule::resumed::<Learning>("learning", if_sparse_and_too_wide_for_a_table),
     Rule::afresh::<Matching>("matching", if_wide),

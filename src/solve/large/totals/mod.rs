@@ -34,6 +34,7 @@ use fractions::{Fractions, Precision};
 use node::{Geometry, Node};
 use record::Record;
 use search::{Endgame, Searcher, Task};
+use thin::Eagerness;
 
 /// About 250 empty columns of a dense board. One factor then takes 30 ms, and a node a fifth of a second.
 const MAX_LINES: usize = 1500;
@@ -98,7 +99,8 @@ fn settle_root(
     Ok(Some(graph.weights(lines.filter_map(|(&line, weight)| Some(signed(line?.into(), weight))))))
 }
 
-pub(super) struct Totals {
+/// The engine. Neither [`Eagerness`] suits every pattern, so the schedule runs one search with each.
+pub(super) struct Totals<const IS_EAGER: bool> {
     geometry: Arc<Geometry>,
     /// For the search, and for its certificate. Tests lower them.
     endgames: (Endgame, Endgame),
@@ -112,7 +114,7 @@ pub(super) struct Totals {
     spent: u64,
 }
 
-impl Engine for Totals {
+impl<const IS_EAGER: bool> Engine for Totals<IS_EAGER> {
     fn start(puzzle: &Puzzle, _: u64) -> Self {
         let (geometry, root) = (Arc::new(Geometry::new(puzzle.graph())), Some(Node::root(puzzle.graph())));
         Self {
@@ -152,7 +154,7 @@ impl Engine for Totals {
     ) -> Result<(), Stopped> {
         let endgame = self.endgames.1;
         let (mut searcher, mut record) = (
-            Searcher::new(&self.geometry, endgame, puzzle.backend),
+            Searcher::new(&self.geometry, Self::EAGERNESS, endgame, puzzle.backend),
             Record::new(puzzle.graph(), certificate),
         );
         let mut tasks = Vec::from_iter(self.root.take().map(Task::Visit));
@@ -189,7 +191,9 @@ impl Excursion {
     }
 }
 
-impl Totals {
+impl<const IS_EAGER: bool> Totals<IS_EAGER> {
+    const EAGERNESS: Eagerness = if IS_EAGER { Eagerness::EAGER } else { Eagerness::CAUTIOUS };
+
     /// Runs the round's excursions side by side, after starting a round if the last is over. They pause once
     /// they have doubled the work done so far, so that a short turn cannot run on for a whole excursion.
     fn run_excursions(
@@ -206,7 +210,7 @@ impl Totals {
         let jobs = self.running.drain(..).map(|excursion| (excursion, slice.clone(), Ok(None))).collect();
         let (geometry, endgame) = (Arc::clone(&self.geometry), self.endgames.0);
         let jobs = threads::run_until(jobs, move |(excursion, slice, found): &mut (Excursion, _, _)| {
-            *found = excursion.explore(Searcher::new(&geometry, endgame, backend), slice);
+            *found = excursion.explore(Searcher::new(&geometry, Self::EAGERNESS, endgame, backend), slice);
             matches!(found, Ok(Some(_)))
         });
         let mut result = Ok(None);

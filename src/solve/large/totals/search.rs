@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::fractions::{Fractions, Precision};
 use super::node::{Geometry, MAX_TOTALS, Node};
 use super::record::Record;
-use super::thin::{Scanner, Shape};
+use super::thin::{Eagerness, Scanner, Shape};
 use crate::model::Candidate;
 use crate::runtime::{Budget, Stopped};
 use crate::simd::Backend;
@@ -69,6 +69,7 @@ impl Trial {
 /// One thread's buffers. Nothing in them outlasts a step.
 pub(super) struct Searcher {
     geometry: Arc<Geometry>,
+    eagerness: Eagerness,
     endgame: Endgame,
     fractions: Fractions,
     scanner: Scanner,
@@ -76,9 +77,9 @@ pub(super) struct Searcher {
 }
 
 impl Searcher {
-    pub fn new(geometry: &Arc<Geometry>, endgame: Endgame, backend: Backend) -> Self {
+    pub fn new(geometry: &Arc<Geometry>, eagerness: Eagerness, endgame: Endgame, backend: Backend) -> Self {
         let (geometry, fractions) = (Arc::clone(geometry), Fractions::new(backend));
-        Self { geometry, endgame, fractions, scanner: Scanner::default(), degrees: Vec::new() }
+        Self { geometry, eagerness, endgame, fractions, scanner: Scanner::default(), degrees: Vec::new() }
     }
 
     /// Does the last task, and returns a completion if that found one. Then, or if it is stopped, the task stays.
@@ -218,7 +219,7 @@ impl Searcher {
         let cut = node.cut.unwrap_or_else(|| scanner.cut(&node, geometry, fractions));
         node.cut = Some(cut);
         match (node.targets.len() < MAX_TOTALS)
-            .then(|| scanner.thinnest(&node, geometry, fractions, cut, budget))
+            .then(|| scanner.thinnest(&node, geometry, fractions, cut, self.eagerness, budget))
             .flatten()
         {
             Some(thin) => self.branch_on_total(tasks, node, thin, record),

@@ -5,22 +5,26 @@ use rand::RngExt;
 use super::factor::{Eight, Factor};
 use super::fractions::exp;
 use super::search::Endgame;
-use super::{Totals, weights};
+use super::weights;
 use crate::proof::{Certificate, Proof};
 use crate::runtime::{Budget, Stopped, Watch};
 use crate::simd::Backend;
+use crate::solve::large::Position;
 use crate::solve::large::engine::{Engine, Puzzle, Verdict};
 use crate::solve::large::tests::{Trial, settled, unlimited};
 use crate::support::boards::Boards;
 use crate::support::on_threads;
 
+type Cautious = super::Totals<false>;
+type Eager = super::Totals<true>;
+
 /// Takes every node itself, down to the last queen.
-struct WithoutEndgame(Totals);
+struct WithoutEndgame(Cautious);
 
 impl Engine for WithoutEndgame {
     fn start(puzzle: &Puzzle, seed: u64) -> Self {
         let none = Endgame { squares: 0, moves: 0 };
-        Self(Totals { endgames: (none, none), ..Totals::start(puzzle, seed) })
+        Self(Cautious { endgames: (none, none), ..Cautious::start(puzzle, seed) })
     }
 
     fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
@@ -46,7 +50,8 @@ fn patterned(seed: u64) -> Vec<Trial> {
 #[test]
 fn every_small_board_is_settled_as_by_the_oracle() {
     for trials in [Trial::small(20), patterned(21)] {
-        assert_eq!(settled::<Totals>(&trials, 1 << 40, 1000), trials.len());
+        assert_eq!(settled::<Cautious>(&trials, 1 << 40, 1000), trials.len());
+        assert_eq!(settled::<Eager>(&trials, 1 << 40, 1000), trials.len());
         assert_eq!(settled::<WithoutEndgame>(&trials, 1 << 40, 1000), trials.len());
     }
 }
@@ -70,7 +75,7 @@ fn weights_are_found_wherever_sweeps_find_them() {
 /// The verdict, and the work that it took.
 fn run(trial: &Trial, backend: Backend) -> (Option<Verdict>, u64) {
     let (mut puzzle, mut budget) = (trial.puzzle(backend), unlimited());
-    let verdict = Totals::start(&puzzle, 0).advance(&mut puzzle, &mut budget).unwrap();
+    let verdict = Cautious::start(&puzzle, 0).advance(&mut puzzle, &mut budget).unwrap();
     verdict.iter().for_each(|verdict| trial.judge(verdict));
     (verdict, budget.effort("", Default::default()).work)
 }
@@ -97,8 +102,25 @@ fn a_pattern_is_refuted_in_little_work_whichever_way_it_is_turned() {
     for trial in unsolvable_patterns() {
         let mut puzzle = trial.puzzle(Backend::best());
         let verdict =
-            Totals::start(&puzzle, 0).advance(&mut puzzle, &mut Budget::new(50_000_000, &Watch::default()));
+            Cautious::start(&puzzle, 0).advance(&mut puzzle, &mut Budget::new(50_000_000, &Watch::default()));
         assert_eq!(verdict, Ok(Some(Verdict::Refuted(Proof::Search))), "size {}", trial.case.size);
+    }
+}
+
+/// Refuting these takes more than four loose totals in a row. VeriPB checks that too.
+fn unsolvable_stripes() -> impl Iterator<Item = Trial> {
+    let stripes = [(29, [1, 3]), (29, [0, 1]), (41, [0, 2])];
+    let cases =
+        stripes.map(|(size, blocked)| Boards::blocking(size, |c, r| blocked.contains(&((c + r) % 5))));
+    (0..4)
+        .flat_map(move |symmetry| cases.clone().map(|case| Trial::new(case.image(symmetry), false).unwrap()))
+}
+
+#[test]
+fn the_schedule_refutes_stripes_of_period_5_in_little_work() {
+    for trial in unsolvable_stripes() {
+        let position = Position::new(&trial.case.board(), Backend::best()).unwrap();
+        trial.judge(&position.decide(&mut Budget::new(100_000_000, &Watch::default())).unwrap().verdict);
     }
 }
 
@@ -107,12 +129,13 @@ fn a_pattern_is_refuted_in_little_work_whichever_way_it_is_turned() {
 fn veripb_accepts_each_refutation_by_totals() {
     for trial in Trial::small(24).into_iter().chain(patterned(25)).filter(|trial| !trial.solvable) {
         assert!(
-            trial.is_certified_by::<WithoutEndgame>() && trial.is_certified_by::<Totals>(),
+            trial.is_certified_by::<WithoutEndgame>() && trial.is_certified_by::<Cautious>(),
             "{:?}",
             trial.case
         );
     }
-    assert!(unsolvable_patterns().all(|trial| trial.is_certified_by::<Totals>()));
+    assert!(unsolvable_patterns().all(|trial| trial.is_certified_by::<Cautious>()));
+    assert!(unsolvable_stripes().all(|trial| trial.is_certified_by::<Eager>()));
 }
 
 #[test]
@@ -163,6 +186,6 @@ fn the_factor_solves_its_equations_with_the_same_bits_on_every_back_end() {
 fn a_short_turn_does_not_run_on_for_a_whole_excursion() {
     let trial = Trial::new(Boards::seeded(27).planted_sparse(55, 6.2), true).unwrap();
     let (mut puzzle, mut budget) = (trial.puzzle(Backend::best()), Budget::new(3_000_000, &Watch::default()));
-    assert_eq!(Totals::start(&puzzle, 0).advance(&mut puzzle, &mut budget), Err(Stopped::WORK));
+    assert_eq!(Cautious::start(&puzzle, 0).advance(&mut puzzle, &mut budget), Err(Stopped::WORK));
     assert!(budget.spent() < 8_000_000, "{}", budget.spent());
 }

@@ -10,7 +10,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::factor::Eight;
 use super::fractions::{BITS, Fractions, add_scaled, exp};
-use super::node::{Geometry, Node, Open};
+use super::node::{Geometry, MAX_TOTALS, Node, Open};
 use crate::board::set_bits;
 use crate::model::{DIFFERENCE, SUM};
 use crate::runtime::Budget;
@@ -29,10 +29,6 @@ const SOFTNESS: f32 = 0.15;
 const LOPSIDED: f32 = 0.3;
 /// A total must promise less search than this. Placing a queen does no better on paper, but shrinks the board.
 const MOST_CHILDREN: f32 = 0.9;
-/// Before any queen is guessed, the first few totals may promise much more: on tiles and stripes it takes one or two
-/// loose ones to make the next rigid.
-const EARLY_TOTALS: usize = 4;
-const MOST_CHILDREN_EARLY: f32 = 1.65;
 /// A total that is missed there costs the whole search, so other jolts get a chance to find it.
 const EARLY_SCANS: u64 = 6;
 /// Sixteen jolts give a variance to within about a third, so the limits are wider by this until it is exact.
@@ -41,6 +37,22 @@ const DOUBT: f32 = 1.4;
 const JOLTS_FOR_THE_CUT: u64 = 4;
 /// The work for each open square of a scan, besides its five triangular solves.
 const SCAN_WORK: u64 = 90;
+
+/// How loose a total may be before any queen is guessed. It can take several loose totals to make the next one
+/// rigid, but where that never happens each of them multiplies the tree.
+#[derive(Clone, Copy)]
+pub(super) struct Eagerness {
+    /// The first `totals` of a path may score up to `most_children`, in place of [`MOST_CHILDREN`].
+    totals: usize,
+    most_children: f32,
+}
+
+impl Eagerness {
+    /// For openings and bands, which need one or two loose totals.
+    pub const CAUTIOUS: Self = Self { totals: 4, most_children: 1.65 };
+    /// For stripes and tiles, which need 5 to 30. It takes over ten times as long on first solutions.
+    pub const EAGER: Self = Self { totals: MAX_TOTALS, most_children: 2.0 };
+}
 
 /// The squares up to one diagonal, and those past it.
 #[derive(Clone, Copy, Debug)]
@@ -201,10 +213,12 @@ impl Scanner {
         geometry: &Geometry,
         fractions: &Fractions,
         cut: Cut,
+        eagerness: Eagerness,
         budget: &mut Budget,
     ) -> Option<(Shape, f32, f32)> {
-        let is_early = !node.has_guessed && node.targets.len() < EARLY_TOTALS;
-        let (limit, scans) = if is_early { (MOST_CHILDREN_EARLY, EARLY_SCANS) } else { (MOST_CHILDREN, 1) };
+        let is_early = !node.has_guessed && node.targets.len() < eagerness.totals;
+        let (limit, scans) =
+            if is_early { (eagerness.most_children, EARLY_SCANS) } else { (MOST_CHILDREN, 1) };
         (0..scans).find_map(|seed| {
             budget.charge(SCAN_WORK * node.open.len() as u64 + fractions.factor.work() / 2);
             self.jolt(fractions, seed);
