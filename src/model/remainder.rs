@@ -126,6 +126,12 @@ impl Remainder {
         [left..=right, bottom..=top, left + bottom..=right + top, left - top..=right - bottom]
     }
 
+    /// Whether any square or diagonal is blocked.
+    pub fn has_blocked(&self) -> bool {
+        self.blocked.is_some()
+    }
+
+    /// Whether any square is blocked singly, and not as part of a diagonal.
     pub fn has_blocked_squares(&self) -> bool {
         self.blocked.as_ref().is_some_and(|blocked| blocked.has_singles())
     }

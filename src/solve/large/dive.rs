@@ -1,5 +1,8 @@
-//! Completes crowded boards by following fractional queens: place the heaviest square, rescale, and
-//! go on until the exact search can finish. It can only ever say yes.
+//! The two engines for crowded boards that rest on [Sinkhorn scaling](Scaling).
+//!
+//! `weights` scales until the factors diverge, which proves that not even fractions of queens fit. If they do fit,
+//! `dives` rounds them, like the diving heuristics of integer programming: it places a queen on the heaviest
+//! square, rescales, and repeats until `fewest` can finish.
 
 use std::sync::Arc;
 
@@ -40,13 +43,34 @@ const MOST_AT_ONCE: u64 = 32;
 const MOST_COPIED: u64 = 1 << 22;
 /// The work of an attempt's copy and seed, if it fails at once.
 const ATTEMPT_WORK: u64 = 1000;
+/// About the work of one attempt, for each open square.
+const DIVE_WORK: u64 = 400;
 
-/// The engine: one attempt after another, each from the next seed.
+/// The engine `weights`. It can only say no. Its sweeps also prepare the dives.
+pub(super) struct FindWeights;
+
+impl Engine for FindWeights {
+    fn start(_: &Puzzle, _: u64) -> Self {
+        Self
+    }
+
+    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+        let graph = Arc::clone(puzzle.graph());
+        Ok(puzzle.scaling().refute_graph(&graph, budget)?.map(Verdict::Refuted))
+    }
+}
+
+/// The engine `dives`: one attempt after another, each from the next seed. It can only say yes.
 pub(super) struct Dives {
     made: u64,
 }
 
 impl Engine for Dives {
+    /// A dive cannot pause, so it waits for a turn that can pay for one.
+    fn shortest_turn(puzzle: &Puzzle) -> Option<u64> {
+        puzzle.is_promising().then(|| DIVE_WORK * puzzle.open())
+    }
+
     fn start(_: &Puzzle, _: u64) -> Self {
         Self { made: 0 }
     }

@@ -29,6 +29,14 @@ pub(crate) struct Decision {
 }
 
 pub(super) trait Engine {
+    /// The least work with which a turn is worth taking, or `None` if the engine does not suit the board.
+    fn shortest_turn(_: &Puzzle) -> Option<u64>
+    where
+        Self: Sized,
+    {
+        Some(0)
+    }
+
     /// The memory that it takes, besides what comes with the list of open squares.
     fn bytes(_: &Puzzle) -> u64
     where
@@ -74,10 +82,10 @@ impl<'a> Puzzle<'a> {
         self.remainder.empty as u64
     }
 
-    /// Lists the open squares. False if there are more than `most`.
-    pub fn list(&mut self, most: usize, budget: &mut Budget) -> Result<bool, Stopped> {
-        self.graph = Graph::new(self.remainder, most, budget)?.map(Arc::new);
-        Ok(self.graph.is_some())
+    /// Lists the open squares.
+    pub fn list(&mut self, budget: &mut Budget) -> Result<(), Stopped> {
+        self.graph = Graph::new(self.remainder, usize::MAX, budget)?.map(Arc::new);
+        Ok(())
     }
 
     pub fn graph(&self) -> &Arc<Graph> {
@@ -95,11 +103,6 @@ impl<'a> Puzzle<'a> {
         self.table
             .get_or_init(|| Table::new(graph.empty, &graph.candidates, graph.line_count()).map(Arc::new))
             .clone()
-    }
-
-    /// Whether an engine has asked for the table, and got one.
-    pub fn has_table(&self) -> bool {
-        self.table.get().is_some_and(Option::is_some)
     }
 
     /// The fractional queens, as far as they have been worked out.

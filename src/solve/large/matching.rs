@@ -50,6 +50,11 @@ pub(crate) struct Matching {
 }
 
 impl Engine for Matching {
+    /// Where more than two squares want each diagonal, a matching that ignores the diagonals says little.
+    fn shortest_turn(puzzle: &Puzzle) -> Option<u64> {
+        (puzzle.open() <= 2 * puzzle.graph().diagonals.len() as u64).then_some(0)
+    }
+
     fn start(puzzle: &Puzzle, seed: u64) -> Self {
         Self::new(puzzle.graph(), seed)
     }

@@ -17,7 +17,6 @@ mod schedule;
 mod tests;
 pub(crate) mod totals;
 mod walk;
-mod weights;
 
 pub(crate) use engine::{Decision, Verdict};
 pub(crate) use position::Position;

@@ -9,6 +9,8 @@ use super::engine::{Engine, Puzzle, Verdict};
 use crate::model::Remainder;
 use crate::runtime::{Budget, Stopped};
 
+/// With fewer empty columns, exact search is quicker than local search.
+const FEWEST_COLUMNS: u64 = 20;
 /// The work of testing one square at random.
 const TEST_WORK: u64 = 8;
 /// Rows are shuffled so many at a time, so that a timeout need not wait for ten million swaps.
@@ -31,6 +33,10 @@ pub(super) struct Repair {
 }
 
 impl Engine for Repair {
+    fn shortest_turn(puzzle: &Puzzle) -> Option<u64> {
+        (puzzle.empty() >= FEWEST_COLUMNS).then_some(0)
+    }
+
     fn bytes(puzzle: &Puzzle) -> u64 {
         5 * puzzle.empty()
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::band::Band;
-use super::dive::{Dives, dive};
+use super::dive::{Dives, FindWeights, dive};
 use super::engine::{Engine, Puzzle, Verdict};
 use super::fewest::{Fewest, Searcher, Team};
 use super::learning::Learning;
@@ -12,7 +12,6 @@ use super::repair::Repair;
 use super::runs::Runs;
 use super::scarce::Scarce;
 use super::walk::Walk;
-use super::weights::FindWeights;
 use super::{Position, formula};
 use crate::model::Remainder;
 use crate::proof::{Certificate, Model, Proof};
@@ -65,7 +64,7 @@ impl Trial {
 
     pub fn puzzle(&self, backend: Backend) -> Puzzle<'_> {
         let mut puzzle = Puzzle::new(&self.remainder, backend);
-        assert_eq!(puzzle.list(usize::MAX, &mut unlimited()), Ok(true));
+        puzzle.list(&mut unlimited()).unwrap();
         puzzle
     }
 

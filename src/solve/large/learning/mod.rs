@@ -16,6 +16,8 @@ use crate::runtime::{Budget, Stopped};
 use order::Order;
 use trail::{Clause, Conflict, Fact, Reason, Trail};
 
+/// The work of setting up, for each open square.
+const SETUP_WORK: u64 = 50;
 /// The work of looking at a square or a clause.
 const LOOK_WORK: u64 = 4;
 /// A restart costs a pass over the board, so there is one only after so many conflicts, and as much work.
@@ -40,6 +42,10 @@ pub(super) struct Learning {
 }
 
 impl Engine for Learning {
+    fn shortest_turn(puzzle: &Puzzle) -> Option<u64> {
+        Some(SETUP_WORK * puzzle.open())
+    }
+
     fn start(puzzle: &Puzzle, _: u64) -> Self {
         Self::new(Arc::clone(puzzle.graph()))
     }

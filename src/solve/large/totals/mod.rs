@@ -115,6 +115,11 @@ pub(super) struct Totals<const IS_EAGER: bool> {
 }
 
 impl<const IS_EAGER: bool> Engine for Totals<IS_EAGER> {
+    /// Only blocked squares or diagonals make the patterns that eagerness is for.
+    fn shortest_turn(puzzle: &Puzzle) -> Option<u64> {
+        root_work(puzzle.graph()).filter(|_| !IS_EAGER || puzzle.remainder.has_blocked())
+    }
+
     fn start(puzzle: &Puzzle, _: u64) -> Self {
         let (geometry, root) = (Arc::new(Geometry::new(puzzle.graph())), Some(Node::root(puzzle.graph())));
         Self {
