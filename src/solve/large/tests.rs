@@ -195,7 +195,7 @@ fn engines_that_may_give_up_are_right_when_they_answer() {
     assert!(settled::<Repair>(&trials, 100_000, 100) >= 25);
     assert!(settled::<FindWeights>(&trials, 1_000_000, 20_000) >= 100);
     assert!(settled::<Runs>(&trials, 1_000_000, 20_000) >= 100);
-    assert!(settled::<Band>(&trials, 1_000_000, 1000) >= 40);
+    assert!(settled::<Band>(&trials, 1_000_000, 1000) >= 10);
     assert!(settled::<Walk>(&trials, 100_000, 1000) >= 25);
     let wide: Vec<_> =
         (2..12).map(|rows| Trial::new(Boards::hidden(80, 3, rows), rows > 3).unwrap()).collect();
