@@ -55,17 +55,4 @@ impl Lines {
         let (first, last) = self.absent(0..len).next().zip(last).expect("the board is not full");
         (first as i32, last as i32)
     }
-
-    /// The first `count` lines that are not in the set.
-    pub fn missing(&self, count: usize) -> Vec<u32> {
-        let mut lines = Vec::with_capacity(count + 64);
-        for (&word, first) in self.0.iter().zip((0..).step_by(64)) {
-            match word {
-                0 => lines.extend(first..first + 64),
-                _ => lines.extend(set_bits(!word).map(|bit| first + bit as u32)),
-            }
-        }
-        lines.truncate(count);
-        lines
-    }
 }

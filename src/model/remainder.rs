@@ -94,11 +94,17 @@ impl Remainder {
     }
 
     pub fn empty_columns(&self) -> Vec<u32> {
-        self.columns.missing(self.empty)
+        self.empty_lines(COLUMN)
     }
 
     pub fn empty_rows(&self) -> Vec<u32> {
-        self.rows.missing(self.empty)
+        self.empty_lines(ROW)
+    }
+
+    fn empty_lines(&self, family: usize) -> Vec<u32> {
+        let mut lines = Vec::with_capacity(self.empty);
+        self.free_lines(family).for_each(|line| lines.push(line as u32));
+        lines
     }
 
     /// The lowest row, from `from` up, where this empty column is open.

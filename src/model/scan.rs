@@ -79,13 +79,7 @@ impl Scan {
     #[inline(always)]
     fn open_among(&self, remainder: &Remainder, line: u32, Word { first, bits }: Word) -> u64 {
         let is_column = self.side == COLUMN;
-        let square = |other: u32| if is_column { (line, other) } else { (other, line) };
-        // Where few lines are empty, most words have just one.
-        if bits.is_power_of_two() {
-            let (column, row) = square(first + bits.trailing_zeros());
-            return if remainder.is_open(column, row) { bits } else { 0 };
-        }
-        let (column, row) = square(first);
+        let (column, row) = if is_column { (line, first) } else { (first, line) };
         let [sum, difference] = remainder.diagonals(column, row).map(|diagonal| diagonal as isize);
         let used = &remainder.diagonals;
         // Up a column, the differences fall.

@@ -206,11 +206,6 @@ impl VectorSearch {
 impl Search for VectorSearch {
     #[inline]
     fn advance(&mut self, budget: &mut Budget) -> Step {
-        let queue = &mut self.queues[self.level];
-        if self.level == self.levels && queue.next < queue.end {
-            queue.next += 1;
-            return Step::Found;
-        }
         let mut moves = 0;
         let step = vectorized!(self.backend, simd => self.search(simd, &mut moves));
         budget.visit(moves, MOVE_WORK * moves);

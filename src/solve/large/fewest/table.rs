@@ -38,8 +38,6 @@ pub(crate) struct Table {
     pub queens: usize,
     pub candidates: Vec<Candidate>,
     pub(super) groups: Vec<Group>,
-    /// The groups of more than one vector. They come first.
-    pub(super) long_groups: usize,
     pub(super) longest_line: usize,
     /// The line of each lane that has a candidate.
     pub(super) lines: Vec<usize>,
@@ -119,12 +117,10 @@ impl Table {
                 }),
             );
         }
-        let long_groups = groups.partition_point(|group| group.vectors > 1);
         Some(Self {
             queens,
             candidates: candidates.to_vec(),
             groups,
-            long_groups,
             longest_line,
             lines,
             root,
