@@ -177,10 +177,6 @@ impl<'a> Certificate<'a> {
         if self.failure.is_some() { Err(Stopped::CANCELLED) } else { Ok(learnt) }
     }
 
-    pub fn forget(&mut self, clause: Id) {
-        let _ = writeln!(self.text, "del id {clause};");
-    }
-
     /// The number of the latest constraint.
     pub fn last(&self) -> Id {
         self.last

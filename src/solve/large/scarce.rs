@@ -43,11 +43,14 @@ impl Engine for Scarce {
             if let Some(Some(proof)) = budget.lend(turn, |budget| scaling.refute_graph(&graph, budget))? {
                 return Ok(Some(Verdict::Refuted(proof)));
             }
-            match budget.lend(turn, |budget| learning.search(None, budget))? {
-                Some(Some(queens)) => return self.fill_around(puzzle, &graph, &queens, budget),
-                Some(None) => return Ok(Some(Verdict::Refuted(Proof::Search))),
-                None => turn = turn.saturating_mul(2),
+            if turn >= Learning::setup_work(&graph) {
+                match budget.lend(turn, |budget| learning.search(None, budget))? {
+                    Some(Some(queens)) => return self.fill_around(puzzle, &graph, &queens, budget),
+                    Some(None) => return Ok(Some(Verdict::Refuted(Proof::Search))),
+                    None => {}
+                }
             }
+            turn = turn.saturating_mul(2);
         }
     }
 
@@ -58,7 +61,7 @@ impl Engine for Scarce {
         budget: &mut Budget,
     ) -> Result<(), Stopped> {
         let graph = self.survey(puzzle.remainder, budget)?.expect("the board had scarce lines before");
-        Learning::new(graph).write_out(certificate, budget)
+        Learning::new(graph).certify(puzzle, certificate, budget)
     }
 }
 
