@@ -122,9 +122,11 @@ impl<const IS_EAGER: bool> Engine for Totals<IS_EAGER> {
 
     fn start(puzzle: &Puzzle, _: u64) -> Self {
         let (geometry, root) = (Arc::new(Geometry::new(puzzle.graph())), Some(Node::root(puzzle.graph())));
+        // The schedule runs `fewest` on the whole board, so handing it a node nearly as large repeats that work.
+        let squares = SEARCH_ENDGAME.squares.min(puzzle.open() as usize / 2);
         Self {
             geometry,
-            endgames: (SEARCH_ENDGAME, PROOF_ENDGAME),
+            endgames: (Endgame { squares, ..SEARCH_ENDGAME }, PROOF_ENDGAME),
             root,
             waiting: Waiting::default(),
             running: Vec::new(),
