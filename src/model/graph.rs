@@ -16,7 +16,7 @@ const SQUARE_WORK: u64 = 4;
 /// candidate, sums first. The graph of a whole board has as many rows as columns.
 pub(crate) struct Graph {
     pub empty: usize,
-    /// By column, then by row.
+    /// The open squares, sorted by column and then by row.
     pub candidates: Vec<Candidate>,
     pub columns: Vec<u32>,
     pub rows: Vec<u32>,
@@ -26,7 +26,7 @@ pub(crate) struct Graph {
 }
 
 impl Graph {
-    /// A list this long takes 8 MiB, and a few milliseconds to make.
+    /// The length up to which a list is cheap: it takes 8 MiB, and a few milliseconds to make.
     pub const SHORT: usize = 1 << 19;
 
     /// The whole board, or `None` if it has more than `most` open squares.
@@ -48,7 +48,8 @@ impl Graph {
         Ok(Some(Self::of_squares(remainder, [columns, remainder.empty_rows()], &squares)))
     }
 
-    /// Some open squares, by column and then by row, of which each of the `needed` columns and rows must use one.
+    /// The graph of part of a board: `squares`, sorted by column and then by row. Each of the `needed` columns and
+    /// rows must have its queen on one of them.
     pub fn of_squares(remainder: &Remainder, needed: [Vec<u32>; 2], squares: &[(u32, u32)]) -> Self {
         // The columns, rows and diagonals that occur, in one set. A line's number is its rank there.
         let n = remainder.size as usize;

@@ -1,5 +1,5 @@
-//! A set of lines of one direction. It is read a word at a time, so its words have 64 bits on every target,
-//! which bitvec's do not.
+//! A bit set of lines of one direction. It is read 64 bits at a time on every target, and bitvec has no 64-bit
+//! words on 32-bit targets.
 
 use std::ops::Range;
 
@@ -48,7 +48,7 @@ impl Lines {
         lines.take_while(move |&line| line < end)
     }
 
-    /// The first and the last of those below `len`, of which there must be one.
+    /// The first and the last line below `len` that is not in the set. There must be one.
     pub fn span_of_absent(&self, len: usize) -> (i32, i32) {
         let last =
             (0..len).step_by(64).rev().find_map(|first| self.absent(first..len.min(first + 64)).last());

@@ -125,7 +125,7 @@ impl Remainder {
         lines.absent(range).map(move |line| line as i32 - origin)
     }
 
-    /// For each family, the lines that meet the least rectangle round the empty columns and rows.
+    /// For each family, the lines that meet the bounding box of the empty columns and rows.
     pub fn bounds(&self) -> [RangeInclusive<i32>; 4] {
         let [(left, right), (bottom, top)] =
             [&self.columns, &self.rows].map(|lines| lines.span_of_absent(self.size as usize));

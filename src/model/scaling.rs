@@ -1,4 +1,4 @@
-//! Fractional queens, by iterative scaling (Sinkhorn's method, with caps for the diagonals).
+//! Fractional queens, by Sinkhorn scaling (iterative proportional fitting), with caps for the diagonals.
 //!
 //! Each line has a factor, and each open square holds the product of its four. A sweep rescales the
 //! columns and the rows to hold one queen each, and the diagonals to hold at most one. If that can
@@ -18,20 +18,21 @@ use crate::runtime::{Budget, Stopped};
 
 /// Keeps products within the range of `f64`, and clear of slow subnormal numbers.
 const TINY: f64 = 1e-100;
-/// A line with almost no share would otherwise multiply it past that range in a few sweeps.
+/// The most that one sweep multiplies a line's factor by. A line with almost no share would otherwise overflow it.
 const LARGEST_STEP: f64 = 1e6;
 /// At most this many sweeps run between two renormalisations.
 const MAX_SWEEPS: u32 = 8;
 /// The work of a sweep for each candidate and line: one addition in each of four passes.
 const SWEEP_WORK: u64 = 4;
-/// Whole queens need more room than fractions do. With less entropy a column, dives all but never succeed.
+/// The entropy for each empty column below which dives almost never succeed: whole queens need more room than
+/// fractions.
 const LEAST_ENTROPY: f64 = 0.5;
 
 /// How many queens a line takes. It may stand for a run of a board's lines.
 #[derive(Clone, Copy)]
 pub(crate) struct Demand {
     pub queens: u32,
-    /// Otherwise it may have fewer, as any diagonal may.
+    /// Whether the line needs exactly `queens`. Otherwise that is an upper limit, as on any diagonal.
     pub is_exact: bool,
 }
 
@@ -50,12 +51,12 @@ pub(crate) struct Scaling {
     taken: Vec<bool>,
     /// Whether the last sweep found each empty column and row an open square.
     alive: bool,
-    /// How far the last sweep found the worst exact line from its demand, as a part of that.
+    /// The largest relative error of an exact line in the last sweep.
     error: f64,
 }
 
 impl Scaling {
-    /// Shares that are this near to their demands are a fractional completion, so no proof exists.
+    /// With an error below this, the shares are a fractional completion, so no proof exists.
     const SETTLED: f64 = 1e-7;
 
     pub fn new(graph: &Graph) -> Self {
@@ -68,7 +69,8 @@ impl Scaling {
     /// `starts` are the numbers of the first row, sum and difference.
     pub fn with_demands(candidates: &[Candidate], starts: [usize; 3], demands: Arc<[Demand]>) -> Self {
         let ([rows, sums, differences], lines) = (starts, demands.len());
-        // Neighbours in the list should share no line, or each addition would wait for the last.
+        // The list is interleaved so that neighbours share no line. Otherwise each addition would wait for the one
+        // before.
         let stride = (candidates.len() / 8).max(1) | 1;
         Self {
             demands,
@@ -153,7 +155,7 @@ impl Scaling {
         -self.logs.iter().sum::<f64>()
     }
 
-    /// Whether there seems to be room for so many whole queens.
+    /// Whether the entropy leaves room for `queens` whole queens.
     pub fn is_promising(&self, queens: usize) -> bool {
         self.alive && self.entropy() > LEAST_ENTROPY * queens as f64
     }

@@ -5,7 +5,7 @@ use super::remainder::{COLUMN, Remainder};
 use crate::board::set_bits;
 use crate::runtime::{Budget, Stopped};
 
-/// Some of 64 neighbouring lines.
+/// A subset of the 64 neighbouring lines from `first`.
 #[derive(Clone, Copy)]
 pub(crate) struct Word {
     first: u32,
@@ -18,7 +18,7 @@ impl Word {
     }
 }
 
-/// The scan of any empty line of one side, columns or rows.
+/// What is needed to scan any empty column, or else any empty row.
 pub(crate) struct Scan {
     side: usize,
     /// The empty lines of the other side.
@@ -50,7 +50,7 @@ impl Scan {
         remainder.empty as u64 * self.words() as u64 * self.word_work
     }
 
-    /// For each word of a line, the crossing lines on which it is open. They go round from word `start`.
+    /// The crossing lines on which `line` is open, a word at a time. It starts at word `start`, and wraps round.
     #[inline]
     pub fn open(&self, remainder: &Remainder, line: u32, start: usize) -> impl Iterator<Item = Word> {
         let (before, after) = self.crossing.split_at(start);

@@ -15,31 +15,33 @@ use crate::model::{Candidate, Scaling};
 use crate::runtime::{Budget, Stopped, threads};
 use crate::simd::Backend;
 
-/// A position to come back to, and the index of the first square that was placed from it.
+/// A position to backtrack to, with its number of queens and the index of the first square tried from it.
 struct Fork {
     scaling: Scaling,
     placed: usize,
     tried: usize,
 }
 
-/// Forks are copies, so only positions of up to so many candidates are kept.
+/// A fork copies the scaling, so a position with more candidates than this gets none.
 const LARGEST_FORK: usize = 1 << 14;
-/// With so many empty columns left, an exact search is quicker than the rescalings that it saves.
+/// The empty columns at which `fewest` takes over: from there it is quicker than rescaling.
 const ENDGAME: usize = 22;
-/// About 2,000 moves: a dive says only yes, so another endgame is worth more than the end of a long one.
+/// The most work for one endgame, about 2,000 moves. A dive proves nothing by finishing a long one, so it tries
+/// another.
 const ENDGAME_WORK: u64 = 50_000;
-/// One queen more is placed between two rescalings for every so many empty columns: on a wide board
-/// a queen hardly moves the other shares.
+/// Between two rescalings, a dive places one queen plus one for each 24 empty columns: on a wide board, a queen
+/// hardly moves the other shares.
 const COLUMNS_PER_QUEEN: usize = 24;
 /// The shares start from the last position's, so a rescaling needs few sweeps.
 const SWEEPS: u32 = 2;
-/// Backtracking undoes only the last choices. After so many failures the mistake lies higher up.
+/// The failures after which a dive gives up: backtracking undoes only the last choices, and the mistake lies
+/// earlier.
 const MAX_FAILURES: u32 = 30;
-/// Each share is raised by up to this part of itself, which reorders the heaviest squares and no others.
+/// Each share is raised at random by up to 30%, which reorders only the heaviest squares.
 const NOISE: f64 = 0.3;
 /// The most threads that the attempts can use.
 const MOST_AT_ONCE: u64 = 32;
-/// Each attempt holds a copy of the list. Those made at once hold about so many candidates, or 100 MB.
+/// The most candidates, about 100 MB, in the copies of the list that simultaneous attempts hold.
 const MOST_COPIED: u64 = 1 << 22;
 /// The work of an attempt's copy and seed, if it fails at once.
 const ATTEMPT_WORK: u64 = 1000;

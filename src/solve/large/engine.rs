@@ -9,10 +9,10 @@ use crate::proof::{Certificate, Proof};
 use crate::runtime::{Budget, Stopped};
 use crate::simd::Backend;
 
-/// For each listed square: the list, and what the engines that use it keep beside it.
+/// The bytes for each listed square: its entry in the list, and what the engines keep beside it.
 pub(super) const CANDIDATE_BYTES: u64 = 160;
 
-/// What an engine makes of a board.
+/// An engine's answer to a board.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Verdict {
     /// The row for each empty column, from the left.
@@ -20,7 +20,7 @@ pub(crate) enum Verdict {
     Refuted(Proof),
 }
 
-/// A verdict, and the run of an engine that reached it.
+/// A verdict, with the engine and the seed that reached it, so that a certificate can repeat the search.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Decision {
     pub verdict: Verdict,
@@ -37,7 +37,7 @@ pub(super) trait Engine {
         Some(0)
     }
 
-    /// The memory that it takes, besides what comes with the list of open squares.
+    /// The bytes that the engine needs, besides the [`CANDIDATE_BYTES`] of a listed board.
     fn bytes(_: &Puzzle) -> u64
     where
         Self: Sized,
@@ -45,8 +45,8 @@ pub(super) trait Engine {
         0
     }
 
-    /// An engine that has done no work yet. `seed` is for its random choices, if it makes any. It is the work of
-    /// the round, so it grows.
+    /// An engine that has done no work yet. `seed` is for its random choices. It equals the round's work, so an
+    /// engine that restarts can also use it to aim higher each time.
     fn start(puzzle: &Puzzle, seed: u64) -> Self
     where
         Self: Sized;
@@ -97,7 +97,7 @@ impl<'a> Puzzle<'a> {
         self.graph().candidates.len() as u64
     }
 
-    /// `None` if the board does not fit one.
+    /// The table of `fewest`, or `None` if the board does not fit one.
     pub fn table(&self) -> Option<Arc<Table>> {
         let graph = self.graph();
         self.table
@@ -105,13 +105,13 @@ impl<'a> Puzzle<'a> {
             .clone()
     }
 
-    /// The fractional queens, as far as they have been worked out.
+    /// The Sinkhorn scaling of the board, which `weights` advances and `dives` starts from.
     pub fn scaling(&mut self) -> &mut Scaling {
         let graph = Arc::clone(self.graph());
         self.scaling.get_or_insert_with(|| Scaling::new(&graph))
     }
 
-    /// Whether the fractional queens so far leave room for whole ones.
+    /// Whether the scaling has begun, and leaves enough room for a dive to succeed.
     pub fn is_promising(&self) -> bool {
         self.scaling.as_ref().is_some_and(|scaling| scaling.is_promising(self.remainder.empty))
     }

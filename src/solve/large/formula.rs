@@ -1,5 +1,5 @@
-//! The closed-form solution of an empty board: knight's moves up the even rows and then the odd
-//! ones, mended where the size is 2 or 3 more than a multiple of 6.
+//! The closed-form solution of an empty board: knight's moves up the even rows and then the odd ones, with a few
+//! rows reordered where the size is 2 or 3 modulo 6.
 
 /// The row of each column, from 0, for a size of at least 4.
 pub(crate) fn empty_board(size: u32) -> Vec<u32> {

@@ -1,8 +1,9 @@
 //! Exact search for wide boards with few open squares in each line.
 //!
-//! Without the diagonals a completion is a perfect matching of columns to rows, and on such boards
-//! diagonals seldom collide. So the search keeps a perfect matching, and branches only on a square
-//! that collides: first with a queen there, then without. A branch dies when no matching is left.
+//! Without the diagonals, a completion is a perfect bipartite matching of columns to rows, and on such boards few
+//! matched squares share a diagonal. So the search keeps a perfect matching, repairs it by augmenting paths, and
+//! branches only on a square that shares a diagonal: first with a queen there, then without. A branch fails when no
+//! perfect matching is left.
 
 use std::sync::Arc;
 
@@ -44,7 +45,8 @@ pub(crate) struct Matching {
     /// For each line, whether a placed queen uses it.
     taken: Vec<bool>,
     banned: Vec<bool>,
-    /// The last search for a path: the columns that it reached, and the candidate that reached each row.
+    /// The columns that the last search for an augmenting path reached, and the candidate by which it reached each
+    /// row.
     reached_columns: Vec<u32>,
     reached_by: Vec<u32>,
 }
@@ -91,7 +93,7 @@ impl Matching {
             .for_each(|&line| degrees[line as usize] += 1);
         let starts = (0..=empty as u32)
             .map(|column| graph.candidates.partition_point(|candidate| candidate[0] < column) as u32);
-        // Columns are taken from the end, and those with the least choice go first.
+        // Columns are popped from the end, so those with the fewest candidates are matched first.
         let mut unmatched_columns: Vec<u32> = (0..empty as u32).collect();
         unmatched_columns.sort_by_key(|&column| std::cmp::Reverse(degrees[column as usize]));
         Self {
@@ -110,7 +112,7 @@ impl Matching {
         }
     }
 
-    /// Columns that share too few rows, if there is no perfect matching at all.
+    /// Columns that share too few rows (a violation of Hall's condition), if there is no perfect matching at all.
     pub fn shortage(&mut self, budget: &mut Budget) -> Result<Option<Proof>, Stopped> {
         Ok((!self.complete(budget)?).then(|| self.too_few_rows()))
     }

@@ -1,5 +1,5 @@
-//! The engines for boards past the small sizes. `schedule.rs` says which takes a turn when, and
-//! `docs/source.md` how to add one.
+//! The engines for boards past the small sizes. `schedule/` says which takes a turn when, and `docs/source.md` how
+//! to add one.
 
 mod band;
 mod dive;

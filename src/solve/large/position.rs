@@ -1,5 +1,5 @@
-//! The way in to the engines, and the checks on what comes out. A failed check is a bug in an engine,
-//! so it panics: no answer may pass for a proof, nor a bug for a timeout.
+//! The entry to the engines, and the checks on their answers. A failed check is a bug in an engine, so it panics:
+//! returning an error would let the bug pass for a timeout.
 
 use super::engine::{Decision, Puzzle, Verdict};
 use super::schedule;
@@ -12,7 +12,7 @@ use crate::simd::Backend;
 /// The work of setting the engines up, besides a pass over the board's lines.
 const SETUP_WORK: u64 = 500;
 
-/// A board whose queens leave each other alone, to which more can be added for a while.
+/// A board whose queens do not attack each other. More queens can be placed on it and lifted again.
 #[derive(Clone)]
 pub(crate) struct Position {
     remainder: Remainder,
@@ -40,7 +40,7 @@ impl Position {
         self.checker.set_queen(Square::new(column + 1, row + 1), false);
     }
 
-    /// Weights in the verdict have passed the checker. Rows are verified when they
+    /// Settles the position. Weights in the verdict have passed the checker. Rows are verified later, when they
     /// [become a placement](crate::solve::complete).
     pub fn decide(&self, budget: &mut Budget) -> Result<Decision, Stopped> {
         budget.spend(SETUP_WORK + u64::from(self.remainder.size) / 2)?;
@@ -54,7 +54,7 @@ impl Position {
         Ok(decision)
     }
 
-    /// Like [`Self::decide`], for rows that are not to become a placement. They are checked here.
+    /// Like [`Self::decide`], but verifies the rows here, for callers that make no placement of them.
     pub fn decide_and_check(&self, budget: &mut Budget) -> Result<Decision, Stopped> {
         let decision = self.decide(budget)?;
         if let Verdict::Solved(rows) = &decision.verdict {
@@ -86,7 +86,7 @@ impl Position {
         Ok(())
     }
 
-    /// The open squares, by the checker's account.
+    /// The open squares, as the checker finds them, independently of the engines.
     pub fn open_squares(&self) -> Vec<Square> {
         self.checker.open_squares().flatten().collect()
     }

@@ -1,5 +1,5 @@
-//! Local search for boards with plenty of open squares, after Sosič and Gu: fill the columns at
-//! random, then mend the few that are left by swaps. It can only ever say yes.
+//! Min-conflicts local search for boards with plenty of open squares, after Sosič and Gu: fill the columns at
+//! random, then place the few queens that are left by swapping rows. It can only say yes.
 
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -13,7 +13,7 @@ use crate::runtime::{Budget, Stopped};
 const FEWEST_COLUMNS: u64 = 20;
 /// The work of testing one square at random.
 const TEST_WORK: u64 = 8;
-/// Rows are shuffled so many at a time, so that a timeout need not wait for ten million swaps.
+/// The rows shuffled between two checks of the budget, so that a timeout need not wait for ten million swaps.
 const SHUFFLED_AT_ONCE: usize = 1 << 16;
 
 pub(super) struct Repair {
@@ -24,7 +24,7 @@ pub(super) struct Repair {
     rows: Vec<u32>,
     /// How many rows, from the front, are still to be shuffled.
     unshuffled: usize,
-    /// How many columns have been given a row, and where the search for the last one ended.
+    /// How many columns have been given a row, and the index in `rows` at which the last one found its row.
     filled: usize,
     cursor: usize,
     /// The columns that hold a row but have no queen on the board.
@@ -77,8 +77,8 @@ impl Repair {
     /// Gives each column the next unused row that fits. Those that find none wait.
     fn fill(&mut self, budget: &mut Budget) -> Result<(), Stopped> {
         let (board, rows) = (&mut self.board, &mut self.rows[..]);
-        // The cursor circles through the unused rows: in order, which caches like, and so that rows
-        // which are hard to place do not pile up in front.
+        // The cursor circles through the unused rows in order. That suits the cache, and keeps rows that are hard
+        // to place from piling up at the front.
         let mut cursor = self.cursor;
         for (i, &column) in self.columns.iter().enumerate().skip(self.filled) {
             let (mut tries, mut fits) = (0, false);

@@ -2,8 +2,9 @@
 //! ever say no.
 //!
 //! Runs of columns and rows cut the board into square tiles, and runs of diagonals cut each tile into four
-//! triangles. Those stand for the squares of a small board, on which a line takes as many queens as its run has free
-//! lines. Weights that refute it refute the real one. The runs get shorter until it has too many triangles.
+//! triangles. The triangles are the squares of a coarse board, on which a line takes as many queens as its run has
+//! free lines. Sinkhorn scaling looks for weights that refute the coarse board, and those refute the real one too.
+//! If there are none, the runs are halved, up to 384 tiles a side.
 
 use std::collections::BTreeMap;
 
@@ -12,16 +13,16 @@ use crate::model::{COLUMN, Candidate, DIFFERENCE, Demand, ROW, Remainder, SUM, S
 use crate::proof::{Proof, Weights};
 use crate::runtime::{Budget, Stopped};
 
-/// The tiles to a side, at first and at last, or up to half as many. The last takes 25 MB.
+/// The most tiles a side in the first coarse board, and in the last, which takes 25 MB.
 const FEWEST_TILES: u32 = 16;
 const MOST_TILES: u32 = 384;
-/// A board that misses by less than this is lost in the edges of even the smallest tiles.
+/// The relative error at which the scaling counts as converged. Even the smallest tiles blur the board by more.
 const TOLERANCE: f64 = 1e-3;
 /// The work of finding a free line, and of testing a square.
 const LINE_WORK: u64 = 4;
 
 pub(super) struct Runs {
-    /// Of the next tiles, and of the last.
+    /// The width in lines of the next tiles, and of the smallest that will be tried.
     width: u32,
     narrowest: u32,
     coarse: Option<Coarse>,
@@ -29,7 +30,7 @@ pub(super) struct Runs {
 
 struct Coarse {
     width: u32,
-    /// For each family, its first run, and the number of that run as a line.
+    /// For each family of lines: its first run, and that run's line number on the coarse board.
     firsts: [(i32, usize); 4],
     triangles: Vec<Candidate>,
     scaling: Scaling,
@@ -143,7 +144,7 @@ impl Coarse {
     }
 }
 
-/// Cuts rising lines into runs, without a look at each line.
+/// Splits sorted lines into runs of `1 << shift`, by binary search.
 fn runs_of(mut lines: &[u32], shift: u32) -> impl Iterator<Item = &[u32]> {
     std::iter::from_fn(move || {
         let run = lines.first()? >> shift;

@@ -1,7 +1,8 @@
 //! Settles a wide board by its scarce lines: the few columns and rows that have few open squares.
 //!
-//! Only their squares are listed. If they cannot all be filled, neither can the board. If they can, `repair`
-//! fills the rest around them. Each turn starts afresh, and takes in lines with more squares.
+//! Only their squares are listed. Sinkhorn scaling and CDCL take turns on that list. If the scarce lines cannot all
+//! be filled, neither can the board. If they can, `repair` fills the rest around them. Each turn starts again, and
+//! counts lines with more squares as scarce.
 
 use std::sync::Arc;
 
@@ -12,9 +13,9 @@ use crate::model::{COLUMN, Candidate, Graph, ROW, Remainder, Scaling, Scan};
 use crate::proof::{Certificate, Proof};
 use crate::runtime::{Budget, Stopped};
 
-/// A line is scarce if it has fewer open squares than one for every so much of its part in a round's work.
+/// A line is scarce if its open squares are at most the round's work for each column, divided by this.
 const WORK_PER_SQUARE: u64 = 32;
-/// The two searches take turns, which start at so much work for each square.
+/// The work of the first turn of the scaling and of CDCL, for each square and line. Turns then double.
 const FIRST_TURN: u64 = 256;
 
 pub(super) struct Scarce {
@@ -82,7 +83,7 @@ impl Scarce {
                 });
                 budget.spend(scan.word_work * enough.map_or(scan.words(), |words| words + 1) as u64)?;
                 match enough {
-                    // The next line is likely to be open in the same region.
+                    // The next line is likely to be open in the same region, so its scan starts there.
                     Some(words) => start = (start + words) % scan.words(),
                     None if scarce.len() > board.empty => return Ok(None),
                     None => scarce.push((squares, side, line)),

@@ -1,10 +1,10 @@
 //! Local search for crowded boards of any width. It can only ever say yes.
 //!
-//! A step crosses an empty column or row with another vacant line, and puts a queen there if that displaces at
-//! most one other, as in Dinitz and Stinson's hill-climbing. On a crowded board the empty lines then drift to where
-//! they can never meet. So each run of columns and rows has a price, which rises while it has empty lines, and a
-//! step that would empty dearer lines than it fills is seldom taken. The prices come near to the weights of the
-//! fractional completion, in memory that follows the lines.
+//! A step picks the square where an empty column or row crosses another vacant line, and puts a queen there if that
+//! displaces at most one other, as in Dinitz and Stinson's hill-climbing. On a crowded board the empty lines then
+//! drift to regions where they cannot meet. So each run of columns or rows has a price, a Lagrange multiplier,
+//! which rises while the run has empty lines. A step that empties dearer lines than it fills is accepted only with
+//! the Metropolis probability. Memory is linear in the board's size.
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -13,19 +13,19 @@ use super::engine::{Engine, Puzzle, Verdict};
 use crate::model::{COLUMN, DIFFERENCE, ROW, Remainder, SUM};
 use crate::runtime::{Budget, Stopped};
 
-/// A line's state is the column of its queen, or its place among the vacant lines with this bit, or `CLOSED`.
+/// A line's state is the column of its queen; or, with this bit set, its index in `vacant`; or `CLOSED`.
 const VACANT: u32 = 1 << 31;
 const CLOSED: u32 = u32::MAX;
-/// The most runs to a side. More of them learn their prices no sooner.
+/// The most runs a side. With more, the prices converge no sooner.
 const RUNS: u32 = 32;
-/// What the prices of all runs rise by, for as many steps as there are queens to place.
+/// The total rise of the prices during one step for each queen to be placed.
 const INFLATION: f64 = 10.0;
-/// After so many steps for each queen with none gained, two may be displaced at once.
+/// After 30 steps for each queen without progress, a step may displace two queens.
 const PATIENCE: u64 = 30;
 /// The work of a step, which misses the cache on a very wide board.
 const STEP_WORK: u64 = 32;
 
-/// The lines of one direction that meet the empty region. Here they count from the first of those.
+/// The lines of one direction that meet the empty region, indexed from `first`.
 struct Family {
     first: i32,
     states: Vec<u32>,
@@ -63,7 +63,7 @@ pub(super) struct Walk {
     /// The columns and the rows that were empty at first.
     empty: [Vec<u32>; 2],
     prices: [[f64; RUNS as usize]; 2],
-    /// A run has two to this power lines.
+    /// For columns and for rows, the base-2 logarithm of the lines in a run.
     shifts: [u32; 2],
     steps_without_gain: u64,
 }
@@ -118,7 +118,7 @@ impl Engine for Walk {
 }
 
 impl Walk {
-    /// A square of an empty column or row. It may be off the board.
+    /// A random square of an empty column or row, whose price it raises. The square may be off the board.
     #[inline]
     fn propose(&mut self) -> Option<(i32, i32)> {
         let bits: u64 = self.rng.random();

@@ -3,7 +3,7 @@
 //! It walks the columns from the left, and enters a branch only when the schedule has
 //! found a completion there, the *witness*. The last few columns are left to the [`VectorSearch`].
 //!
-//! Where order does not matter, a branch that is hard to settle is put off until the others are done.
+//! Where order does not matter, a branch that is hard to settle is postponed until the others are done.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -15,9 +15,9 @@ use crate::solve::search::Search;
 use crate::solve::small::vector_search::{self, VectorSearch};
 
 const NONE: u32 = u32::MAX;
-/// The work that a branch gets before it is put off, besides some for each empty column.
+/// The work that a branch gets before it is postponed. Each empty column adds 1/256 of it.
 const PATIENCE: u64 = 1_000_000;
-/// Bounds the memory of the branches that are put off, in queens.
+/// The most queens that the postponed branches may hold, which bounds their memory.
 const MOST_PUT_OFF: usize = 1 << 22;
 /// The work of setting up the tail's moves.
 const TAIL_WORK: u64 = 5000;
@@ -31,8 +31,8 @@ struct Frame {
     row: u32,
     /// The lowest row not yet considered.
     next: u32,
-    /// The witness's row, while its branch needs no search: in order, until a lower row succeeds;
-    /// otherwise for good, as it was entered first.
+    /// The witness's row, whose branch needs no search. In lexicographic order it is cleared once a lower row has a
+    /// completion. Otherwise it was entered first, and is skipped when its turn comes.
     witness: u32,
 }
 
@@ -54,11 +54,12 @@ pub(crate) struct Guided {
     tail: VectorSearch,
     tail_rows: Vec<u32>,
     state: State,
-    /// The rows that lead to each branch that was put off, and how often it was.
+    /// The rows that lead to each postponed branch, and how often it has been postponed.
     put_off: VecDeque<(Vec<u32>, u32)>,
-    /// If wanted: for each branch that was refuted, by its last queen, how. The board itself has no such queen.
+    /// If a certificate is wanted, the refutation of each branch, keyed by its last queen. The whole board has the
+    /// key `None`.
     pub refutations: Option<Refutations>,
-    /// Tests lower it.
+    /// Starts as [`PATIENCE`]. Tests lower it.
     pub patience: u64,
 }
 
@@ -117,8 +118,8 @@ impl Guided {
         crate::solve::complete(board, self.frames.iter().map(|frame| frame.row).chain(tail))
     }
 
-    /// Goes below the queens placed so far if they have a completion. `times` is how often this branch
-    /// has been put off, or `None` if it may not be.
+    /// Descends below the queens placed so far, if they have a completion. `times` is how often this branch has
+    /// been postponed, or `None` if it may not be.
     fn enter(&mut self, times: Option<u32>, budget: &mut Budget) -> Result<(), Stopped> {
         self.state = State::Descend;
         // The tail needs no witness.
@@ -150,7 +151,7 @@ impl Guided {
         Ok(())
     }
 
-    /// Returns to a branch that was put off. The columns above it have no other row to try.
+    /// Returns to a postponed branch. The columns before it have no other row to try.
     fn resume(&mut self, rows: &[u32], times: u32, budget: &mut Budget) -> Result<(), Stopped> {
         for (&column, &row) in self.columns.iter().zip(rows) {
             self.position.place(column, row);

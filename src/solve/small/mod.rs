@@ -9,7 +9,7 @@ pub(crate) mod vector_search;
 use crate::board::Board;
 use crate::runtime::settings::is_on;
 
-/// With no more empty columns than this, a search is over before a quicker one would have been set up.
+/// With up to 11 empty columns, the core finishes before a quicker search would have been set up.
 const FEW_COLUMNS: u32 = 11;
 
 /// Whether the core is the quickest for this board. The vector search needs so little setting up that

@@ -27,22 +27,22 @@ pub(crate) const MAX_SIZE: usize = 16;
 
 /// The most moves that one expansion makes. A power of two, so that indices are masked, not checked.
 const QUEUE: usize = 128;
-/// An expansion takes boards until it has this many moves. A wider one mispredicts less, and does
-/// more work that the first completion makes useless.
+/// An expansion takes boards until it has this many moves. A wider one mispredicts less, but wastes more work past
+/// the first completion, so a search starts narrow. That saves a sixth of the time at sizes 14 to 16.
 const FIRST_WIDTH: usize = 32;
 const FULL_WIDTH: usize = QUEUE - 2 * MAX_SIZE;
 /// The work of a move: two loads, two ANDs and two stores.
 const MOVE_WORK: u64 = 2;
 const EXPANSIONS_BETWEEN_PAUSES: usize = 4096;
 
-/// By column, then by row.
+/// A partial board: the open rows of each column, and the open columns of each row.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Views([Vector; 2]);
 
 const NOTHING: Views = Views([Vector::ZERO; 2]);
 
-/// What a queen spares, by its column and row.
+/// The mask of what stays open after a queen is placed, by its column and row.
 type Moves = [[Views; MAX_SIZE]; MAX_SIZE];
 
 static ADJACENT_MOVES: Moves = {

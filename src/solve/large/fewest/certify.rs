@@ -1,9 +1,9 @@
 //! Writes out the search of a table that has no completion.
 //!
-//! Each dead end is traced back to the queens that are to blame for it. A square that is refuted gives one
-//! clause, which denies just those queens, with the constraints that lead from them to the conflict as hints:
-//! the checker then looks at no others. The last square of a line needs no clause, as it is forced once the
-//! rest are refuted. If a queen is not to blame at all, the other squares of its line are passed over.
+//! Each dead end is traced back to the queens that caused it, as in conflict-directed backjumping. A refuted square
+//! gives one clause, which denies just those queens. Its hints are the constraints that lead from them to the
+//! conflict, so the checker looks at no others. The last square of a line needs no clause, as it is forced once the
+//! rest are refuted. If a queen had no part in the dead end, the other squares of its line are skipped.
 
 use bitvec::prelude::*;
 
@@ -16,10 +16,10 @@ use crate::runtime::{Budget, Stopped};
 struct Reason {
     /// A bit for each depth whose queen is to blame. A table has at most 256 columns.
     blamed: BitArray<[u32; 8]>,
-    /// Where its hints start, and the last constraint before its first clause.
+    /// The index of this line's first hint, and the last constraint written before its first clause.
     first_hint: usize,
     since: Id,
-    /// That the line needs a queen.
+    /// The constraint that the line needs a queen.
     at_least_one: Id,
 }
 
@@ -28,7 +28,7 @@ struct Tracer<'t> {
     queens: Vec<(Candidate, bool)>,
     /// For each line, the depth of the queen on it.
     users: Vec<Option<u8>>,
-    /// One for the line of each queen, and one for the line that is to be filled next.
+    /// A reason for the line of each queen, and one for the line that is to be filled next.
     reasons: Vec<Reason>,
     hints: Vec<Id>,
     graph: &'t Graph,

@@ -1,9 +1,9 @@
-//! Exact search that always fills the column or row with the fewest open squares.
+//! Backtracking search that always fills the column or row with the fewest open squares, weighted by its dead ends:
+//! the dom/wdeg rule of constraint solvers.
 //!
-//! A few short runs come first: a restart cures an unlucky start, and each run learns which lines
-//! are tight. Then the tree is searched once, by a team that works in rounds of a fixed number of
-//! moves and shares out subtrees between rounds. The team does not depend on the number of threads,
-//! so neither does the answer.
+//! A few short runs come first: a restart cures an unlucky start, and each run learns which lines are tight. Then
+//! the tree is searched once, by a team of searchers that work in rounds of 8,192 moves and share out subtrees
+//! between rounds. The team's size does not depend on the number of threads, so neither does the answer.
 
 mod certify;
 mod searcher;
@@ -22,10 +22,10 @@ use crate::runtime::{Budget, Stopped, threads};
 use crate::simd::Backend;
 use crate::solve::search::Step;
 
-/// Together about a millisecond, which is all that is lost where restarts do not help.
+/// The restarts take about a millisecond in all, and save a fifth of the time on blocked boards of size 56.
 const RESTARTS: u32 = 24;
 const MOVES_PER_RESTART: u64 = 512;
-/// Long enough to be worth waking a thread for, and short enough that few run dry in a round.
+/// Enough moves to be worth waking a thread for, and few enough that searchers seldom finish early and idle.
 const MOVES_PER_ROUND: u64 = 8192;
 /// The most threads that one search can use.
 const LARGEST_TEAM: usize = 64;

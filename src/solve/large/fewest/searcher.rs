@@ -91,7 +91,7 @@ impl Searcher {
         (untried > 1).then_some(depth)
     }
 
-    /// Hands one untried move at `depth`, and all that lies below it, to a new searcher.
+    /// Hands one untried move at `depth`, with its subtree, to a new searcher.
     pub fn split(&mut self, depth: usize) -> Self {
         let mut other = self.clone();
         let untried = self.frames[depth].untried;
@@ -125,7 +125,7 @@ impl Searcher {
         Some((depth, self.table.candidates[usize::from(candidate)], untried == 0))
     }
 
-    /// The lane that is to be filled with so many queens placed: the one branched on, or else one at a dead end.
+    /// The lane to fill after `queens` queens are placed: the one branched on, or else one at a dead end.
     pub(super) fn lane(&self, queens: usize) -> usize {
         if queens <= self.depth {
             return self.frames[queens].lane;
@@ -136,7 +136,7 @@ impl Searcher {
             .expect("the last move failed")
     }
 
-    /// Passes over the moves not yet tried at this depth.
+    /// Skips the moves not yet tried at this depth.
     pub(super) fn abandon(&mut self, depth: usize) {
         self.frames[depth].untried = 0;
     }

@@ -23,10 +23,10 @@ use crate::simd::Vector;
 const MAX_SQUARES_IN_LINE: usize = 63;
 /// A score holds the number of its group in its low bits.
 const MAX_GROUPS: usize = 32;
-/// 16 MiB.
+/// The largest table: 16 MiB.
 const MAX_TABLE_VECTORS: usize = 1 << 19;
 
-/// Sixteen lines.
+/// The vectors that hold 16 lines, one to a lane.
 #[derive(Clone, Copy)]
 pub(super) struct Group {
     pub first_vector: usize,
@@ -41,9 +41,9 @@ pub(crate) struct Table {
     pub(super) longest_line: usize,
     /// The line of each lane that has a candidate.
     pub(super) lines: Vec<usize>,
-    /// The board before any move. Its length is that of every board.
+    /// The board before any move. Every board has this many vectors.
     pub(super) root: Vec<Vector>,
-    /// For each candidate, what a queen there spares.
+    /// For each candidate, the mask of what stays open after a queen is placed there.
     pub(super) spared: Vec<Vector>,
     /// For each lane, the candidate that each of its bits stands for.
     pub(super) candidate_at: Vec<[u16; 64]>,

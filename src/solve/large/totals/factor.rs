@@ -1,7 +1,10 @@
 //! Cholesky factors of the Hessian, eight rows at a time.
 //!
-//! Every number comes from the same additions and multiplications in the same order on every CPU: lanes
-//! never mix, and nothing is fused. A library's kernels promise neither, so this is written by hand.
+//! Every number comes from the same additions and multiplications in the same order on every CPU: lanes never mix,
+//! and nothing is fused. `faer` 0.24 picks its kernels by the CPU, and does not promise that. Its dense
+//! factorisation also cannot skip the zeros shown below: on an Ice Lake Xeon it took 2.1 times as long for 144
+//! unknowns, 1.2 times for 384 and 1.2 times for 1,488, and it adds about 50 crates and three minutes of CPU time
+//! to a build.
 //!
 //! The upper triangle is kept in *panels* of eight columns, each a vector for each row. A sum diagonal
 //! meets no other, and diagonals of different colours never meet, so most of the front is zero and stays so:
@@ -22,8 +25,8 @@ use crate::simd::{Backend, vectorized};
 /// One number for each of eight columns, or of eight right-hand sides.
 pub(super) type Eight = [f32; 8];
 
-/// A pivot is at least this part of its diagonal entry. Less would be rounding error, as where one
-/// line follows from the others.
+/// The smallest pivot, as a fraction of its diagonal entry. A smaller one is rounding error, as where one line
+/// follows from the others.
 const LEAST_PIVOT: f32 = 1e-6;
 
 #[derive(Clone, Default)]
@@ -41,7 +44,7 @@ fn start(panel: usize) -> usize {
 }
 
 impl Factor {
-    /// A matrix of zeros, whose five parts have so many panels.
+    /// Becomes a matrix of zeros. `parts` is the number of panels in each of its five parts.
     pub fn reset(&mut self, parts: [usize; 5]) {
         self.reach.clear();
         for colour in [0, 2] {
@@ -154,7 +157,7 @@ fn substitute<S: Simd>(
     }
 }
 
-/// The first eight of `rows`, less `left` transposed times `right`.
+/// The first eight of `rows`, minus `left` transposed times `right`.
 #[inline(always)]
 fn less_products<S: Simd>(simd: S, rows: &[Eight], left: &[Eight], right: &[Eight]) -> [f32x8<S>; 8] {
     let mut sums = [f32x8::splat(simd, 0.0); 8];

@@ -17,21 +17,22 @@ use super::slack::Slack;
 use crate::runtime::{Budget, Stopped};
 use crate::simd::{Backend, vectorized};
 
-/// Keeps a step finite where lines depend on each other, at about the rounding error of the factor. Ten
-/// times more takes a third more steps.
+/// Levenberg-Marquardt damping, which keeps a step finite where lines depend on each other. It is about the
+/// factor's rounding error: ten times more takes a third more steps.
 const DAMPING: f32 = 1e-6;
-/// A step must bring this part of the gain that it promised.
+/// Armijo's condition: a step must achieve this fraction of its predicted gain.
 const ENOUGH_GAIN: f64 = 0.1;
-/// No weight moves further at once, which keeps the costs within what an `f32` resolves.
+/// The most that one step moves a weight, which keeps the costs within what an `f32` resolves.
 const LONGEST_STEP: f32 = 300.0;
-/// A step that does not pay is cut to this part, at most so often: by then it is lost in the rounding.
+/// The line search multiplies a failed step by 0.4, up to 16 times. By then the step is lost in the rounding.
 const SHORTENING: f32 = 0.4;
 const MOST_SHORTENINGS: u32 = 16;
-/// Where fractions only just fit or fail, the steps never end. Branching settles that sooner.
+/// Newton's method does not converge where fractions only just fit or fail, so it stops here and leaves that to
+/// branching.
 const MOST_STEPS: u32 = 30;
 /// The work of a step for each open square, besides the factor: the Hessian, the shares and the slack.
 pub(super) const STEP_WORK: u64 = 40;
-/// With more than this part of the squares closed, or this much share, the weights are settled again.
+/// The weights are settled again if over 5% of the squares were closed, or if those held 0.01 of a queen.
 const MANY_CLOSED: f32 = 0.05;
 const MUCH_SHARE: f32 = 0.01;
 
@@ -47,7 +48,7 @@ impl Precision {
     /// Enough to branch by, since the means are corrected for the step not taken. A proof that is missed
     /// turns up a node later.
     pub const ROUGH: Self = Self { little_gain: 0.2, least_gain_of_a_proof: 1.0 };
-    /// As near as an `f32` gets.
+    /// As precise as an `f32` allows.
     pub const FINE: Self = Self { little_gain: 1e-4, least_gain_of_a_proof: 0.0 };
 }
 
@@ -73,7 +74,7 @@ pub(super) struct Unknowns {
     pub columns: Vec<usize>,
     /// The index in [`Node::weights`] of each unknown. Padding has none.
     pub lines: Vec<Option<u16>>,
-    /// How many queens each needs, or for a diagonal can take.
+    /// How many queens each unknown needs, or for a diagonal can take.
     pub targets: Vec<i32>,
     /// The diagonals come first, and the totals last.
     pub diagonals: usize,
@@ -144,12 +145,12 @@ impl Unknowns {
     }
 }
 
-/// One thread's memory. After [`Self::settle`] it describes that node.
+/// One thread's buffers. After [`Self::settle`] they describe that node.
 #[derive(Clone)]
 pub(super) struct Fractions {
     pub backend: Backend,
     pub unknowns: Unknowns,
-    /// Of each open square.
+    /// The share of each open square.
     pub shares: Vec<f32>,
     /// The vacant part of each diagonal.
     pub vacancies: Vec<f32>,
@@ -158,7 +159,7 @@ pub(super) struct Fractions {
     pub slack: Slack,
     /// The shares as one more step would leave them. The factor is that of the shares themselves.
     pub means: Vec<f32>,
-    /// Of the fractional completion, and of its vacancies.
+    /// The value of the objective: the entropy of the fractional completion and of its vacancies.
     entropy: f64,
     weights: Vec<f32>,
     trial: Vec<f32>,
@@ -249,7 +250,7 @@ impl Fractions {
         self.entropy as f32 - self.vacancies.iter().sum::<f32>() - 3.0 * crowding
     }
 
-    /// Goes as far along the step as pays. False if no length does.
+    /// Backtracking line search along the step. False if no length gains enough.
     fn take_step(&mut self, gain: f64) -> bool {
         let longest = self.step.iter().fold(0.0, |longest: f32, step| longest.max(step.abs()));
         let mut length = (LONGEST_STEP / longest).min(1.0);
@@ -348,7 +349,8 @@ fn add_totals(unknowns: &Unknowns, shares: &[f32], factor: &mut Factor, loads: &
     let first_panel = unknowns.first_total / 8;
     for byte in 0..unknowns.total_count.div_ceil(8) {
         let panel = first_panel + byte;
-        // Neighbours mostly count towards the same totals, so those are added up a run at a time.
+        // Neighbouring squares mostly count towards the same totals, so their shares are summed before they are
+        // added.
         let (mut run, mut run_share) = (0, 0.0);
         let end_run = |factor: &mut Factor, totals: u32, share: f32| {
             let bits = &BITS[usize::from(totals.to_le_bytes()[byte])];

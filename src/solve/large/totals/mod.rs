@@ -1,4 +1,5 @@
-//! Exact search with weights at every node, and branching on *totals*: how many queens stand on a set of squares.
+//! Branch and bound, with a convex relaxation at every node, and branching on *totals*: how many queens stand on a
+//! set of squares.
 //!
 //! A pattern of givens or blocked squares can leave room for fractions of queens only with, say, 13.5 of them
 //! in one region. Neither 13 nor 14 fits, but a search that places queens meets that fact in millions of
@@ -8,9 +9,9 @@
 //! 2. rounds its weights, which refute the node or close squares ([`slack`]),
 //! 3. branches on a total that the lines leave no freedom ([`thin`]), or else on a square.
 //!
-//! The tree is searched in *excursions*: depth first from the most promising open node, until a few dead
-//! ends have been met. That spares a solvable board a long stay in a barren subtree. A round makes several
-//! side by side, and their number does not depend on the threads, so neither does the answer.
+//! The tree is searched in *excursions*: depth first from the most promising open node, until 30 dead ends have
+//! been met. That keeps the search of a solvable board from staying long in a subtree with no completion. A round
+//! makes several excursions in parallel. Their number does not depend on the threads, so neither does the answer.
 
 mod factor;
 mod fractions;
@@ -36,20 +37,22 @@ use record::Record;
 use search::{Endgame, Searcher, Task};
 use thin::Eagerness;
 
-/// About 250 empty columns of a dense board. One factor then takes 30 ms, and a node a fifth of a second.
+/// The most lines: about 250 empty columns of a dense board. A Cholesky factorisation then takes 20 ms, and a node
+/// 0.2 s.
 const MAX_LINES: usize = 1500;
-/// With about 25 columns left, `fewest` is quicker than the nodes that it saves.
+/// Below 250 open squares, or about 25 columns, `fewest` is quicker than the nodes that it saves.
 const SEARCH_ENDGAME: Endgame = Endgame { squares: 250, moves: 40_000 };
 /// A checker spends a hundred times longer on a move than `fewest` does, so a proof leaves it less.
 const PROOF_ENDGAME: Endgame = Endgame { squares: 100, moves: 100 };
 /// Enough to search the neighbourhood of a dive's end, which is cheap.
 const DEAD_ENDS_PER_EXCURSION: u32 = 30;
-/// Each round has one excursion more, up to so many: an easy board is searched best first, and a hard one on
-/// all cores.
+/// Each round has one more excursion than the last, up to this limit. So an easy board is searched best first, and
+/// a hard one on all cores.
 const MOST_EXCURSIONS: usize = 256;
-/// With more bytes of open nodes, the least promising go first. Their subtrees end soonest.
+/// Once the open nodes take more bytes than this, the least promising are searched first, as their subtrees end
+/// soonest.
 const MOST_WAITING: usize = 64 << 20;
-/// So many steps of Newton's method settle a root.
+/// About how many steps Newton's method needs at the root.
 const STEPS_AT_THE_ROOT: u64 = 6;
 
 /// About the work of the first node, or `None` if the board is too large for this engine.
@@ -59,8 +62,8 @@ pub(crate) fn root_work(graph: &Graph) -> Option<u64> {
     (graph.line_count() <= MAX_LINES).then(|| STEPS_AT_THE_ROOT * step())
 }
 
-/// Weights that refute a board which is not too large, if it has any. The coarsest rounding that works is the
-/// easiest to read.
+/// Weights that refute the board, if it has any. [`root_work`] must accept the board. The weights are rounded as
+/// coarsely as possible, which makes them easier to read.
 pub(crate) fn weights(
     graph: &Graph,
     backend: Backend,
@@ -92,7 +95,7 @@ fn settle_root(
             .and_then(|mut coarse| coarse.refutes_at_scale(&unknowns, &finest, scale).then_some(coarse))
     };
     let slack = [16.0, 128.0, 1024.0].into_iter().find_map(coarse).unwrap_or(slack);
-    // A proof counts a column's or a row's weight against the diagonals, and a cost with them.
+    // A proof subtracts the weights of columns and rows from those of diagonals, where a cost adds them all.
     let signed =
         |line: usize, weight: i32| (line, i64::from(if line < 2 * graph.empty { -weight } else { weight }));
     let lines = unknowns.lines.iter().zip(slack.weights);
@@ -102,9 +105,9 @@ fn settle_root(
 /// The engine. Neither [`Eagerness`] suits every pattern, so the schedule runs one search with each.
 pub(super) struct Totals<const IS_EAGER: bool> {
     geometry: Arc<Geometry>,
-    /// For the search, and for its certificate. Tests lower them.
+    /// When `fewest` takes over: in the search, and in its certificate. Tests lower both.
     endgames: (Endgame, Endgame),
-    /// Until it has been tried for weights.
+    /// The root, until it has been tried for weights that refute the whole board.
     root: Option<Node>,
     waiting: Waiting,
     /// The unfinished excursions of the current round.
@@ -238,7 +241,7 @@ impl<const IS_EAGER: bool> Totals<IS_EAGER> {
     }
 }
 
-/// The open nodes, by their promise and then by when they came.
+/// The open nodes with their bytes, ordered by promise and then by arrival.
 #[derive(Default)]
 struct Waiting {
     tasks: BTreeMap<(i32, u64), (Task, usize)>,

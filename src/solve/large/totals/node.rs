@@ -7,7 +7,7 @@ use crate::model::{Candidate, Graph};
 /// The most totals on one path. A square has a bit for each.
 pub(super) const MAX_TOTALS: usize = 32;
 
-/// Where a board's lines lie. They have the numbers that the [`Graph`] gives them.
+/// The coordinates of a board's lines, by the numbers that the [`Graph`] gives them.
 pub(super) struct Geometry {
     pub empty: usize,
     /// The number of the first difference diagonal.
@@ -53,7 +53,7 @@ impl Open {
 
 #[derive(Clone)]
 pub(super) struct Node {
-    /// By column.
+    /// The open squares, sorted by column.
     pub open: Vec<Open>,
     pub queens: Vec<Open>,
     /// The weight of each line and then of each total, from which Newton's method starts.
@@ -64,7 +64,7 @@ pub(super) struct Node {
     pub promise: f32,
     /// Whether a queen was placed that was not forced.
     pub has_guessed: bool,
-    /// Chosen at the root, and kept below it.
+    /// The cut that splits the board for its totals. It is chosen at the root, and kept below it.
     pub cut: Option<Cut>,
 }
 

@@ -1,8 +1,8 @@
 //! Writes the search's steps to a certificate. Tasks must come in the order of one depth-first search.
 //!
-//! A total's branch defines a threshold between its two sides. On a side, the threshold bounds the total
-//! from the *outer* direction, where the mean was. Each value tried there adds an *inner* bound, and refuting
-//! that makes the next value's outer one.
+//! Branching on a total defines a threshold between the values below its mean and those above. On each side, that
+//! threshold is the *outer* bound: it limits the total in the direction of the mean. Trying a value assumes the
+//! opposite, *inner* bound too. Once that is refuted, its negation is the next value's outer bound.
 
 use super::fractions::Fractions;
 use super::node::{Node, Open};
@@ -13,7 +13,7 @@ use crate::proof::{Certificate, Id, Literal, Threshold};
 /// A total of the node being searched.
 struct Total {
     squares: Vec<Square>,
-    /// Where its two sides part.
+    /// The threshold between its lower and its higher values.
     middle: Threshold,
     /// The constraints that it is at least its target, and at most.
     bounds: [Id; 2],
@@ -43,7 +43,7 @@ impl<'r, 'a> Record<'r, 'a> {
         }
     }
 
-    /// Parts the node's last total above `below`, and assumes the side in this direction.
+    /// Splits the node's last total between `below` and `below + 1`, and assumes the side in this direction.
     pub fn split(&mut self, node: &Node, below: i32, direction: i32) {
         let last = node.targets.len() - 1;
         let members = node.open.iter().filter(|square| square.totals >> last & 1 != 0);
@@ -65,7 +65,7 @@ impl<'r, 'a> Record<'r, 'a> {
     pub fn assume_value(&mut self, total: usize, direction: i32, value: i32) {
         let total = &mut self.totals[total];
         let inner = self.certificate.threshold(&total.squares, i64::from(value) + i64::from(direction > 0));
-        // Past the last value that so many squares can have, the definition itself is the conflict.
+        // Beyond the range that these squares allow, the definition of the threshold is itself the conflict.
         if value == 0 || value as usize >= total.squares.len() {
             self.certificate.hint(&[inner.at_least, inner.fewer]);
         }

@@ -1,4 +1,4 @@
-//! One depth-first search, as a stack of tasks, each of which any other searcher could take over.
+//! Depth-first search on a stack of tasks. A task holds its whole node, so any thread can take it over.
 
 use std::sync::Arc;
 
@@ -12,25 +12,26 @@ use crate::simd::Backend;
 use crate::solve::large::fewest::{self, Table};
 use crate::solve::search::Step;
 
-/// Each further value of a total is taken to have so much less promise. Nearly all are refuted at once.
+/// The promise that each further value of a total loses. Nearly all such values are refuted at once.
 const DROP_PER_VALUE: f32 = 5.0;
-/// A diagonal with less vacancy is nearly sure of a queen, and so may be branched on like a column.
+/// A diagonal whose vacancy is below this is nearly sure of a queen, and so may be branched on like a column.
 const NEARLY_FULL: f32 = 0.1;
 
 /// When a node is left to `fewest`, whose moves cost a ten-thousandth of a node here.
 #[derive(Clone, Copy)]
 pub(super) struct Endgame {
-    /// It takes nodes with fewer open squares,
+    /// `fewest` gets the nodes with fewer open squares than this.
     pub squares: usize,
-    /// and gives them back after so many moves.
+    /// The moves after which it gives up, and the node is branched on after all.
     pub moves: u64,
 }
 
 pub(super) enum Task {
     Visit(Node),
-    /// The node's last total is its target, or lies beyond that on this side.
+    /// The cases in which the node's last total equals its target, or lies beyond it on this side.
     Value(Node, Side),
-    /// All is refuted that follows from the last assumption. Only a recorded search has these.
+    /// Closes the last assumption of a certificate, whose subtree has been refuted. Only a recorded search has
+    /// these.
     Refute,
 }
 
@@ -52,7 +53,8 @@ struct Trial {
     total: usize,
     value: i32,
     direction: i32,
-    /// Whether some step needed this very value. If none did, a refutation holds for all that lie beyond.
+    /// Whether a step relied on the total being exactly this value. If none did, a refutation also covers every
+    /// value beyond it.
     is_assumed: bool,
 }
 
@@ -82,7 +84,8 @@ impl Searcher {
         Self { geometry, eagerness, endgame, fractions, scanner: Scanner::default(), degrees: Vec::new() }
     }
 
-    /// Does the last task, and returns a completion if that found one. Then, or if it is stopped, the task stays.
+    /// Does the last of `tasks`, and returns a completion if it finds one. The task stays on the stack if it finds
+    /// one or is stopped.
     pub fn step(
         &mut self,
         tasks: &mut Vec<Task>,
@@ -123,8 +126,8 @@ impl Searcher {
         Ok(None)
     }
 
-    /// Places forced queens and settles the weights, until closing squares changes little. Those last squares
-    /// are left for the caller to close, so that the shares still match the node.
+    /// Places forced queens, solves the relaxation and closes squares, and repeats until closing changes little.
+    /// The last squares are left for the caller to close, so that the shares still match the node.
     fn tighten(
         &mut self,
         node: &mut Node,
@@ -174,8 +177,8 @@ impl Searcher {
         node.open.retain(|_| squares.next().is_some_and(|square| !self.fractions.slack.closes(square)));
     }
 
-    /// What `fewest` makes of the node, if it is quick. It knows nothing of the totals, and need not: any
-    /// completion will do, and a refutation without them is one with them.
+    /// Searches the node with `fewest`. `None` if that takes too long. `fewest` ignores the totals, which is sound:
+    /// any completion will do, and a refutation without the totals also holds with them.
     fn finish(
         &self,
         node: &Node,
@@ -277,7 +280,8 @@ impl Searcher {
         tasks.push(Task::Visit(with));
     }
 
-    /// The heaviest square of the line whose queen has the least choice, by the square roots of its shares.
+    /// The heaviest square of the line with the least choice, which is measured as the sum of the square roots of
+    /// its shares.
     fn heaviest_of_narrowest(&self, node: &Node) -> usize {
         let Fractions { unknowns, shares, vacancies, .. } = &self.fractions;
         let mut widths: Vec<f32> = vacancies

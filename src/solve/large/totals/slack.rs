@@ -1,4 +1,5 @@
-//! Where integers decide. Floating point only proposes weights; nothing is refuted or closed but here.
+//! The exact check of a node: Lagrangian bounding and reduced-cost fixing, in integers. Floating point only
+//! proposes weights, and nothing is refuted or closed anywhere else.
 //!
 //! Give each line and total any integer weight, but no diagonal a negative one. A completion meets each
 //! target, and uses a diagonal at most once, so the costs of its queens add up to at most the *slack*: the
@@ -7,15 +8,15 @@
 
 use super::fractions::Unknowns;
 
-/// The largest weight of the finest rounding: about what an `f32` resolves. With three lines and 32 totals,
-/// and what each line gives up, a cost stays inside an `i32`.
+/// The largest weight of the finest rounding: about what an `f32` resolves. A cost, which sums 3 lines and up to 32
+/// totals, then fits an `i32`.
 const FINEST: f32 = (1 << 22) as f32;
 
 #[derive(Clone, Default)]
 pub(super) struct Slack {
-    /// Of each unknown.
+    /// The integer weight of each unknown.
     pub weights: Vec<i32>,
-    /// Of each open square.
+    /// The cost of each open square.
     costs: Vec<i32>,
     slack: i64,
     least: Vec<i32>,
@@ -31,8 +32,8 @@ impl Slack {
         i64::from(self.costs[square]) > self.slack
     }
 
-    /// Rounds the weights so that the largest is `scale`, and lets each line give up what all its squares
-    /// can spare.
+    /// Whether the weights refute the node, once rounded so that the largest is `scale`. Each line's weight is
+    /// first lowered by the least cost among its squares, which leaves no cost below 0.
     pub fn refutes_at_scale(&mut self, unknowns: &Unknowns, proposed: &[f32], scale: f32) -> bool {
         let Self { weights, costs, least, .. } = self;
         let largest = proposed
@@ -44,7 +45,7 @@ impl Slack {
         weights[..unknowns.diagonals].iter_mut().for_each(|weight| *weight = (*weight).max(0));
         unknowns.costs(weights, costs);
 
-        // A diagonal can give up its weight and no more. Padding has no square, and gives up nothing.
+        // A diagonal's weight cannot fall below 0. Padding has no square, and its weight stays as it is.
         least.clear();
         least.extend_from_slice(&weights[..unknowns.diagonals]);
         least.extend(

@@ -1,9 +1,10 @@
-//! Finds a *thin* total: a set of squares on which the lines leave the number of queens next to no freedom,
-//! and that number is not whole. No whole value then fits well, so branching on it is nearly a refutation.
+//! Finds a *thin* total: a set of squares whose number of queens has a small variance, and a mean that is not
+//! whole. No whole value then fits well, so branching on it is nearly a refutation.
 //!
-//! The freedom is the variance of the total when the shares are jolted at random, and then pulled back onto
-//! the lines and the fixed totals. Sixteen such jolts rank some thousands of shapes at the cost of adding
-//! them up, and the best eight get their exact variance from the Cholesky factor.
+//! The variance is that of the total when the shares get random perturbations (*jolts*), which are then projected
+//! back onto the constraints of the lines and the fixed totals. Sixteen jolts estimate it for some thousands of
+//! shapes at the cost of adding them up, and the best eight shapes get their exact variance from the Cholesky
+//! factor.
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -16,24 +17,26 @@ use crate::model::{DIFFERENCE, SUM};
 use crate::runtime::Budget;
 use crate::simd::vectorized;
 
-/// A mean this near to a whole number says nothing.
+/// A total whose mean is within this of a whole number is not worth branching on.
 const LEAST_FRACTION: f32 = 0.05;
-/// With a deviation of half a queen, some whole value always fits.
+/// With a standard deviation of half a queen, some whole value always fits.
 const MOST_VARIANCE: f32 = 0.25;
 /// A smaller variance is rounding error.
 const LEAST_VARIANCE: f32 = 1e-4;
 /// The size of a subtree goes as this power of the number of its fractional completions, as measured on
 /// first solutions.
 const SOFTNESS: f32 = 0.15;
-/// Added where the mean is nearly whole: the near value then changes little, and uses up a total.
+/// The penalty for a mean that is nearly whole: fixing the nearest value then changes little, and uses up a total.
 const LOPSIDED: f32 = 0.3;
-/// A total must promise less search than this. Placing a queen does no better on paper, but shrinks the board.
+/// The highest score of [`children`] at which a total is branched on. Branching on a square scores about 1, but
+/// also shrinks the board.
 const MOST_CHILDREN: f32 = 0.9;
-/// A total that is missed there costs the whole search, so other jolts get a chance to find it.
+/// How many sets of jolts are tried before any queen is guessed, where missing a thin total can cost the whole
+/// search.
 const EARLY_SCANS: u64 = 6;
-/// Sixteen jolts give a variance to within about a third, so the limits are wider by this until it is exact.
+/// Sixteen jolts give a variance to within about a third, so the limits are multiplied by this until it is exact.
 const DOUBT: f32 = 1.4;
-/// So many sets of jolts choose the cut, which is done once.
+/// How many sets of jolts choose the cut, which is done once.
 const JOLTS_FOR_THE_CUT: u64 = 4;
 /// The work for each open square of a scan, besides its five triangular solves.
 const SCAN_WORK: u64 = 90;
@@ -54,7 +57,7 @@ impl Eagerness {
     pub const EAGER: Self = Self { totals: MAX_TOTALS, most_children: 2.0 };
 }
 
-/// The squares up to one diagonal, and those past it.
+/// A split of the board into two sides: the squares up to one diagonal, and those past it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cut {
     family: usize,
@@ -134,8 +137,8 @@ impl Sample {
     }
 }
 
-/// About how much search a total's values need together, if the node itself needs 1. A value's part shrinks
-/// with the entropy that it costs.
+/// Estimates the size of the subtrees of all a total's values, relative to that of the node. A value's subtree
+/// shrinks with the entropy that fixing it costs.
 #[inline(always)]
 fn children(mean: f32, variance: f32) -> f32 {
     let fraction = mean - (mean as i32) as f32;
@@ -161,7 +164,7 @@ impl Shortlist {
             return;
         }
         let score = children(sample.mean, variance);
-        // Many shapes have the same squares, or the other ones.
+        // Equal scores mostly mean the same squares or their complement, so only one such shape is kept.
         if score < self.worst && self.shapes.iter().all(|(other, _)| (other - score).abs() > 1e-3 * score) {
             self.shapes.insert(self.shapes.partition_point(|(other, _)| *other < score), (score, shape));
             self.shapes.truncate(8);
@@ -170,20 +173,20 @@ impl Shortlist {
     }
 }
 
-/// One thread's memory.
+/// One thread's buffers.
 #[derive(Clone, Default)]
 pub(super) struct Scanner {
-    /// Of each open square.
+    /// The sample of each open square.
     samples: Vec<Sample>,
-    /// Of each line's squares on one side, on the other, and on both.
+    /// For each diagonal, the summed samples on one side of the cut, on the other, and on both.
     lines: [Vec<Sample>; 3],
     sides: Vec<Eight>,
     members: Vec<u8>,
 }
 
 impl Scanner {
-    /// The diagonal that the fewest queens can cross, for how evenly it parts them. Gaps between regions of
-    /// open squares are found so, whichever way the board is turned.
+    /// The sparsest cut: the diagonal with the least variance in the number of queens on one side, relative to the
+    /// smaller side. It finds the gaps between regions of open squares, whichever way the board is turned.
     pub fn cut(&mut self, node: &Node, geometry: &Geometry, fractions: &Fractions) -> Cut {
         let mut best = (f32::INFINITY, Cut { family: DIFFERENCE, last_line: 0 });
         let mut variances = vec![0.0; geometry.coordinates.len()];
@@ -249,7 +252,8 @@ impl Scanner {
         (score < limit).then(|| (shapes[best], means[best], variances[best].max(LEAST_VARIANCE)))
     }
 
-    /// Jolts each share and vacancy by its square root, up or down, and takes back what that does to the lines.
+    /// Moves each share and vacancy up or down by its square root, and then projects the change so that it keeps
+    /// every line's sum.
     fn jolt(&mut self, fractions: &Fractions, seed: u64) {
         let Fractions { unknowns, shares, vacancies, factor, backend, .. } = fractions;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
