@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::model::{Graph, Remainder};
 use crate::runtime::{Budget, Stopped};
 use crate::simd::Backend;
-use crate::solve::large::fewest::{Searcher, Table};
+use crate::solve::large::fewest::{MoveTable, Searcher};
 use crate::solve::search::Search;
 use crate::solve::small::vector_search::{self, VectorSearch};
 
@@ -27,7 +27,7 @@ pub(super) fn count(
     }
     let graph = Graph::new(remainder, Graph::SHORT, budget)?.expect("32 columns fit the list");
     let table =
-        Table::new(graph.empty, &graph.candidates, graph.line_count()).expect("32 columns fit a table");
+        MoveTable::new(graph.empty, &graph.candidates, graph.line_count()).expect("32 columns fit a table");
     Searcher::new(Arc::new(table), backend).count(u128::MAX, budget)
 }
 

@@ -18,7 +18,7 @@ use crate::proof::Proof;
 use crate::runtime::{Budget, Stopped};
 use crate::simd::Backend;
 use crate::solve::large::matching::Matching;
-use crate::solve::large::{Position, Verdict, totals};
+use crate::solve::large::{EngineVerdict, Position, totals};
 use crate::solve::{Completions, Solver, base_bytes, complete};
 
 /// The work for each part of an explanation beyond the verdict: a second or two. One search may use a sixteenth of it.
@@ -81,8 +81,8 @@ impl Solver {
             }
         };
         Ok(match position.decide(budget)?.verdict {
-            Verdict::Solved(rows) => self.freedom(board, position, &rows, budget),
-            Verdict::Refuted(found) => {
+            EngineVerdict::Solved(rows) => self.freedom(board, position, &rows, budget),
+            EngineVerdict::Refuted(found) => {
                 let simpler = budget.share(EFFORT, |budget| {
                     simplest_proof(position.remainder(), &found, self.backend, budget)
                 });

@@ -1,6 +1,6 @@
 //! A remainder's open squares, listed. Each is the four lines that it would use.
 
-use super::lines::Lines;
+use super::lines::LineSet;
 use super::{COLUMN, Remainder, Scan};
 use crate::board::{Diagonal, Square, set_bits};
 use crate::proof::{BoardLine, Weights};
@@ -63,7 +63,7 @@ impl Graph {
                 .zip([0, n])
                 .flat_map(|(side, first)| side.iter().map(move |&line| first + line as usize))
         };
-        let mut occurring = Lines::new(6 * n);
+        let mut occurring = LineSet::new(6 * n);
         squares.iter().flat_map(lines).chain(needed()).for_each(|line| occurring.insert(line));
 
         let (mut columns, mut rows, mut diagonals) = (Vec::new(), Vec::new(), Vec::new());

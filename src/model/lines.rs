@@ -6,9 +6,9 @@ use std::ops::Range;
 use crate::board::set_bits;
 
 #[derive(Clone)]
-pub(super) struct Lines(Vec<u64>);
+pub(super) struct LineSet(Vec<u64>);
 
-impl Lines {
+impl LineSet {
     pub fn new(len: usize) -> Self {
         Self(vec![0; len.div_ceil(64)])
     }

@@ -8,5 +8,5 @@ mod scan;
 
 pub(crate) use graph::{Candidate, Graph};
 pub(crate) use remainder::{COLUMN, DIFFERENCE, ROW, Remainder, SUM};
-pub(crate) use scaling::{Demand, Scaling};
+pub(crate) use scaling::{Quota, Scaling};
 pub(crate) use scan::Scan;

@@ -4,7 +4,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::lines::Lines;
+use super::lines::LineSet;
 use crate::board::{Blocked, Board, Diagonal, Fault, Square};
 
 /// The families of lines, in the order in which a square names them.
@@ -18,10 +18,10 @@ pub(crate) struct Remainder {
     pub size: u32,
     /// The number of empty columns, which is also the number of empty rows.
     pub empty: usize,
-    pub(super) columns: Lines,
-    pub(super) rows: Lines,
+    pub(super) columns: LineSet,
+    pub(super) rows: LineSet,
     /// The diagonals that are in use or blocked, numbered by [`Self::diagonals`].
-    pub(super) diagonals: Lines,
+    pub(super) diagonals: LineSet,
     pub(super) blocked: Option<Arc<Blocked>>,
 }
 
@@ -32,9 +32,9 @@ impl Remainder {
         let mut remainder = Self {
             size: board.size(),
             empty: n,
-            columns: Lines::new(n),
-            rows: Lines::new(n),
-            diagonals: Lines::new(4 * n),
+            columns: LineSet::new(n),
+            rows: LineSet::new(n),
+            diagonals: LineSet::new(4 * n),
             blocked: board.blocked_set().cloned(),
         };
         for given in board.givens() {

@@ -30,7 +30,7 @@ const LEAST_ENTROPY: f64 = 0.5;
 
 /// How many queens a line takes. It may stand for a run of a board's lines.
 #[derive(Clone, Copy)]
-pub(crate) struct Demand {
+pub(crate) struct Quota {
     pub queens: u32,
     /// Whether the line needs exactly `queens`. Otherwise that is an upper limit, as on any diagonal.
     pub is_exact: bool,
@@ -38,7 +38,7 @@ pub(crate) struct Demand {
 
 #[derive(Clone)]
 pub(crate) struct Scaling {
-    demands: Arc<[Demand]>,
+    quotas: Arc<[Quota]>,
     pub candidates: Vec<Candidate>,
     pub shares: Vec<f64>,
     /// The numbers of the columns, the rows, the sum diagonals and the difference diagonals.
@@ -61,19 +61,19 @@ impl Scaling {
 
     pub fn new(graph: &Graph) -> Self {
         let sums = graph.diagonals.partition_point(|diagonal| matches!(diagonal, Diagonal::Sum(_)));
-        let demand = |line| Demand { queens: 1, is_exact: graph.is_needed.get(line) == Some(&true) };
+        let quota = |line| Quota { queens: 1, is_exact: graph.is_needed.get(line) == Some(&true) };
         let starts = [graph.empty, graph.straight(), graph.straight() + sums];
-        Self::with_demands(&graph.candidates, starts, (0..graph.line_count()).map(demand).collect())
+        Self::with_quotas(&graph.candidates, starts, (0..graph.line_count()).map(quota).collect())
     }
 
     /// `starts` are the numbers of the first row, sum and difference.
-    pub fn with_demands(candidates: &[Candidate], starts: [usize; 3], demands: Arc<[Demand]>) -> Self {
-        let ([rows, sums, differences], lines) = (starts, demands.len());
+    pub fn with_quotas(candidates: &[Candidate], starts: [usize; 3], quotas: Arc<[Quota]>) -> Self {
+        let ([rows, sums, differences], lines) = (starts, quotas.len());
         // The list is interleaved so that neighbours share no line. Otherwise each addition would wait for the one
         // before.
         let stride = (candidates.len() / 8).max(1) | 1;
         Self {
-            demands,
+            quotas,
             candidates: (0..stride)
                 .flat_map(|start| candidates.iter().skip(start).step_by(stride))
                 .copied()
@@ -129,7 +129,7 @@ impl Scaling {
             self.error = 0.0;
         }
         for line in self.families[NEXT].clone() {
-            let Demand { queens, is_exact } = self.demands[line];
+            let Quota { queens, is_exact } = self.quotas[line];
             let sum = std::mem::take(&mut sums[line]);
             if sum == 0.0 {
                 self.alive &= !is_exact || self.taken[line];
@@ -206,7 +206,7 @@ impl Scaling {
         // Each row, and then each column, takes the largest weight that its squares allow.
         for side in [1, 0] {
             for line in self.families[side].clone() {
-                weights[line] = if self.demands[line].is_exact { 1 << 38 } else { 0 };
+                weights[line] = if self.quotas[line].is_exact { 1 << 38 } else { 0 };
             }
             for candidate in candidates {
                 let lines = candidate.map(|line| line as usize);
@@ -215,13 +215,13 @@ impl Scaling {
             }
         }
         let total = |lines: Range<usize>| -> i128 {
-            lines.map(|line| i128::from(weights[line]) * i128::from(self.demands[line].queens)).sum()
+            lines.map(|line| i128::from(weights[line]) * i128::from(self.quotas[line].queens)).sum()
         };
         (total(0..straight) > total(straight..weights.len())).then_some(weights)
     }
 
     /// Sweeps until it has a weight for each line that refutes the candidates that it began with, or `None`
-    /// once every demand is met within the `tolerance`.
+    /// once every quota is met within the `tolerance`.
     pub fn refute(
         &mut self,
         candidates: &[Candidate],

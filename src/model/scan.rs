@@ -7,12 +7,12 @@ use crate::runtime::{Budget, Stopped};
 
 /// A subset of the 64 neighbouring lines from `first`.
 #[derive(Clone, Copy)]
-pub(crate) struct Word {
+pub(crate) struct LineWord {
     first: u32,
     pub bits: u64,
 }
 
-impl Word {
+impl LineWord {
     pub fn lines(self) -> impl Iterator<Item = u32> {
         set_bits(self.bits).map(move |bit| self.first + bit as u32)
     }
@@ -22,7 +22,7 @@ impl Word {
 pub(crate) struct Scan {
     side: usize,
     /// The empty lines of the other side.
-    crossing: Vec<Word>,
+    crossing: Vec<LineWord>,
     /// The work of one word.
     pub word_work: u64,
 }
@@ -30,7 +30,7 @@ pub(crate) struct Scan {
 impl Scan {
     pub fn new(remainder: &Remainder, side: usize) -> Self {
         let used = if side == COLUMN { &remainder.rows } else { &remainder.columns };
-        let word = |(used, first): (&u64, u32)| Word {
+        let word = |(used, first): (&u64, u32)| LineWord {
             first,
             bits: !used & u64::MAX >> (first + 64).saturating_sub(remainder.size),
         };
@@ -52,12 +52,12 @@ impl Scan {
 
     /// The crossing lines on which `line` is open, a word at a time. It starts at word `start`, and wraps round.
     #[inline]
-    pub fn open(&self, remainder: &Remainder, line: u32, start: usize) -> impl Iterator<Item = Word> {
+    pub fn open(&self, remainder: &Remainder, line: u32, start: usize) -> impl Iterator<Item = LineWord> {
         let (before, after) = self.crossing.split_at(start);
         after
             .iter()
             .chain(before)
-            .map(move |&word| Word { bits: self.open_among(remainder, line, word), ..word })
+            .map(move |&word| LineWord { bits: self.open_among(remainder, line, word), ..word })
     }
 
     /// The number of open squares on the board, or some number over `most`.
@@ -77,7 +77,7 @@ impl Scan {
     }
 
     #[inline(always)]
-    fn open_among(&self, remainder: &Remainder, line: u32, Word { first, bits }: Word) -> u64 {
+    fn open_among(&self, remainder: &Remainder, line: u32, LineWord { first, bits }: LineWord) -> u64 {
         let is_column = self.side == COLUMN;
         let (column, row) = if is_column { (line, first) } else { (first, line) };
         let [sum, difference] = remainder.diagonals(column, row).map(|diagonal| diagonal as isize);

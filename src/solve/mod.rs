@@ -20,7 +20,7 @@ use crate::board::{Answer, Board, BoardError, INLINE_SIZE, Placement, Square};
 use crate::runtime::settings::{self, is_on};
 use crate::runtime::{Account, Budget, Clock, Effort, Reservation, Stopped, Watch};
 use crate::simd::Backend;
-use large::{Decision, Position, Verdict, formula};
+use large::{BoardDecision, EngineVerdict, Position, formula};
 use search::Search;
 use small::bitboard::Bitboard;
 use small::index::{Demand, Index, Indexes};
@@ -337,10 +337,10 @@ impl Solver {
             let found = search.find(&mut self.budget).inspect_err(|_| self.proved = search.proved())?;
             return Ok((found.then(|| search.placement(board)), "first"));
         }
-        let Decision { verdict, engine, .. } = position.decide(&mut self.budget)?;
+        let BoardDecision { verdict, engine, .. } = position.decide(&mut self.budget)?;
         Ok(match verdict {
-            Verdict::Solved(rows) => (Some(complete(board, rows)), engine),
-            Verdict::Refuted(_) => (None, engine),
+            EngineVerdict::Solved(rows) => (Some(complete(board, rows)), engine),
+            EngineVerdict::Refuted(_) => (None, engine),
         })
     }
 }

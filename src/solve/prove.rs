@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use thiserror::Error;
 
-use super::large::{Decision, Position, Verdict, formula};
+use super::large::{BoardDecision, EngineVerdict, Position, formula};
 use super::list::{Guided, Refutations};
 use super::small::{suits_bitboard, suits_vector_search};
 use super::{Solver, base_bytes, complete};
@@ -124,7 +124,7 @@ impl Solver {
             return Ok((found.then(|| search.placement(board)), search.refutations.unwrap_or_default()));
         }
         Ok(match position.decide(budget)? {
-            Decision { verdict: Verdict::Solved(rows), .. } => {
+            BoardDecision { verdict: EngineVerdict::Solved(rows), .. } => {
                 (Some(complete(board, rows)), Refutations::new())
             }
             refutation => (None, Refutations::from([(None, refutation)])),
@@ -156,9 +156,9 @@ fn refute_lower_rows(
         let column = queen.column - 1;
         let mut next = position.remainder().next_open_row(column, 0);
         // Restating the open squares pays only where there is a search to write out.
-        let is_hard = |(square, decision): (&Option<Square>, &Decision)| {
+        let is_hard = |(square, decision): (&Option<Square>, &BoardDecision)| {
             square.is_some_and(|square| square.column == queen.column)
-                && decision.verdict == Verdict::Refuted(Proof::Search)
+                && decision.verdict == EngineVerdict::Refuted(Proof::Search)
         };
         if refutations.iter().any(is_hard) {
             certificate.restate(&position.open_squares());
@@ -181,7 +181,7 @@ fn refute_lower_rows(
 /// Writes a refutation. The small engines keep none, so `known` is `None` for them, and the schedule finds one.
 fn refute(
     position: &Position,
-    known: Option<Decision>,
+    known: Option<BoardDecision>,
     certificate: &mut Certificate,
     budget: &mut Budget,
 ) -> Result<(), Stopped> {

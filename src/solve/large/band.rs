@@ -7,7 +7,7 @@
 
 use bitvec::bitvec;
 
-use super::engine::{Engine, Puzzle, Verdict};
+use super::engine::{Engine, EngineVerdict, Puzzle};
 use crate::model::Remainder;
 use crate::runtime::{Budget, Stopped};
 
@@ -23,13 +23,17 @@ impl Engine for Band {
         Self
     }
 
-    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+    fn advance(
+        &mut self,
+        puzzle: &mut Puzzle,
+        budget: &mut Budget,
+    ) -> Result<Option<EngineVerdict>, Stopped> {
         let board = puzzle.remainder;
         let (columns, mut rows) = (board.empty_columns(), board.empty_rows());
         for _ in ["rising", "falling"] {
             if let Some(start) = open_start(board, &columns, &rows, budget) {
                 rows.rotate_left(start);
-                return Ok(Some(Verdict::Solved(rows)));
+                return Ok(Some(EngineVerdict::Solved(rows)));
             }
             rows.reverse();
         }

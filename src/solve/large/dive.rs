@@ -9,8 +9,8 @@ use std::sync::Arc;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::engine::{Engine, Puzzle, Verdict};
-use super::fewest::{Table, Team};
+use super::engine::{Engine, EngineVerdict, Puzzle};
+use super::fewest::{MoveTable, Team};
 use crate::model::{Candidate, Scaling};
 use crate::runtime::{Budget, Stopped, threads};
 use crate::simd::Backend;
@@ -56,9 +56,13 @@ impl Engine for FindWeights {
         Self
     }
 
-    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+    fn advance(
+        &mut self,
+        puzzle: &mut Puzzle,
+        budget: &mut Budget,
+    ) -> Result<Option<EngineVerdict>, Stopped> {
         let graph = Arc::clone(puzzle.graph());
-        Ok(puzzle.scaling().refute_graph(&graph, budget)?.map(Verdict::Refuted))
+        Ok(puzzle.scaling().refute_graph(&graph, budget)?.map(EngineVerdict::Refuted))
     }
 }
 
@@ -77,7 +81,11 @@ impl Engine for Dives {
         Self { made: 0 }
     }
 
-    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+    fn advance(
+        &mut self,
+        puzzle: &mut Puzzle,
+        budget: &mut Budget,
+    ) -> Result<Option<EngineVerdict>, Stopped> {
         let root = Arc::new(puzzle.scaling().clone());
         let (queens, backend) = (puzzle.remainder.empty, puzzle.backend);
         loop {
@@ -96,7 +104,7 @@ impl Engine for Dives {
                 budget.charge(ATTEMPT_WORK);
                 // An attempt that was stopped has not failed, so no later one may answer in its place.
                 if let Some(found) = found? {
-                    return Ok(Some(Verdict::Solved(puzzle.graph().rows_of(found))));
+                    return Ok(Some(EngineVerdict::Solved(puzzle.graph().rows_of(found))));
                 }
                 self.made += 1;
             }
@@ -137,7 +145,8 @@ pub(super) fn dive(
             }
             scaling.prune();
         } else {
-            if promising && let Some(table) = Table::new(left, &scaling.candidates, scaling.line_count()) {
+            if promising && let Some(table) = MoveTable::new(left, &scaling.candidates, scaling.line_count())
+            {
                 let mut search = Team::new(Arc::new(table), backend);
                 if let Some(Some(rest)) = budget.lend(ENDGAME_WORK, |budget| search.search(budget))? {
                     placed.extend(rest);

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::fewest::Table;
+use super::fewest::MoveTable;
 use crate::model::{Graph, Remainder, Scaling};
 use crate::proof::{Certificate, Proof};
 use crate::runtime::{Budget, Stopped};
@@ -14,7 +14,7 @@ pub(super) const CANDIDATE_BYTES: u64 = 160;
 
 /// An engine's answer to a board.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Verdict {
+pub(crate) enum EngineVerdict {
     /// The row for each empty column, from the left.
     Solved(Vec<u32>),
     Refuted(Proof),
@@ -22,8 +22,8 @@ pub(crate) enum Verdict {
 
 /// A verdict, with the engine and the seed that reached it, so that a certificate can repeat the search.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Decision {
-    pub verdict: Verdict,
+pub(crate) struct BoardDecision {
+    pub verdict: EngineVerdict,
     pub engine: &'static str,
     pub(super) seed: u64,
 }
@@ -53,7 +53,8 @@ pub(super) trait Engine {
 
     /// Works until the board is settled, and counts that work on `budget`. Once the budget is spent it
     /// fails, and the next call goes on from there. `None` means that more work would not help.
-    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped>;
+    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget)
+    -> Result<Option<EngineVerdict>, Stopped>;
 
     /// Refutes the board again from the start, and writes out the steps. An engine needs this only if it
     /// ever answers [`Proof::Search`] for a board whose model can be written.
@@ -68,7 +69,7 @@ pub(super) struct Puzzle<'a> {
     pub remainder: &'a Remainder,
     pub backend: Backend,
     graph: Option<Arc<Graph>>,
-    table: OnceCell<Option<Arc<Table>>>,
+    table: OnceCell<Option<Arc<MoveTable>>>,
     scaling: Option<Scaling>,
 }
 
@@ -98,10 +99,10 @@ impl<'a> Puzzle<'a> {
     }
 
     /// The table of `fewest`, or `None` if the board does not fit one.
-    pub fn table(&self) -> Option<Arc<Table>> {
+    pub fn table(&self) -> Option<Arc<MoveTable>> {
         let graph = self.graph();
         self.table
-            .get_or_init(|| Table::new(graph.empty, &graph.candidates, graph.line_count()).map(Arc::new))
+            .get_or_init(|| MoveTable::new(graph.empty, &graph.candidates, graph.line_count()).map(Arc::new))
             .clone()
     }
 

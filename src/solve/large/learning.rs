@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use batsat::{Callbacks, ClauseKind, Lit, SolverInterface, SolverOpts, lbool};
 
-use super::engine::{Engine, Puzzle, Verdict};
+use super::engine::{Engine, EngineVerdict, Puzzle};
 use crate::model::{Candidate, Graph};
 use crate::proof::{Certificate, Proof};
 use crate::runtime::{Budget, Reservation, Stopped, Watch};
@@ -64,9 +64,13 @@ impl Engine for Learning {
         Self::new(Arc::clone(puzzle.graph()))
     }
 
-    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
-        let solved = |queens| Verdict::Solved(puzzle.graph().rows_of(queens));
-        Ok(Some(self.search(None, budget)?.map_or(Verdict::Refuted(Proof::Search), solved)))
+    fn advance(
+        &mut self,
+        puzzle: &mut Puzzle,
+        budget: &mut Budget,
+    ) -> Result<Option<EngineVerdict>, Stopped> {
+        let solved = |queens| EngineVerdict::Solved(puzzle.graph().rows_of(queens));
+        Ok(Some(self.search(None, budget)?.map_or(EngineVerdict::Refuted(Proof::Search), solved)))
     }
 
     fn certify(

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::engine::{Engine, Puzzle, Verdict};
+use super::engine::{Engine, EngineVerdict, Puzzle};
 use crate::model::{Candidate, Graph};
 use crate::proof::{Certificate, Literal, Proof};
 use crate::runtime::{Budget, Stopped};
@@ -61,11 +61,11 @@ impl Engine for Matching {
         Self::new(puzzle.graph(), seed)
     }
 
-    fn advance(&mut self, _: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+    fn advance(&mut self, _: &mut Puzzle, budget: &mut Budget) -> Result<Option<EngineVerdict>, Stopped> {
         if self.choices.is_empty()
             && let Some(proof) = self.shortage(budget)?
         {
-            return Ok(Some(Verdict::Refuted(proof)));
+            return Ok(Some(EngineVerdict::Refuted(proof)));
         }
         self.search(None, budget).map(Some)
     }
@@ -77,7 +77,10 @@ impl Engine for Matching {
         budget: &mut Budget,
     ) -> Result<(), Stopped> {
         let verdict = self.search(Some(certificate), budget)?;
-        assert!(matches!(verdict, Verdict::Refuted(_)), "`matching` completed a board that it had refuted");
+        assert!(
+            matches!(verdict, EngineVerdict::Refuted(_)),
+            "`matching` completed a board that it had refuted"
+        );
         Ok(())
     }
 }
@@ -132,7 +135,7 @@ impl Matching {
         &mut self,
         mut certificate: Option<&mut Certificate>,
         budget: &mut Budget,
-    ) -> Result<Verdict, Stopped> {
+    ) -> Result<EngineVerdict, Stopped> {
         loop {
             while !self.complete(budget)? {
                 let has_another_way = self.take_back();
@@ -141,14 +144,14 @@ impl Matching {
                     has_another_way.then(|| certificate.refute()).transpose()?;
                 }
                 if !has_another_way {
-                    return Ok(Verdict::Refuted(Proof::Search));
+                    return Ok(EngineVerdict::Refuted(Proof::Search));
                 }
                 budget.check()?;
             }
             let Some(candidate) = self.collision() else {
                 let chosen =
                     self.matched[..self.graph.empty].iter().map(|&candidate| self.candidate(candidate));
-                return Ok(Verdict::Solved(self.graph.rows_of(chosen)));
+                return Ok(EngineVerdict::Solved(self.graph.rows_of(chosen)));
             };
             self.place(candidate);
             self.choices.push(Choice::Placed(candidate));

@@ -18,5 +18,5 @@ mod tests;
 pub(crate) mod totals;
 mod walk;
 
-pub(crate) use engine::{Decision, Verdict};
+pub(crate) use engine::{BoardDecision, EngineVerdict};
 pub(crate) use position::Position;

@@ -1,7 +1,7 @@
 //! The entry to the engines, and the checks on their answers. A failed check is a bug in an engine, so it panics:
 //! returning an error would let the bug pass for a timeout.
 
-use super::engine::{Decision, Puzzle, Verdict};
+use super::engine::{BoardDecision, EngineVerdict, Puzzle};
 use super::schedule;
 use crate::board::{Board, Fault, Square};
 use crate::model::Remainder;
@@ -42,22 +42,26 @@ impl Position {
 
     /// Settles the position. Weights in the verdict have passed the checker. Rows are verified later, when they
     /// [become a placement](crate::solve::complete).
-    pub fn decide(&self, budget: &mut Budget) -> Result<Decision, Stopped> {
+    pub fn decide(&self, budget: &mut Budget) -> Result<BoardDecision, Stopped> {
         budget.spend(SETUP_WORK + u64::from(self.remainder.size) / 2)?;
         if self.remainder.empty == 0 {
-            return Ok(Decision { verdict: Verdict::Solved(Vec::new()), engine: "rules", seed: 0 });
+            return Ok(BoardDecision {
+                verdict: EngineVerdict::Solved(Vec::new()),
+                engine: "rules",
+                seed: 0,
+            });
         }
         let decision = schedule::decide(Puzzle::new(&self.remainder, self.backend), budget)?;
-        if let Verdict::Refuted(proof) = &decision.verdict {
+        if let EngineVerdict::Refuted(proof) = &decision.verdict {
             self.confirm(proof, decision.engine);
         }
         Ok(decision)
     }
 
     /// Like [`Self::decide`], but verifies the rows here, for callers that make no placement of them.
-    pub fn decide_and_check(&self, budget: &mut Budget) -> Result<Decision, Stopped> {
+    pub fn decide_and_check(&self, budget: &mut Budget) -> Result<BoardDecision, Stopped> {
         let decision = self.decide(budget)?;
-        if let Verdict::Solved(rows) = &decision.verdict {
+        if let EngineVerdict::Solved(rows) = &decision.verdict {
             assert!(
                 self.remainder.accepts(rows),
                 "the queens from `{}` do not complete the board",
@@ -70,11 +74,11 @@ impl Position {
     /// Writes the steps of a refutation of this position, up to where unit propagation finds a conflict.
     pub fn certify(
         &self,
-        decision: &Decision,
+        decision: &BoardDecision,
         certificate: &mut Certificate,
         budget: &mut Budget,
     ) -> Result<(), Stopped> {
-        let Verdict::Refuted(proof) = &decision.verdict else {
+        let EngineVerdict::Refuted(proof) = &decision.verdict else {
             panic!("`{}` completed a board that had been refuted", decision.engine);
         };
         match proof.borrowed_weights() {
@@ -94,8 +98,8 @@ impl Position {
     /// Rows that complete the position, checked, or `None` if there are none.
     pub fn witness(&self, budget: &mut Budget) -> Result<Option<Vec<u32>>, Stopped> {
         Ok(match self.decide_and_check(budget)?.verdict {
-            Verdict::Solved(rows) => Some(rows),
-            Verdict::Refuted(_) => None,
+            EngineVerdict::Solved(rows) => Some(rows),
+            EngineVerdict::Refuted(_) => None,
         })
     }
 

@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::engine::{Engine, Puzzle, Verdict};
+use super::engine::{Engine, EngineVerdict, Puzzle};
 use crate::model::Remainder;
 use crate::runtime::{Budget, Stopped};
 
@@ -56,11 +56,11 @@ impl Engine for Repair {
         }
     }
 
-    fn advance(&mut self, _: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+    fn advance(&mut self, _: &mut Puzzle, budget: &mut Budget) -> Result<Option<EngineVerdict>, Stopped> {
         self.shuffle(budget)?;
         self.fill(budget)?;
         self.mend(budget)?;
-        Ok(Some(Verdict::Solved(std::mem::take(&mut self.rows))))
+        Ok(Some(EngineVerdict::Solved(std::mem::take(&mut self.rows))))
     }
 }
 

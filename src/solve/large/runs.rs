@@ -8,8 +8,8 @@
 
 use std::collections::BTreeMap;
 
-use super::engine::{Engine, Puzzle, Verdict};
-use crate::model::{COLUMN, Candidate, DIFFERENCE, Demand, ROW, Remainder, SUM, Scaling};
+use super::engine::{Engine, EngineVerdict, Puzzle};
+use crate::model::{COLUMN, Candidate, DIFFERENCE, Quota, ROW, Remainder, SUM, Scaling};
 use crate::proof::{Proof, Weights};
 use crate::runtime::{Budget, Stopped};
 
@@ -49,11 +49,15 @@ impl Engine for Runs {
         Self { width: width(FEWEST_TILES), narrowest: width(MOST_TILES), coarse: None }
     }
 
-    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+    fn advance(
+        &mut self,
+        puzzle: &mut Puzzle,
+        budget: &mut Budget,
+    ) -> Result<Option<EngineVerdict>, Stopped> {
         loop {
             if let Some(coarse) = &mut self.coarse {
                 if let Some(weights) = coarse.scaling.refute(&coarse.triangles, TOLERANCE, budget)? {
-                    return Ok(Some(Verdict::Refuted(Proof::Weights(
+                    return Ok(Some(EngineVerdict::Refuted(Proof::Weights(
                         coarse.spread(puzzle.remainder, &weights),
                     ))));
                 }
@@ -71,18 +75,18 @@ impl Engine for Runs {
 impl Coarse {
     fn new(board: &Remainder, width: u32, budget: &mut Budget) -> Result<Self, Stopped> {
         let (bounds, shift) = (board.bounds(), width.ilog2());
-        let (mut firsts, mut demands) = ([(0, 0); 4], Vec::new());
+        let (mut firsts, mut quotas) = ([(0, 0); 4], Vec::new());
         for (family, lines) in bounds.iter().enumerate() {
             // A tile's second run of diagonals may lie just outside the bounds.
             let (first, last) = ((lines.start() >> shift) - 2, (lines.end() >> shift) + 2);
-            firsts[family] = (first, demands.len());
+            firsts[family] = (first, quotas.len());
             let mut free = vec![0; (last - first + 1) as usize];
             board
                 .free_lines(family)
                 .filter(|line| lines.contains(line))
                 .for_each(|line| free[((line >> shift) - first) as usize] += 1);
-            demands.extend(
-                free.into_iter().map(|queens| Demand { queens, is_exact: family < SUM && queens > 0 }),
+            quotas.extend(
+                free.into_iter().map(|queens| Quota { queens, is_exact: family < SUM && queens > 0 }),
             );
         }
         budget.charge(LINE_WORK * (u64::from(board.size) / 16 + 6 * board.empty as u64));
@@ -102,7 +106,7 @@ impl Coarse {
                     let runs = [across, up, across + up + sum, across - up + difference];
                     let triangle = [COLUMN, ROW, SUM, DIFFERENCE].map(|family| number(family, runs[family]));
                     triangles.extend(
-                        triangle.iter().all(|&line| demands[line as usize].queens > 0).then_some(triangle),
+                        triangle.iter().all(|&line| quotas[line as usize].queens > 0).then_some(triangle),
                     );
                 }
                 if triangles.len() > before
@@ -113,10 +117,10 @@ impl Coarse {
                 }
             }
         }
-        let scaling = Scaling::with_demands(
+        let scaling = Scaling::with_quotas(
             &triangles,
             [ROW, SUM, DIFFERENCE].map(|family| firsts[family].1),
-            demands.into(),
+            quotas.into(),
         );
         Ok(Self { width, firsts, triangles, scaling })
     }

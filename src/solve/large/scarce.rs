@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::engine::{CANDIDATE_BYTES, Engine, Puzzle, Verdict};
+use super::engine::{CANDIDATE_BYTES, Engine, EngineVerdict, Puzzle};
 use super::learning::Learning;
 use super::repair::Repair;
 use crate::model::{COLUMN, Candidate, Graph, ROW, Remainder, Scaling, Scan};
@@ -31,7 +31,11 @@ impl Engine for Scarce {
         Self { seed }
     }
 
-    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+    fn advance(
+        &mut self,
+        puzzle: &mut Puzzle,
+        budget: &mut Budget,
+    ) -> Result<Option<EngineVerdict>, Stopped> {
         let Some(graph) = self.survey(puzzle.remainder, budget)? else {
             return Ok(None);
         };
@@ -42,12 +46,12 @@ impl Engine for Scarce {
         // Clauses cannot count: twenty columns that share nineteen rows need weights.
         loop {
             if let Some(Some(proof)) = budget.lend(turn, |budget| scaling.refute_graph(&graph, budget))? {
-                return Ok(Some(Verdict::Refuted(proof)));
+                return Ok(Some(EngineVerdict::Refuted(proof)));
             }
             if turn >= Learning::setup_work(&graph) {
                 match budget.lend(turn, |budget| learning.search(None, budget))? {
                     Some(Some(queens)) => return self.fill_around(puzzle, &graph, &queens, budget),
-                    Some(None) => return Ok(Some(Verdict::Refuted(Proof::Search))),
+                    Some(None) => return Ok(Some(EngineVerdict::Refuted(Proof::Search))),
                     None => {}
                 }
             }
@@ -116,13 +120,14 @@ impl Scarce {
         graph: &Graph,
         queens: &[Candidate],
         budget: &mut Budget,
-    ) -> Result<Option<Verdict>, Stopped> {
+    ) -> Result<Option<EngineVerdict>, Stopped> {
         let mut placed: Vec<_> = queens.iter().map(|&queen| graph.square(queen)).collect();
         placed.sort_unstable();
         let mut rest = puzzle.remainder.clone();
         placed.iter().for_each(|queen| rest.place(queen.column - 1, queen.row - 1));
         let mut rest = Puzzle::new(&rest, puzzle.backend);
-        let Some(Verdict::Solved(others)) = Repair::start(&rest, self.seed).advance(&mut rest, budget)?
+        let Some(EngineVerdict::Solved(others)) =
+            Repair::start(&rest, self.seed).advance(&mut rest, budget)?
         else {
             return Ok(None);
         };
@@ -133,6 +138,6 @@ impl Scarce {
                 .map(|queen| queen.row - 1)
                 .or_else(|| others.next())
         };
-        Ok(Some(Verdict::Solved(puzzle.remainder.free_lines(COLUMN).filter_map(row).collect())))
+        Ok(Some(EngineVerdict::Solved(puzzle.remainder.free_lines(COLUMN).filter_map(row).collect())))
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::band::Band;
 use super::dive::{Dives, FindWeights, dive};
-use super::engine::{Engine, Puzzle, Verdict};
+use super::engine::{Engine, EngineVerdict, Puzzle};
 use super::fewest::{Fewest, Searcher, Team};
 use super::learning::Learning;
 use super::matching::Matching;
@@ -72,12 +72,12 @@ impl Trial {
         rows(&complete(&self.case.board(), empty_rows.iter().copied()))
     }
 
-    pub fn judge(&self, verdict: &Verdict) {
+    pub fn judge(&self, verdict: &EngineVerdict) {
         match verdict {
-            Verdict::Solved(found) => {
+            EngineVerdict::Solved(found) => {
                 assert!(self.solvable && self.case.is_solved_by(&self.filled(found)), "{:?}", self.case)
             }
-            Verdict::Refuted(proof) => {
+            EngineVerdict::Refuted(proof) => {
                 assert!(!self.solvable, "{:?}", self.case);
                 assert!(*proof == Proof::Search || proof.holds_for(&self.case.board()), "{:?}", self.case);
             }
@@ -95,7 +95,7 @@ impl Trial {
     }
 
     /// The engine's verdict, judged, within so many turns of so much work.
-    fn run<E: Engine>(&self, backend: Backend, turns: u64, work: u64) -> Option<Verdict> {
+    fn run<E: Engine>(&self, backend: Backend, turns: u64, work: u64) -> Option<EngineVerdict> {
         let mut puzzle = self.puzzle(backend);
         let mut engine = E::start(&puzzle, 1);
         let mut turn = || engine.advance(&mut puzzle, &mut Budget::new(work, &Watch::default())).ok();
@@ -147,7 +147,7 @@ fn the_schedule_and_the_exact_engines_settle_large_boards() {
     for trial in trials.iter().chain(&Trial::small(7)).chain(&checkable) {
         for backend in Backend::all() {
             let position = Position::new(&trial.case.board(), backend).unwrap();
-            let super::Decision { verdict, engine, .. } = position.decide(&mut unlimited()).unwrap();
+            let super::BoardDecision { verdict, engine, .. } = position.decide(&mut unlimited()).unwrap();
             trial.judge(&verdict);
             engines.insert(engine);
         }
@@ -214,7 +214,7 @@ fn dives_place_all_but_the_last_queens_themselves() {
         let root = puzzle.scaling().clone();
         let attempt =
             |seed| dive(&root, trial.remainder.empty, 12, seed, Backend::best(), &mut budget).unwrap();
-        trial.judge(&Verdict::Solved(puzzle.graph().rows_of((0..50).find_map(attempt).unwrap())));
+        trial.judge(&EngineVerdict::Solved(puzzle.graph().rows_of((0..50).find_map(attempt).unwrap())));
     }
 }
 
@@ -272,7 +272,7 @@ fn a_team_that_has_grown_still_finds_the_one_planted_solution() {
                 Err(_) => largest = largest.max(team.members.len()),
             }
         };
-        trial.judge(&Verdict::Solved(puzzle.graph().rows_of(found)));
+        trial.judge(&EngineVerdict::Solved(puzzle.graph().rows_of(found)));
     }
     assert!(largest > 3, "{largest}");
 }

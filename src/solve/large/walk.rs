@@ -9,7 +9,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::engine::{Engine, Puzzle, Verdict};
+use super::engine::{Engine, EngineVerdict, Puzzle};
 use crate::model::{COLUMN, DIFFERENCE, ROW, Remainder, SUM};
 use crate::runtime::{Budget, Stopped};
 
@@ -26,13 +26,13 @@ const PATIENCE: u64 = 30;
 const STEP_WORK: u64 = 32;
 
 /// The lines of one direction that meet the empty region, indexed from `first`.
-struct Family {
+struct WalkLines {
     first: i32,
     states: Vec<u32>,
     vacant: Vec<u32>,
 }
 
-impl Family {
+impl WalkLines {
     #[inline]
     fn state(&self, line: i32) -> u32 {
         self.states.get(line.wrapping_sub(self.first) as usize).copied().unwrap_or(CLOSED)
@@ -57,7 +57,7 @@ impl Family {
 
 pub(super) struct Walk {
     rng: Xoshiro256PlusPlus,
-    families: [Family; 4],
+    families: [WalkLines; 4],
     /// The row of each column's queen, if it has one.
     rows: Vec<i32>,
     /// The columns and the rows that were empty at first.
@@ -86,7 +86,7 @@ impl Engine for Walk {
                 (&bounds[number], || board.free_lines(number).filter(|line| bounds[number].contains(line)));
             let states = vec![CLOSED; (lines.end() - lines.start() + 1) as usize];
             let mut family =
-                Family { first: *lines.start(), states, vacant: Vec::with_capacity(free().count()) };
+                WalkLines { first: *lines.start(), states, vacant: Vec::with_capacity(free().count()) };
             free().for_each(|line| family.vacate(line));
             family
         });
@@ -102,7 +102,11 @@ impl Engine for Walk {
         }
     }
 
-    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+    fn advance(
+        &mut self,
+        puzzle: &mut Puzzle,
+        budget: &mut Budget,
+    ) -> Result<Option<EngineVerdict>, Stopped> {
         while !self.families[COLUMN].vacant.is_empty() {
             budget.visit(1, STEP_WORK);
             budget.check()?;
@@ -111,7 +115,7 @@ impl Engine for Walk {
                 self.try_square(puzzle.remainder, column, row);
             }
         }
-        Ok(Some(Verdict::Solved(
+        Ok(Some(EngineVerdict::Solved(
             self.empty[COLUMN].iter().map(|&column| self.row_of(column as i32) as u32).collect(),
         )))
     }
@@ -126,7 +130,7 @@ impl Walk {
             lines.get((((bits & 0x3fff_ffff) * lines.len() as u64) >> 30) as usize).copied()
         };
         let vacant =
-            |family: &Family, bits| pick(&family.vacant, bits).map(|line| family.first + line as i32);
+            |family: &WalkLines, bits| pick(&family.vacant, bits).map(|line| family.first + line as i32);
         let side = (bits >> 60 & 1) as usize;
         let line = vacant(&self.families[side], bits)?;
         let crossing = match bits >> 62 {

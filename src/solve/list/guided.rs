@@ -10,7 +10,7 @@ use std::collections::{HashMap, VecDeque};
 use crate::board::{Board, Placement, Square};
 use crate::runtime::{Budget, Stopped};
 use crate::simd::Backend;
-use crate::solve::large::{Decision, Position, Verdict};
+use crate::solve::large::{BoardDecision, EngineVerdict, Position};
 use crate::solve::search::Search;
 use crate::solve::small::vector_search::{self, VectorSearch};
 
@@ -24,9 +24,9 @@ const TAIL_WORK: u64 = 5000;
 /// The work of moving a queen or handing out a completion, besides a pass over the lines.
 const STEP_WORK: u64 = 100;
 
-pub(crate) type Refutations = HashMap<Option<Square>, Decision>;
+pub(crate) type Refutations = HashMap<Option<Square>, BoardDecision>;
 
-struct Frame {
+struct ColumnFrame {
     /// The row of this column's queen, if it has one.
     row: u32,
     /// The lowest row not yet considered.
@@ -36,7 +36,7 @@ struct Frame {
     witness: u32,
 }
 
-enum State {
+enum GuidedState {
     Start,
     /// The witness completes the queens placed so far.
     Descend,
@@ -50,10 +50,10 @@ pub(crate) struct Guided {
     columns: Vec<u32>,
     /// A row for each of `columns`.
     witness: Vec<u32>,
-    frames: Vec<Frame>,
+    frames: Vec<ColumnFrame>,
     tail: VectorSearch,
     tail_rows: Vec<u32>,
-    state: State,
+    state: GuidedState,
     /// The rows that lead to each postponed branch, and how often it has been postponed.
     put_off: VecDeque<(Vec<u32>, u32)>,
     /// If a certificate is wanted, the refutation of each branch, keyed by its last queen. The whole board has the
@@ -76,7 +76,7 @@ impl Guided {
             frames: Vec::new(),
             tail,
             tail_rows: Vec::new(),
-            state: State::Start,
+            state: GuidedState::Start,
             put_off: VecDeque::new(),
             refutations: None,
             patience: PATIENCE,
@@ -87,18 +87,18 @@ impl Guided {
     pub fn find(&mut self, budget: &mut Budget) -> Result<bool, Stopped> {
         loop {
             match self.state {
-                State::Start => self.enter(None, budget)?,
-                State::Descend => self.descend(),
-                State::Tail if self.tail.find(budget)? => {
+                GuidedState::Start => self.enter(None, budget)?,
+                GuidedState::Descend => self.descend(),
+                GuidedState::Tail if self.tail.find(budget)? => {
                     budget.charge(STEP_WORK + self.columns.len() as u64);
                     return Ok(true);
                 }
-                State::Tail => self.state = State::Sidestep,
-                State::Sidestep if self.frames.is_empty() => match self.put_off.pop_front() {
+                GuidedState::Tail => self.state = GuidedState::Sidestep,
+                GuidedState::Sidestep if self.frames.is_empty() => match self.put_off.pop_front() {
                     Some((rows, times)) => self.resume(&rows, times, budget)?,
                     None => return Ok(false),
                 },
-                State::Sidestep => self.sidestep(budget)?,
+                GuidedState::Sidestep => self.sidestep(budget)?,
             }
         }
     }
@@ -121,7 +121,7 @@ impl Guided {
     /// Descends below the queens placed so far, if they have a completion. `times` is how often this branch has
     /// been postponed, or `None` if it may not be.
     fn enter(&mut self, times: Option<u32>, budget: &mut Budget) -> Result<(), Stopped> {
-        self.state = State::Descend;
+        self.state = GuidedState::Descend;
         // The tail needs no witness.
         if self.position.remainder().empty <= vector_search::MAX_SIZE {
             return budget.spend(TAIL_WORK);
@@ -130,11 +130,11 @@ impl Guided {
             times.filter(|_| !self.in_order && self.put_off.len() * self.columns.len() < MOST_PUT_OFF);
         let usual = self.patience + self.patience / 256 * self.position.remainder().empty as u64;
         let work = times.map_or(u64::MAX, |times| usual.saturating_mul(4u64.saturating_pow(times)));
-        self.state = State::Sidestep;
+        self.state = GuidedState::Sidestep;
         match budget.lend(work, |budget| self.position.decide_and_check(budget))? {
-            Some(Decision { verdict: Verdict::Solved(rows), .. }) => {
+            Some(BoardDecision { verdict: EngineVerdict::Solved(rows), .. }) => {
                 self.witness[self.frames.len()..].copy_from_slice(&rows);
-                self.state = State::Descend;
+                self.state = GuidedState::Descend;
             }
             Some(refutation) => {
                 let last = self
@@ -155,7 +155,7 @@ impl Guided {
     fn resume(&mut self, rows: &[u32], times: u32, budget: &mut Budget) -> Result<(), Stopped> {
         for (&column, &row) in self.columns.iter().zip(rows) {
             self.position.place(column, row);
-            self.frames.push(Frame { row, next: self.position.remainder().size, witness: NONE });
+            self.frames.push(ColumnFrame { row, next: self.position.remainder().size, witness: NONE });
         }
         self.enter(Some(times), budget)
     }
@@ -165,14 +165,14 @@ impl Guided {
         if self.position.remainder().empty <= vector_search::MAX_SIZE {
             self.tail_rows = self.position.remainder().empty_rows();
             self.tail.start_scattered(self.position.remainder(), &self.columns[depth..], &self.tail_rows);
-            self.state = State::Tail;
+            self.state = GuidedState::Tail;
         } else if self.in_order {
-            self.frames.push(Frame { row: NONE, next: 0, witness: self.witness[depth] });
-            self.state = State::Sidestep;
+            self.frames.push(ColumnFrame { row: NONE, next: 0, witness: self.witness[depth] });
+            self.state = GuidedState::Sidestep;
         } else {
             let row = self.witness[depth];
             self.position.place(self.columns[depth], row);
-            self.frames.push(Frame { row, next: 0, witness: row });
+            self.frames.push(ColumnFrame { row, next: 0, witness: row });
         }
     }
 
@@ -196,11 +196,11 @@ impl Guided {
         frame.row = row;
         self.position.place(column, row);
         if is_witness {
-            self.state = State::Descend;
+            self.state = GuidedState::Descend;
         } else {
             self.enter(Some(0), budget)?;
         }
-        if self.in_order && matches!(self.state, State::Descend) {
+        if self.in_order && matches!(self.state, GuidedState::Descend) {
             self.frames[depth].witness = NONE;
         }
         Ok(())

@@ -13,7 +13,7 @@ use crate::proof::{Certificate, Id};
 use crate::runtime::{Budget, Stopped};
 
 /// Why a line cannot be filled.
-struct Reason {
+struct Blame {
     /// A bit for each depth whose queen is to blame. A table has at most 256 columns.
     blamed: BitArray<[u32; 8]>,
     /// The index of this line's first hint, and the last constraint written before its first clause.
@@ -29,7 +29,7 @@ struct Tracer<'t> {
     /// For each line, the depth of the queen on it.
     users: Vec<Option<u8>>,
     /// A reason for the line of each queen, and one for the line that is to be filled next.
-    reasons: Vec<Reason>,
+    reasons: Vec<Blame>,
     hints: Vec<Id>,
     graph: &'t Graph,
 }
@@ -71,7 +71,7 @@ impl Tracer<'_> {
         let lane = searcher.lane(self.queens.len());
         let id = |line: usize, weight| certificate.term(self.graph.line(line), weight).0;
         let at_least_one = searcher.table.lines.get(lane).map_or(0, |&line| id(line, -1));
-        let mut reason = Reason {
+        let mut reason = Blame {
             blamed: BitArray::ZERO,
             first_hint: self.hints.len(),
             since: certificate.last(),

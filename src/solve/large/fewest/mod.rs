@@ -13,9 +13,9 @@ use std::sync::Arc;
 
 pub(super) use certify::certify;
 pub(crate) use searcher::Searcher;
-pub(crate) use table::Table;
+pub(crate) use table::MoveTable;
 
-use super::engine::{Engine, Puzzle, Verdict};
+use super::engine::{Engine, EngineVerdict, Puzzle};
 use crate::model::Candidate;
 use crate::proof::{Certificate, Proof};
 use crate::runtime::{Budget, Stopped, threads};
@@ -38,11 +38,15 @@ impl Engine for Fewest {
         Self(puzzle.table().map(|table| Team::new(table, puzzle.backend)))
     }
 
-    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+    fn advance(
+        &mut self,
+        puzzle: &mut Puzzle,
+        budget: &mut Budget,
+    ) -> Result<Option<EngineVerdict>, Stopped> {
         let found = self.0.as_mut().map(|team| team.search(budget)).transpose()?;
         Ok(found.map(|found| match found {
-            Some(queens) => Verdict::Solved(puzzle.graph().rows_of(queens)),
-            None => Verdict::Refuted(Proof::Search),
+            Some(queens) => EngineVerdict::Solved(puzzle.graph().rows_of(queens)),
+            None => EngineVerdict::Refuted(Proof::Search),
         }))
     }
 
@@ -70,7 +74,7 @@ pub(super) struct Team {
 }
 
 impl Team {
-    pub fn new(table: Arc<Table>, backend: Backend) -> Self {
+    pub fn new(table: Arc<MoveTable>, backend: Backend) -> Self {
         Self { move_cost: table.move_cost(), members: vec![Searcher::new(table, backend)], rounds: 0 }
     }
 

@@ -1,4 +1,4 @@
-//! One depth-first search over a [`Table`]. It branches on the column or row with the fewest open
+//! One depth-first search over a [`MoveTable`]. It branches on the column or row with the fewest open
 //! squares, divided by how often that line has been a dead end.
 //!
 //! A move scores every line in its own 16-bit lane, so that one minimum picks the next line:
@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use fearless_simd::{prelude::*, u16x16};
 
-use super::table::Table;
+use super::table::MoveTable;
 use crate::model::Candidate;
 use crate::runtime::Budget;
 use crate::simd::{Backend, Vector, vectorized};
@@ -30,7 +30,7 @@ const FADING_TOTAL: u32 = 500_000;
 const MOVES_BETWEEN_PAUSES: u64 = 1 << 15;
 
 #[derive(Clone, Copy, Default)]
-struct Frame {
+struct LaneFrame {
     lane: usize,
     untried: u64,
     /// The candidate being tried.
@@ -39,11 +39,11 @@ struct Frame {
 
 #[derive(Clone)]
 pub(crate) struct Searcher {
-    pub(super) table: Arc<Table>,
+    pub(super) table: Arc<MoveTable>,
     backend: Backend,
     /// The board at each depth.
     boards: Vec<Vector>,
-    frames: Vec<Frame>,
+    frames: Vec<LaneFrame>,
     depth: usize,
     dead_ends: Vec<u32>,
     /// For each lane, what its number of open squares is multiplied by.
@@ -54,11 +54,11 @@ pub(crate) struct Searcher {
 
 impl Searcher {
     /// A search of the whole table, which has at least one queen to place.
-    pub fn new(table: Arc<Table>, backend: Backend) -> Self {
+    pub fn new(table: Arc<MoveTable>, backend: Backend) -> Self {
         let mut searcher = Self {
             backend,
             boards: table.root.repeat(table.queens + 1),
-            frames: vec![Frame::default(); table.queens + 1],
+            frames: vec![LaneFrame::default(); table.queens + 1],
             depth: 0,
             dead_ends: vec![0; 16 * table.groups.len()],
             scales: vec![Vector::ZERO; table.groups.len()],
@@ -79,7 +79,7 @@ impl Searcher {
                 * u32::from(self.scales[lane / 16].0[lane % 16])
         };
         let lane = (0..2 * table.queens).min_by_key(|&lane| score(lane)).unwrap_or(0);
-        self.frames[0] = Frame { lane, untried: table.open_squares(&table.root, lane), candidate: 0 };
+        self.frames[0] = LaneFrame { lane, untried: table.open_squares(&table.root, lane), candidate: 0 };
         self.depth = 0;
     }
 
@@ -121,7 +121,7 @@ impl Searcher {
     pub(super) fn make_move(&mut self) -> Option<(usize, Candidate, bool)> {
         let depth = self.frames[..=self.depth].iter().rposition(|frame| frame.untried != 0)?;
         assert!(self.run(self.moves + 1) != Step::Found, "`fewest` completed a board that had been refuted");
-        let Frame { untried, candidate, .. } = self.frames[depth];
+        let LaneFrame { untried, candidate, .. } = self.frames[depth];
         Some((depth, self.table.candidates[usize::from(candidate)], untried == 0))
     }
 
@@ -198,7 +198,8 @@ impl Searcher {
                 self.dead_ends[lane] += (table.queens - depth) as u32;
             } else {
                 depth += 1;
-                self.frames[depth] = Frame { lane, untried: table.open_squares(child, lane), candidate: 0 };
+                self.frames[depth] =
+                    LaneFrame { lane, untried: table.open_squares(child, lane), candidate: 0 };
             }
         };
         (self.depth, self.moves) = (depth, moves);
@@ -219,7 +220,7 @@ impl Search for Searcher {
 #[inline(always)]
 fn play<S: Simd>(
     simd: S,
-    table: &Table,
+    table: &MoveTable,
     scales: &[Vector],
     parent: &[Vector],
     spared: &[Vector],

@@ -28,16 +28,16 @@ const MAX_TABLE_VECTORS: usize = 1 << 19;
 
 /// The vectors that hold 16 lines, one to a lane.
 #[derive(Clone, Copy)]
-pub(super) struct Group {
+pub(super) struct LaneGroup {
     pub first_vector: usize,
     pub vectors: usize,
 }
 
-pub(crate) struct Table {
+pub(crate) struct MoveTable {
     /// How many queens are to be placed.
     pub queens: usize,
     pub candidates: Vec<Candidate>,
-    pub(super) groups: Vec<Group>,
+    pub(super) groups: Vec<LaneGroup>,
     pub(super) longest_line: usize,
     /// The line of each lane that has a candidate.
     pub(super) lines: Vec<usize>,
@@ -49,7 +49,7 @@ pub(crate) struct Table {
     pub(super) candidate_at: Vec<[u16; 64]>,
 }
 
-impl Table {
+impl MoveTable {
     /// Lays out `candidates`, in which `queens` columns and `queens` rows are to be filled, and whose
     /// lines are numbered below `line_count`. `None` if they do not fit.
     pub fn new(queens: usize, candidates: &[Candidate], line_count: usize) -> Option<Self> {
@@ -66,7 +66,7 @@ impl Table {
         let mut width = 0;
         for group in 0..(2 * queens).div_ceil(16) {
             let vectors = lines.get(16 * group).map_or(0, |&line| degrees[line]) / 16 + 1;
-            groups.push(Group { first_vector: width, vectors });
+            groups.push(LaneGroup { first_vector: width, vectors });
             width += vectors;
         }
         if longest_line > MAX_SQUARES_IN_LINE || candidates.len() * width > MAX_TABLE_VECTORS {

@@ -8,7 +8,7 @@ mod tests;
 
 use super::band::Band;
 use super::dive::{Dives, FindWeights};
-use super::engine::{CANDIDATE_BYTES, Decision, Engine, Puzzle, Verdict};
+use super::engine::{BoardDecision, CANDIDATE_BYTES, Engine, EngineVerdict, Puzzle};
 use super::fewest::Fewest;
 use super::learning::Learning;
 use super::matching::Matching;
@@ -114,7 +114,7 @@ fn opening(puzzle: &Puzzle) -> Lineup {
     if may_be_scarce { &[(SCARCE, 64), (REPAIR, 64)] } else { &[(REPAIR, 64)] }
 }
 
-pub(super) fn decide(mut puzzle: Puzzle, budget: &mut Budget) -> Result<Decision, Stopped> {
+pub(super) fn decide(mut puzzle: Puzzle, budget: &mut Budget) -> Result<BoardDecision, Stopped> {
     let (mut turns, mut squares, mut work) = (Turns::default(), None, WORK_PER_COLUMN * puzzle.empty());
     if let Ok(Some(decision)) = unless_refused(turns.play_round(opening(&puzzle), work, &mut puzzle, budget))?
     {
@@ -179,7 +179,7 @@ fn unless_refused<T>(result: Result<T, Stopped>) -> Result<Result<T, Stopped>, S
 /// Has the engine that refuted a board by search do so again, and write out the steps.
 pub(super) fn certify(
     mut puzzle: Puzzle,
-    decision: &Decision,
+    decision: &BoardDecision,
     certificate: &mut Certificate,
     budget: &mut Budget,
 ) -> Result<(), Stopped> {
@@ -236,7 +236,7 @@ impl Turns {
         work: u64,
         puzzle: &mut Puzzle,
         budget: &mut Budget,
-    ) -> Result<Option<Decision>, Stopped> {
+    ) -> Result<Option<BoardDecision>, Stopped> {
         budget.watch.check()?;
         let (mut refusal, mut is_any_left) = (None, false);
         for (entrant, share) in lineup.iter().filter(|(entrant, _)| is_on(entrant.name)) {
@@ -251,7 +251,9 @@ impl Turns {
             } else {
                 Ok(None)
             })? {
-                Ok(Some(verdict)) => return Ok(Some(Decision { verdict, engine: entrant.name, seed: work })),
+                Ok(Some(verdict)) => {
+                    return Ok(Some(BoardDecision { verdict, engine: entrant.name, seed: work }));
+                }
                 Ok(None) => is_any_left |= !seat.has_given_up,
                 Err(refused) => refusal = Some(refused),
             }
@@ -275,7 +277,7 @@ impl Seat {
         seed: u64,
         puzzle: &mut Puzzle,
         budget: &mut Budget,
-    ) -> Result<Option<Verdict>, Stopped> {
+    ) -> Result<Option<EngineVerdict>, Stopped> {
         let (mut engine, room) = match self.paused.take() {
             Some(paused) => paused,
             None => {

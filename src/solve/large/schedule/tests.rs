@@ -5,7 +5,7 @@ use crate::model::Remainder;
 use crate::runtime::{Account, Budget, Cause, Stopped, Watch};
 use crate::simd::Backend;
 use crate::solve::large::Position;
-use crate::solve::large::engine::{Engine, Puzzle, Verdict};
+use crate::solve::large::engine::{Engine, EngineVerdict, Puzzle};
 use crate::solve::large::tests::{Trial, unlimited};
 use crate::support::boards::Boards;
 use crate::support::on_threads;
@@ -27,7 +27,7 @@ impl<const STEP: u64, const SHORTEST: u64, const BYTES: u64> Engine for Plodder<
         Self
     }
 
-    fn advance(&mut self, _: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+    fn advance(&mut self, _: &mut Puzzle, budget: &mut Budget) -> Result<Option<EngineVerdict>, Stopped> {
         loop {
             budget.spend(STEP)?;
         }

@@ -26,15 +26,15 @@ mod thin;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::engine::{Engine, Puzzle, Verdict};
+use super::engine::{Engine, EngineVerdict, Puzzle};
 use crate::model::{Candidate, Graph};
 use crate::proof::{Certificate, Proof, Weights};
 use crate::runtime::{Budget, Cause, Stopped, threads};
 use crate::simd::Backend;
 use fractions::{Fractions, Precision};
 use node::{Geometry, Node};
-use record::Record;
-use search::{Endgame, Searcher, Task};
+use record::ProofLog;
+use search::{Endgame, NodeSearcher, NodeTask};
 use thin::Eagerness;
 
 /// The most lines: about 250 empty columns of a dense board. A Cholesky factorisation then takes 20 ms, and a node
@@ -138,22 +138,26 @@ impl<const IS_EAGER: bool> Engine for Totals<IS_EAGER> {
         }
     }
 
-    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+    fn advance(
+        &mut self,
+        puzzle: &mut Puzzle,
+        budget: &mut Budget,
+    ) -> Result<Option<EngineVerdict>, Stopped> {
         if let Some(root) = &mut self.root {
             if let Some(weights) =
                 settle_root(puzzle.graph(), &self.geometry, root, Precision::ROUGH, puzzle.backend, budget)?
             {
-                return Ok(Some(Verdict::Refuted(Proof::Weights(weights))));
+                return Ok(Some(EngineVerdict::Refuted(Proof::Weights(weights))));
             }
-            self.waiting.extend(self.root.take().map(Task::Visit));
+            self.waiting.extend(self.root.take().map(NodeTask::Visit));
         }
         while !(self.waiting.tasks.is_empty() && self.running.is_empty()) {
             budget.check()?;
             if let Some(queens) = self.run_excursions(puzzle.backend, budget)? {
-                return Ok(Some(Verdict::Solved(puzzle.graph().rows_of(queens))));
+                return Ok(Some(EngineVerdict::Solved(puzzle.graph().rows_of(queens))));
             }
         }
-        Ok(Some(Verdict::Refuted(Proof::Search)))
+        Ok(Some(EngineVerdict::Refuted(Proof::Search)))
     }
 
     fn certify(
@@ -164,10 +168,10 @@ impl<const IS_EAGER: bool> Engine for Totals<IS_EAGER> {
     ) -> Result<(), Stopped> {
         let endgame = self.endgames.1;
         let (mut searcher, mut record) = (
-            Searcher::new(&self.geometry, Self::EAGERNESS, endgame, puzzle.backend),
-            Record::new(puzzle.graph(), certificate),
+            NodeSearcher::new(&self.geometry, Self::EAGERNESS, endgame, puzzle.backend),
+            ProofLog::new(puzzle.graph(), certificate),
         );
-        let mut tasks = Vec::from_iter(self.root.take().map(Task::Visit));
+        let mut tasks = Vec::from_iter(self.root.take().map(NodeTask::Visit));
         while !tasks.is_empty() {
             let found = searcher.step(&mut tasks, Some(&mut record), budget)?;
             assert!(found.is_none(), "`totals` completed a board that it had refuted");
@@ -178,7 +182,7 @@ impl<const IS_EAGER: bool> Engine for Totals<IS_EAGER> {
 
 struct Excursion {
     /// At first the node that it starts from, and at the end the nodes that it has left open.
-    tasks: Vec<Task>,
+    tasks: Vec<NodeTask>,
     dead_ends: u32,
 }
 
@@ -186,7 +190,7 @@ impl Excursion {
     /// Searches until it has a completion or is over. After an error it can be called again.
     fn explore(
         &mut self,
-        mut searcher: Searcher,
+        mut searcher: NodeSearcher,
         budget: &mut Budget,
     ) -> Result<Option<Vec<Candidate>>, Stopped> {
         while self.dead_ends < DEAD_ENDS_PER_EXCURSION && !self.tasks.is_empty() {
@@ -220,7 +224,8 @@ impl<const IS_EAGER: bool> Totals<IS_EAGER> {
         let jobs = self.running.drain(..).map(|excursion| (excursion, slice.clone(), Ok(None))).collect();
         let (geometry, endgame) = (Arc::clone(&self.geometry), self.endgames.0);
         let jobs = threads::run_until(jobs, move |(excursion, slice, found): &mut (Excursion, _, _)| {
-            *found = excursion.explore(Searcher::new(&geometry, Self::EAGERNESS, endgame, backend), slice);
+            *found =
+                excursion.explore(NodeSearcher::new(&geometry, Self::EAGERNESS, endgame, backend), slice);
             matches!(found, Ok(Some(_)))
         });
         let mut result = Ok(None);
@@ -244,15 +249,15 @@ impl<const IS_EAGER: bool> Totals<IS_EAGER> {
 /// The open nodes with their bytes, ordered by promise and then by arrival.
 #[derive(Default)]
 struct Waiting {
-    tasks: BTreeMap<(i32, u64), (Task, usize)>,
+    tasks: BTreeMap<(i32, u64), (NodeTask, usize)>,
     added: u64,
     bytes: usize,
 }
 
 impl Waiting {
-    fn extend(&mut self, tasks: impl IntoIterator<Item = Task>) {
+    fn extend(&mut self, tasks: impl IntoIterator<Item = NodeTask>) {
         for task in tasks {
-            let (Task::Visit(node) | Task::Value(node, _)) = &task else {
+            let (NodeTask::Visit(node) | NodeTask::Value(node, _)) = &task else {
                 continue;
             };
             let (thousandths, bytes) = ((1000.0 * node.promise) as i32, node.bytes());
@@ -262,7 +267,7 @@ impl Waiting {
         }
     }
 
-    fn take(&mut self) -> Option<Task> {
+    fn take(&mut self) -> Option<NodeTask> {
         let (_, (task, bytes)) =
             if self.bytes > MOST_WAITING { self.tasks.pop_first() } else { self.tasks.pop_last() }?;
         self.bytes -= bytes;

@@ -1,6 +1,6 @@
 //! A position in the search: open squares, queens, and totals that have been fixed.
 
-use super::thin::Cut;
+use super::thin::DiagonalCut;
 use crate::board::Diagonal;
 use crate::model::{Candidate, Graph};
 
@@ -65,7 +65,7 @@ pub(super) struct Node {
     /// Whether a queen was placed that was not forced.
     pub has_guessed: bool,
     /// The cut that splits the board for its totals. It is chosen at the root, and kept below it.
-    pub cut: Option<Cut>,
+    pub cut: Option<DiagonalCut>,
 }
 
 impl Node {

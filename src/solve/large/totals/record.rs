@@ -21,13 +21,13 @@ struct Total {
     inner: Option<Threshold>,
 }
 
-pub(super) struct Record<'r, 'a> {
+pub(super) struct ProofLog<'r, 'a> {
     pub graph: &'r Graph,
     pub certificate: &'r mut Certificate<'a>,
     totals: Vec<Total>,
 }
 
-impl<'r, 'a> Record<'r, 'a> {
+impl<'r, 'a> ProofLog<'r, 'a> {
     pub fn new(graph: &'r Graph, certificate: &'r mut Certificate<'a>) -> Self {
         Self { graph, certificate, totals: Vec::new() }
     }

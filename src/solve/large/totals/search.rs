@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::fractions::{Fractions, Precision};
 use super::node::{Geometry, MAX_TOTALS, Node};
-use super::record::Record;
-use super::thin::{Eagerness, Scanner, Shape};
+use super::record::ProofLog;
+use super::thin::{Eagerness, Shape, ThinFinder};
 use crate::model::Candidate;
 use crate::runtime::{Budget, Stopped};
 use crate::simd::Backend;
-use crate::solve::large::fewest::{self, Table};
+use crate::solve::large::fewest::{self, MoveTable};
 use crate::solve::search::Step;
 
 /// The promise that each further value of a total loses. Nearly all such values are refuted at once.
@@ -26,7 +26,7 @@ pub(super) struct Endgame {
     pub moves: u64,
 }
 
-pub(super) enum Task {
+pub(super) enum NodeTask {
     Visit(Node),
     /// The cases in which the node's last total equals its target, or lies beyond it on this side.
     Value(Node, Side),
@@ -42,14 +42,14 @@ pub(super) struct Side {
     is_first_value: bool,
 }
 
-enum Outcome {
+enum NodeStatus {
     Solved(Vec<Candidate>),
     Refuted,
     Open,
 }
 
 /// A value of a total that is being tried.
-struct Trial {
+struct ValueTrial {
     total: usize,
     value: i32,
     direction: i32,
@@ -58,8 +58,8 @@ struct Trial {
     is_assumed: bool,
 }
 
-impl Trial {
-    fn assume(&mut self, record: &mut Option<&mut Record>) {
+impl ValueTrial {
+    fn assume(&mut self, record: &mut Option<&mut ProofLog>) {
         if !std::mem::replace(&mut self.is_assumed, true)
             && let Some(record) = record
         {
@@ -69,33 +69,33 @@ impl Trial {
 }
 
 /// One thread's buffers. Nothing in them outlasts a step.
-pub(super) struct Searcher {
+pub(super) struct NodeSearcher {
     geometry: Arc<Geometry>,
     eagerness: Eagerness,
     endgame: Endgame,
     fractions: Fractions,
-    scanner: Scanner,
+    finder: ThinFinder,
     degrees: Vec<u16>,
 }
 
-impl Searcher {
+impl NodeSearcher {
     pub fn new(geometry: &Arc<Geometry>, eagerness: Eagerness, endgame: Endgame, backend: Backend) -> Self {
         let (geometry, fractions) = (Arc::clone(geometry), Fractions::new(backend));
-        Self { geometry, eagerness, endgame, fractions, scanner: Scanner::default(), degrees: Vec::new() }
+        Self { geometry, eagerness, endgame, fractions, finder: ThinFinder::default(), degrees: Vec::new() }
     }
 
     /// Does the last of `tasks`, and returns a completion if it finds one. The task stays on the stack if it finds
     /// one or is stopped.
     pub fn step(
         &mut self,
-        tasks: &mut Vec<Task>,
-        mut record: Option<&mut Record>,
+        tasks: &mut Vec<NodeTask>,
+        mut record: Option<&mut ProofLog>,
         budget: &mut Budget,
     ) -> Result<Option<Vec<Candidate>>, Stopped> {
         let (mut node, side) = match tasks.last() {
-            Some(Task::Visit(node)) => (node.clone(), None),
-            Some(Task::Value(node, side)) => (node.clone(), Some(*side)),
-            Some(Task::Refute) | None => {
+            Some(NodeTask::Visit(node)) => (node.clone(), None),
+            Some(NodeTask::Value(node, side)) => (node.clone(), Some(*side)),
+            Some(NodeTask::Refute) | None => {
                 tasks.pop().and(record).map(|record| record.certificate.refute()).transpose()?;
                 return Ok(None);
             }
@@ -103,21 +103,21 @@ impl Searcher {
         let mut trial = side.map(|Side { direction, is_first_value }| {
             let total = node.targets.len() - 1;
             record.iter_mut().for_each(|record| record.begin_value(total, direction, is_first_value));
-            Trial { total, value: node.targets[total], direction, is_assumed: false }
+            ValueTrial { total, value: node.targets[total], direction, is_assumed: false }
         });
         let outcome = self.tighten(&mut node, &mut trial, &mut record, budget)?;
         budget.visit(1, 0);
-        if let Outcome::Solved(queens) = outcome {
+        if let NodeStatus::Solved(queens) = outcome {
             return Ok(Some(queens));
         }
-        let is_open = matches!(outcome, Outcome::Open);
-        if let (Some(Task::Value(rest, _)), Some(trial)) = (tasks.pop(), &mut trial) {
+        let is_open = matches!(outcome, NodeStatus::Open);
+        if let (Some(NodeTask::Value(rest, _)), Some(trial)) = (tasks.pop(), &mut trial) {
             if is_open {
                 trial.assume(&mut record);
             }
             if trial.is_assumed {
                 tasks.extend(next_value(rest, trial));
-                tasks.extend(record.is_some().then_some(Task::Refute));
+                tasks.extend(record.is_some().then_some(NodeTask::Refute));
             }
         }
         if is_open {
@@ -131,19 +131,19 @@ impl Searcher {
     fn tighten(
         &mut self,
         node: &mut Node,
-        trial: &mut Option<Trial>,
-        record: &mut Option<&mut Record>,
+        trial: &mut Option<ValueTrial>,
+        record: &mut Option<&mut ProofLog>,
         budget: &mut Budget,
-    ) -> Result<Outcome, Stopped> {
+    ) -> Result<NodeStatus, Stopped> {
         loop {
             let placed = node.queens.len();
             let is_alive = node.place_forced(&self.geometry, &mut self.degrees);
             record.iter_mut().for_each(|record| record.force(&node.queens[placed..], is_alive));
             if !is_alive {
-                return Ok(Outcome::Refuted);
+                return Ok(NodeStatus::Refuted);
             }
             if node.queens.len() == self.geometry.empty {
-                return Ok(Outcome::Solved(node.queens.iter().map(|queen| queen.candidate()).collect()));
+                return Ok(NodeStatus::Solved(node.queens.iter().map(|queen| queen.candidate()).collect()));
             }
             let fits =
                 self.fractions.settle(node, &self.geometry, &self.degrees, Precision::ROUGH, budget)?;
@@ -151,14 +151,14 @@ impl Searcher {
             if !fits || closed > 0 {
                 let Fractions { unknowns, slack, .. } = &self.fractions;
                 // A positive weight uses that the total is at most its target, and a negative one at least.
-                let needs_value = |trial: &&mut Trial| {
+                let needs_value = |trial: &&mut ValueTrial| {
                     slack.weights[unknowns.first_total + trial.total].signum() == trial.direction
                 };
                 trial.as_mut().filter(needs_value).into_iter().for_each(|trial| trial.assume(record));
                 record.iter_mut().for_each(|record| record.weigh(&self.fractions));
             }
             if !fits {
-                return Ok(Outcome::Refuted);
+                return Ok(NodeStatus::Refuted);
             }
             if node.open.len() - closed < self.endgame.squares
                 && let Some(outcome) = self.finish(node, record, budget)?
@@ -166,7 +166,7 @@ impl Searcher {
                 return Ok(outcome);
             }
             if changes_little {
-                return Ok(Outcome::Open);
+                return Ok(NodeStatus::Open);
             }
             self.close(node);
         }
@@ -182,13 +182,13 @@ impl Searcher {
     fn finish(
         &self,
         node: &Node,
-        record: &mut Option<&mut Record>,
+        record: &mut Option<&mut ProofLog>,
         budget: &mut Budget,
-    ) -> Result<Option<Outcome>, Stopped> {
+    ) -> Result<Option<NodeStatus>, Stopped> {
         let open = (0..node.open.len()).filter(|&square| !self.fractions.slack.closes(square));
         let candidates: Vec<Candidate> = open.map(|square| node.open[square].candidate()).collect();
         let Some(table) =
-            Table::new(self.geometry.empty - node.queens.len(), &candidates, self.degrees.len())
+            MoveTable::new(self.geometry.empty - node.queens.len(), &candidates, self.degrees.len())
         else {
             return Ok(None);
         };
@@ -199,30 +199,30 @@ impl Searcher {
         if let (Step::Exhausted, Some(record)) = (step, record) {
             search.restart();
             return fewest::certify(search, record.graph, record.certificate, budget)
-                .map(|()| Some(Outcome::Refuted));
+                .map(|()| Some(NodeStatus::Refuted));
         }
         Ok(match step {
-            Step::Found => Some(Outcome::Solved(
+            Step::Found => Some(NodeStatus::Solved(
                 node.queens.iter().map(|queen| queen.candidate()).chain(search.solution()).collect(),
             )),
-            Step::Exhausted => Some(Outcome::Refuted),
+            Step::Exhausted => Some(NodeStatus::Refuted),
             Step::Paused => None,
         })
     }
 
     fn branch(
         &mut self,
-        tasks: &mut Vec<Task>,
+        tasks: &mut Vec<NodeTask>,
         mut node: Node,
-        record: Option<&mut Record>,
+        record: Option<&mut ProofLog>,
         budget: &mut Budget,
     ) {
-        let Self { geometry, fractions, scanner, .. } = self;
+        let Self { geometry, fractions, finder, .. } = self;
         node.promise = fractions.promise();
-        let cut = node.cut.unwrap_or_else(|| scanner.cut(&node, geometry, fractions));
+        let cut = node.cut.unwrap_or_else(|| finder.cut(&node, geometry, fractions));
         node.cut = Some(cut);
         match (node.targets.len() < MAX_TOTALS)
-            .then(|| scanner.thinnest(&node, geometry, fractions, cut, self.eagerness, budget))
+            .then(|| finder.thinnest(&node, geometry, fractions, cut, self.eagerness, budget))
             .flatten()
         {
             Some(thin) => self.branch_on_total(tasks, node, thin, record),
@@ -233,10 +233,10 @@ impl Searcher {
     /// Tries the values on the nearer side of the mean, and then those on the other.
     fn branch_on_total(
         &self,
-        tasks: &mut Vec<Task>,
+        tasks: &mut Vec<NodeTask>,
         mut node: Node,
         (shape, mean, variance): (Shape, f32, f32),
-        record: Option<&mut Record>,
+        record: Option<&mut ProofLog>,
     ) {
         self.close(&mut node);
         node.add_total(|square| shape.contains(&self.geometry, square));
@@ -249,35 +249,35 @@ impl Searcher {
             let distance = value as f32 - mean;
             node.promise -=
                 0.5 * (distance * distance / variance + libm::logf(std::f32::consts::TAU * variance));
-            Task::Value(node, Side { direction, is_first_value: true })
+            NodeTask::Value(node, Side { direction, is_first_value: true })
         };
         tasks.push(side(-nearer));
         if let Some(record) = record {
             record.split(&node, below, nearer);
-            tasks.push(Task::Refute);
+            tasks.push(NodeTask::Refute);
         }
         tasks.push(side(nearer));
     }
 
     /// Tries a queen on a square, and then none.
-    fn branch_on_square(&self, tasks: &mut Vec<Task>, mut node: Node, record: Option<&mut Record>) {
+    fn branch_on_square(&self, tasks: &mut Vec<NodeTask>, mut node: Node, record: Option<&mut ProofLog>) {
         let chosen = self.heaviest_of_narrowest(&node);
         let (queen, is_closed) = (node.open[chosen], self.fractions.slack.closes(chosen));
         self.close(&mut node);
         if is_closed {
-            return tasks.push(Task::Visit(node));
+            return tasks.push(NodeTask::Visit(node));
         }
         let mut with = node.clone();
         with.place(queen);
         with.has_guessed = true;
         node.open.retain(|&square| square != queen);
         node.promise += libm::logf((1.0 - self.fractions.shares[chosen]).max(f32::EPSILON));
-        tasks.push(Task::Visit(node));
+        tasks.push(NodeTask::Visit(node));
         if let Some(record) = record {
             record.assume_queen(queen);
-            tasks.push(Task::Refute);
+            tasks.push(NodeTask::Refute);
         }
-        tasks.push(Task::Visit(with));
+        tasks.push(NodeTask::Visit(with));
     }
 
     /// The heaviest square of the line with the least choice, which is measured as the sum of the square roots of
@@ -300,11 +300,11 @@ impl Searcher {
 }
 
 /// The task for the values beyond the one just tried, unless the total has too few squares for any.
-fn next_value(mut node: Node, trial: &Trial) -> Option<Task> {
+fn next_value(mut node: Node, trial: &ValueTrial) -> Option<NodeTask> {
     let squares = node.open.iter().filter(|square| square.totals >> trial.total & 1 != 0).count();
     node.targets[trial.total] += trial.direction;
     node.promise -= DROP_PER_VALUE;
     let side = Side { direction: trial.direction, is_first_value: false };
     let is_possible = if trial.direction < 0 { trial.value > 0 } else { (trial.value as usize) < squares };
-    is_possible.then_some(Task::Value(node, side))
+    is_possible.then_some(NodeTask::Value(node, side))
 }

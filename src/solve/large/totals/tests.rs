@@ -10,7 +10,7 @@ use crate::proof::{Certificate, Proof};
 use crate::runtime::{Budget, Stopped, Watch};
 use crate::simd::Backend;
 use crate::solve::large::Position;
-use crate::solve::large::engine::{Engine, Puzzle, Verdict};
+use crate::solve::large::engine::{Engine, EngineVerdict, Puzzle};
 use crate::solve::large::tests::{Trial, settled, unlimited};
 use crate::support::boards::Boards;
 use crate::support::on_threads;
@@ -27,7 +27,11 @@ impl Engine for WithoutEndgame {
         Self(Cautious { endgames: (none, none), ..Cautious::start(puzzle, seed) })
     }
 
-    fn advance(&mut self, puzzle: &mut Puzzle, budget: &mut Budget) -> Result<Option<Verdict>, Stopped> {
+    fn advance(
+        &mut self,
+        puzzle: &mut Puzzle,
+        budget: &mut Budget,
+    ) -> Result<Option<EngineVerdict>, Stopped> {
         self.0.advance(puzzle, budget)
     }
 
@@ -66,14 +70,14 @@ fn weights_are_found_wherever_sweeps_find_them() {
         let by_newton = weights(&graph, Backend::best(), &mut unlimited()).unwrap();
         assert!(by_newton.is_some() || !matches!(by_sweeps, Ok(Some(_))), "{:?}", trial.case);
         found += usize::from(
-            by_newton.map(|weights| trial.judge(&Verdict::Refuted(Proof::Weights(weights)))).is_some(),
+            by_newton.map(|weights| trial.judge(&EngineVerdict::Refuted(Proof::Weights(weights)))).is_some(),
         );
     }
     assert!(found > 100, "{found}");
 }
 
 /// The verdict, and the work that it took.
-fn run(trial: &Trial, backend: Backend) -> (Option<Verdict>, u64) {
+fn run(trial: &Trial, backend: Backend) -> (Option<EngineVerdict>, u64) {
     let (mut puzzle, mut budget) = (trial.puzzle(backend), unlimited());
     let verdict = Cautious::start(&puzzle, 0).advance(&mut puzzle, &mut budget).unwrap();
     verdict.iter().for_each(|verdict| trial.judge(verdict));
@@ -103,7 +107,7 @@ fn a_pattern_is_refuted_in_little_work_whichever_way_it_is_turned() {
         let mut puzzle = trial.puzzle(Backend::best());
         let verdict =
             Cautious::start(&puzzle, 0).advance(&mut puzzle, &mut Budget::new(50_000_000, &Watch::default()));
-        assert_eq!(verdict, Ok(Some(Verdict::Refuted(Proof::Search))), "size {}", trial.case.size);
+        assert_eq!(verdict, Ok(Some(EngineVerdict::Refuted(Proof::Search))), "size {}", trial.case.size);
     }
 }
 

@@ -59,12 +59,12 @@ impl Eagerness {
 
 /// A split of the board into two sides: the squares up to one diagonal, and those past it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cut {
+pub(super) struct DiagonalCut {
     family: usize,
     last_line: u16,
 }
 
-impl Cut {
+impl DiagonalCut {
     fn side(self, square: Open) -> usize {
         usize::from(square.lines[self.family] > self.last_line)
     }
@@ -73,7 +73,7 @@ impl Cut {
 /// A set of squares: those on some sides of the cut that match a pattern.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape {
-    cut: Cut,
+    cut: DiagonalCut,
     /// A bit for each side.
     sides: u8,
     pattern: Pattern,
@@ -175,7 +175,7 @@ impl Shortlist {
 
 /// One thread's buffers.
 #[derive(Clone, Default)]
-pub(super) struct Scanner {
+pub(super) struct ThinFinder {
     /// The sample of each open square.
     samples: Vec<Sample>,
     /// For each diagonal, the summed samples on one side of the cut, on the other, and on both.
@@ -184,11 +184,11 @@ pub(super) struct Scanner {
     members: Vec<u8>,
 }
 
-impl Scanner {
+impl ThinFinder {
     /// The sparsest cut: the diagonal with the least variance in the number of queens on one side, relative to the
     /// smaller side. It finds the gaps between regions of open squares, whichever way the board is turned.
-    pub fn cut(&mut self, node: &Node, geometry: &Geometry, fractions: &Fractions) -> Cut {
-        let mut best = (f32::INFINITY, Cut { family: DIFFERENCE, last_line: 0 });
+    pub fn cut(&mut self, node: &Node, geometry: &Geometry, fractions: &Fractions) -> DiagonalCut {
+        let mut best = (f32::INFINITY, DiagonalCut { family: DIFFERENCE, last_line: 0 });
         let mut variances = vec![0.0; geometry.coordinates.len()];
         for seed in 1..=JOLTS_FOR_THE_CUT {
             self.jolt(fractions, seed);
@@ -201,7 +201,7 @@ impl Scanner {
                     let smaller = sum.mean.min((geometry.empty - node.queens.len()) as f32 - sum.mean);
                     let score = (variances[line] + 0.01) / smaller;
                     if seed == JOLTS_FOR_THE_CUT && smaller > 2.0 && score < best.0 {
-                        best = (score, Cut { family, last_line: line as u16 });
+                        best = (score, DiagonalCut { family, last_line: line as u16 });
                     }
                 }
             }
@@ -215,7 +215,7 @@ impl Scanner {
         node: &Node,
         geometry: &Geometry,
         fractions: &Fractions,
-        cut: Cut,
+        cut: DiagonalCut,
         eagerness: Eagerness,
         budget: &mut Budget,
     ) -> Option<(Shape, f32, f32)> {
@@ -234,7 +234,7 @@ impl Scanner {
         node: &Node,
         geometry: &Geometry,
         fractions: &Fractions,
-        cut: Cut,
+        cut: DiagonalCut,
         limit: f32,
     ) -> Option<(Shape, f32, f32)> {
         let lattices = self.add_up(node, geometry, cut);
@@ -283,7 +283,7 @@ impl Scanner {
     }
 
     /// Adds the samples up by line, and returns them by lattice, each for one side, the other, and both.
-    fn add_up(&mut self, node: &Node, geometry: &Geometry, cut: Cut) -> [[Sample; 4]; 3] {
+    fn add_up(&mut self, node: &Node, geometry: &Geometry, cut: DiagonalCut) -> [[Sample; 4]; 3] {
         let mut lattices = [[Sample::default(); 4]; 3];
         for lines in &mut self.lines {
             lines.clear();
@@ -305,7 +305,7 @@ impl Scanner {
     }
 
     #[inline(always)]
-    fn rank(&self, geometry: &Geometry, cut: Cut, lattices: &[[Sample; 4]; 3], list: &mut Shortlist) {
+    fn rank(&self, geometry: &Geometry, cut: DiagonalCut, lattices: &[[Sample; 4]; 3], list: &mut Shortlist) {
         for (side, (lines, lattices)) in self.lines.iter().zip(lattices).enumerate() {
             let shape = |pattern| Shape { cut, sides: side as u8 + 1, pattern };
             for chosen in (1..16).rev() {
