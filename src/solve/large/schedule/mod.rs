@@ -183,8 +183,7 @@ pub(super) fn certify(
     certificate: &mut Certificate,
     budget: &mut Budget,
 ) -> Result<(), Stopped> {
-    let entrant =
-        [SCARCE, FEWEST, LEARNING, MATCHING, TOTALS, EAGER].into_iter().find(|e| e.name == decision.engine);
+    let entrant = [SCARCE, FEWEST, LEARNING, TOTALS, EAGER].into_iter().find(|e| e.name == decision.engine);
     if decision.engine != SCARCE.name {
         puzzle.list(budget)?;
     }
