@@ -51,73 +51,65 @@ const MOST_COLUMNS_IF_NARROW: u64 = 100;
 /// No engine gets through a longer list.
 const LONGEST_LIST: u64 = 1 << 24;
 
-/// What the open squares of a listed board look like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum BoardKind {
-    /// Sparse, and too wide for the table of `fewest`.
-    SparseAndWide,
-    /// Sparse with no pattern, as random givens or random blocked squares leave it.
+    Dense,
+    DenseAndWide,
+    /// So sparse that no pattern is likely, as after random givens or random blocked squares.
     Scattered,
+    SparseAndWide,
     /// Sparse, and so small that `fewest` takes milliseconds.
     Small,
     /// Sparse, but with as many squares as a pattern leaves.
     Patterned,
-    Dense,
-    DenseAndWide,
 }
 
 impl BoardKind {
     fn of(puzzle: &Puzzle) -> Self {
         let (columns, squares) = (puzzle.empty(), puzzle.open());
         // Up to 16 squares a column, nearly every line of `fewest` fits one vector.
-        let is_sparse = squares <= 16 * columns;
-        match is_sparse {
-            false if columns > MOST_COLUMNS_IF_NARROW => Self::DenseAndWide,
-            false => Self::Dense,
-            true if puzzle.table().is_none() => Self::SparseAndWide,
-            true if squares <= 9 * columns => Self::Scattered,
-            true if columns <= 24 => Self::Small,
-            true => Self::Patterned,
+        match (squares > 16 * columns, is_wide(puzzle)) {
+            (true, false) => Self::Dense,
+            (true, true) => Self::DenseAndWide,
+            _ if squares <= 9 * columns && puzzle.table().is_some() => Self::Scattered,
+            (_, true) => Self::SparseAndWide,
+            _ if columns <= 24 => Self::Small,
+            _ => Self::Patterned,
         }
     }
 
     /// The engines that settle easy boards quickly come first, and so get their turn before a large share of
     /// `totals`. An engine that seldom wins gets 1/64, so that it is never shut out.
+    #[rustfmt::skip]
     fn lineup(self) -> Lineup {
         match self {
-            Self::SparseAndWide => {
-                &[(MATCHING, 64), (LEARNING, 64), (WEIGHTS, 16), (DIVES, 64), (TOTALS, 16)]
-            }
-            Self::Scattered => &[(FEWEST, 64), (WEIGHTS, 1), (LEARNING, 1), (TOTALS, 1)],
+            Self::Dense => &[(WEIGHTS, 32), (DIVES, 64), (TOTALS, 4096), (EAGER, 4096), (FEWEST, 16)],
+            Self::DenseAndWide => &[(MATCHING, 64), (SCARCE, 4), (RUNS, 16), (BAND, 16), (WALK, 16),
+                                    (WEIGHTS, 32), (DIVES, 64), (TOTALS, 64), (LEARNING, 1)],
+            Self::Scattered => &[(FEWEST, 64), (MATCHING, 1), (WEIGHTS, 1), (LEARNING, 1), (TOTALS, 1)],
+            Self::SparseAndWide => &[(MATCHING, 16), (FEWEST, 64), (LEARNING, 64), (WEIGHTS, 16), (DIVES, 16),
+                                     (TOTALS, 64)],
             Self::Small => &[(FEWEST, 64), (TOTALS, 16)],
             Self::Patterned => &[(FEWEST, 64), (TOTALS, 4096), (EAGER, 4096), (LEARNING, 1)],
-            Self::Dense => &[(WEIGHTS, 32), (DIVES, 64), (TOTALS, 4096), (EAGER, 4096), (FEWEST, 16)],
-            Self::DenseAndWide => &[
-                (MATCHING, 64),
-                (SCARCE, 4),
-                (RUNS, 16),
-                (BAND, 16),
-                (WALK, 16),
-                (WEIGHTS, 32),
-                (DIVES, 64),
-                (TOTALS, 64),
-                (LEARNING, 1),
-            ],
         }
     }
+}
+
+fn is_wide(puzzle: &Puzzle) -> bool {
+    puzzle.empty() > MOST_COLUMNS_IF_NARROW
 }
 
 /// The first round, which comes before any list. Blocked squares can leave scarce lines, on which `repair` would
 /// spend its whole share in vain.
 fn opening(puzzle: &Puzzle) -> Lineup {
-    let may_be_scarce = puzzle.empty() > MOST_COLUMNS_IF_NARROW && puzzle.remainder.has_blocked_squares();
+    let may_be_scarce = is_wide(puzzle) && puzzle.remainder.has_blocked_squares();
     if may_be_scarce { &[(SCARCE, 64), (REPAIR, 64)] } else { &[(REPAIR, 64)] }
 }
 
 pub(super) fn decide(mut puzzle: Puzzle, budget: &mut Budget) -> Result<BoardDecision, Stopped> {
     let (mut turns, mut squares, mut work) = (Turns::default(), None, WORK_PER_COLUMN * puzzle.empty());
-    if let Ok(Some(decision)) = unless_refused(turns.play_round(opening(&puzzle), work, &mut puzzle, budget))?
-    {
+    let opened = turns.play_round(opening(&puzzle), work, &mut puzzle, budget);
+    if let Ok(Some(decision)) = unless_refused(opened)? {
         return Ok(decision);
     }
     let _room = loop {
@@ -150,7 +142,7 @@ fn list_if_cheap(
     let board = puzzle.remainder;
     // On a narrow board, counting first would save nothing.
     let count = match *squares {
-        _ if puzzle.empty() <= MOST_COLUMNS_IF_NARROW => puzzle.empty().pow(2),
+        _ if !is_wide(puzzle) => puzzle.empty().pow(2),
         Some(count) => count,
         None => {
             let scan = Scan::new(board, COLUMN);

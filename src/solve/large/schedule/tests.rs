@@ -62,8 +62,9 @@ fn each_question_sorts_the_boards_that_it_is_for() {
     let mut boards = Boards::seeded(1);
     for (case, expected) in [
         (boards.sparse(300, 5.0), BoardKind::SparseAndWide),
+        (boards.sparse(150, 12.0), BoardKind::SparseAndWide),
         (boards.sparse(56, 7.2), BoardKind::Scattered),
-        (boards.threshold(1000), BoardKind::Scattered),
+        (boards.scattered(1000, 945), BoardKind::Scattered),
         (Boards::stripes(20, 5, 2), BoardKind::Small),
         (Boards::tiles(30, 5), BoardKind::Patterned),
         (Boards::stripes(29, 5, 2), BoardKind::Dense),
