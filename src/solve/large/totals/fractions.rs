@@ -48,6 +48,8 @@ impl Precision {
     /// Enough to branch by, since the means are corrected for the step not taken. A proof that is missed
     /// turns up a node later.
     pub const ROUGH: Self = Self { little_gain: 0.2, least_gain_of_a_proof: 1.0 };
+    /// For long chains of loose totals, whose means must be known to a few hundredths.
+    pub const CLOSE: Self = Self { little_gain: 0.004, ..Self::ROUGH };
     /// As precise as an `f32` allows.
     pub const FINE: Self = Self { little_gain: 1e-4, least_gain_of_a_proof: 0.0 };
 }

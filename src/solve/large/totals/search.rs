@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::fractions::{Fractions, Precision};
+use super::fractions::Fractions;
 use super::node::{Geometry, MAX_TOTALS, Node};
 use super::record::ProofLog;
 use super::thin::{Eagerness, Shape, ThinFinder};
@@ -145,8 +145,13 @@ impl NodeSearcher {
             if node.queens.len() == self.geometry.empty {
                 return Ok(NodeStatus::Solved(node.queens.iter().map(|queen| queen.candidate()).collect()));
             }
-            let fits =
-                self.fractions.settle(node, &self.geometry, &self.degrees, Precision::ROUGH, budget)?;
+            let fits = self.fractions.settle(
+                node,
+                &self.geometry,
+                &self.degrees,
+                self.eagerness.precision,
+                budget,
+            )?;
             let (closed, changes_little) = self.fractions.closed();
             if !fits || closed > 0 {
                 let Fractions { unknowns, slack, .. } = &self.fractions;

@@ -10,7 +10,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::factor::Eight;
-use super::fractions::{BITS, Fractions, add_scaled, exp};
+use super::fractions::{BITS, Fractions, Precision, add_scaled, exp};
 use super::node::{Geometry, MAX_TOTALS, Node, Open};
 use crate::board::set_bits;
 use crate::model::{DIFFERENCE, SUM};
@@ -48,13 +48,14 @@ pub(super) struct Eagerness {
     /// The first `totals` of a path may score up to `most_children`, in place of [`MOST_CHILDREN`].
     totals: usize,
     most_children: f32,
+    pub precision: Precision,
 }
 
 impl Eagerness {
     /// For openings and bands, which need one or two loose totals.
-    pub const CAUTIOUS: Self = Self { totals: 4, most_children: 1.65 };
+    pub const CAUTIOUS: Self = Self { totals: 4, most_children: 1.65, precision: Precision::ROUGH };
     /// For stripes and tiles, which need 5 to 30. It takes over ten times as long on first solutions.
-    pub const EAGER: Self = Self { totals: MAX_TOTALS, most_children: 2.0 };
+    pub const EAGER: Self = Self { totals: MAX_TOTALS, most_children: 2.0, precision: Precision::CLOSE };
 }
 
 /// A split of the board into two sides: the squares up to one diagonal, and those past it.
