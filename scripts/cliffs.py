@@ -23,8 +23,8 @@ from peers import PROGRAM
 from scalable import FAMILIES, Case, Family
 
 # The last numbers of empty columns before an engine or a rule changes: the bitboard core, the vector search,
-# `repair`, `matching`, a dense table, `totals` and `walk`, the largest `totals` and table, and the two lists.
-LIMITS = [11, 16, 19, 32, 63, 100, 250, 256, 724, 4096]
+# `repair`, small boards, a dense table, wide boards, the largest `totals` and table, and the two lists.
+LIMITS = [11, 16, 19, 24, 63, 100, 250, 256, 724, 4096]
 MEBIBYTES = 200
 # Below this many seconds, a ratio is noise.
 FLOOR = 0.02

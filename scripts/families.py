@@ -1,6 +1,7 @@
 """Seeded families of boards, for the scripts that measure."""
 
 import json
+import math
 import random
 import subprocess
 from dataclasses import asdict
@@ -33,7 +34,7 @@ def blocked(size: int, seed: int) -> Board:
 
 
 def scattered(size: int, empty: int, seed: int) -> Board:
-    """Return a board whose givens were placed one by one at random, until so many columns were left."""
+    """Return a board whose givens were placed one by one at random, until `empty` columns were left."""
     dice, board = random.Random(seed), Board(size)  # noqa: S311
     columns, rows = (dice.sample(range(1, size + 1), size) for _ in range(2))
     used: set[int] = set()
@@ -49,6 +50,49 @@ def scattered(size: int, empty: int, seed: int) -> Board:
 def confined(size: int, columns: int, rows: int) -> Board:
     """Return a board whose first columns are open only in its first rows."""
     return Board(size, blocked=[(c, r) for c in range(1, columns + 1) for r in range(rows + 1, size + 1)])
+
+
+def masked(size: int, is_blocked: "Callable[[int, int], bool]") -> Board:
+    """Return a board with no givens, whose blocked squares are chosen by column and row."""
+    lines = range(1, size + 1)
+    return Board(size, blocked=[(c, r) for c in lines for r in lines if is_blocked(c, r)])
+
+
+def stripes(size: int, period: int, dice: random.Random) -> Board:
+    """Return a board on which about two fifths of the sum diagonals are blocked, periodically."""
+    step = dice.choice([step for step in range(1, period) if math.gcd(step, period) == 1])
+    phase = dice.randrange(period)
+    return masked(size, lambda c, r: (step * (c + r) + phase) % period < round(0.4 * period))
+
+
+def excluded_diagonals(size: int, count: int, dice: random.Random) -> Board:
+    """Return a board with `count` random diagonals blocked, as in CSPLib's problem 79."""
+    lines = dice.sample([*range(2, 2 * size + 1), *range(1 - 2 * size, 0)], count)
+    return masked(size, lambda c, r: c + r in lines or c - r - size in lines)
+
+
+def linear(size: int, step: int, dice: random.Random) -> Board:
+    """Return the solution row = step * column + shift, modulo the first size from `size` up that has one."""
+    while math.gcd(size, (step - 1) * step * (step + 1)) > 1:
+        size += 1
+    shift = dice.randrange(size)
+    return Board(size, [(c + 1, (step * c + shift) % size + 1) for c in range(size)])
+
+
+def hoffman(size: int) -> Board:
+    """Return Hoffman, Loessi and Moore's second construction, at the next even size not divisible by 6."""
+    size = next(n for n in range(size, size + 4) if n % 6 in {2, 4})
+    left = [(c + 1, (2 * c + size // 2 - 1) % size + 1) for c in range(size // 2)]
+    return Board(size, left + [(size + 1 - c, size + 1 - r) for c, r in reversed(left)])
+
+
+def composed(size: int, dice: random.Random) -> Board:
+    """Return a solution of about this size, made by putting a linear solution in each queen of another."""
+    outer, inner = (linear(math.isqrt(size), dice.randint(2, 4), dice) for _ in range(2))
+    queens = [
+        ((x - 1) * inner.n + c, (y - 1) * inner.n + r) for x, y in outer.queens for c, r in inner.queens
+    ]
+    return Board(outer.n * inner.n, queens)
 
 
 def greedy_opening(size: int, dice: random.Random) -> Board:
@@ -75,12 +119,7 @@ def patterned(seed: int) -> Board:
         lambda c, r: max(c, r) <= corner or min(c, r) > size - corner,
     ]
     kind = seed % (len(patterns) + 2)
-    squares = [(c, r) for c in range(1, size + 1) for r in range(1, size + 1)]
-    board = (
-        Board(size, blocked=[square for square in squares if patterns[kind](*square)])
-        if kind < len(patterns)
-        else greedy_opening(size, dice)
-    )
+    board = masked(size, patterns[kind]) if kind < len(patterns) else greedy_opening(size, dice)
     return image(board, dice.randrange(8))
 
 
