@@ -94,7 +94,7 @@ impl Trial {
         veripb_accepts(&model, &proof)
     }
 
-    /// The engine's verdict, judged, within so many turns of so much work.
+    /// The engine's verdict, judged, within `turns` turns of `work` each.
     fn run<E: Engine>(&self, backend: Backend, turns: u64, work: u64) -> Option<EngineVerdict> {
         let mut puzzle = self.puzzle(backend);
         let mut engine = E::start(&puzzle, 1);
