@@ -68,7 +68,7 @@ pub use draw::Picture;
 pub use explain::{Case, Explanation, Line, Move, Trace};
 pub use export::{MAX_EXPORT_SIZE, check_export, export};
 pub use generate::{GenerateError, Generator, Recipe};
-pub use grade::{Score, Verdict, exam};
+pub use grade::{Score, Verdict, exam, pass_at};
 #[doc(no_inline)]
 pub use parts::{Counter, Express, Plan};
 pub use proof::{Proof, Weights};

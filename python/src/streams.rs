@@ -127,18 +127,20 @@ pub struct Reader(Mutex<(nqueens::format::Reader<'static>, Option<Batch>)>);
 #[pymethods]
 impl Reader {
     #[new]
-    #[pyo3(signature = (file, format, zero_based, queen, blocked, /))]
+    #[pyo3(signature = (file, format, zero_based, queen, blocked, ignores_other_keys, /))]
     fn new(
         file: Py<PyAny>,
         format: Option<&str>,
         zero_based: bool,
         queen: &str,
         blocked: &str,
+        ignores_other_keys: bool,
     ) -> PyResult<Self> {
         let reader = nqueens::format::Reader::new(PythonFile(file))
             .with_option_names(keyword)
             .with_zero_based(zero_based)
-            .with_marks(queen, blocked);
+            .with_marks(queen, blocked)
+            .with_other_keys_ignored(ignores_other_keys);
         let reader = match format {
             None => reader,
             Some("lines") => reader.with_format(Format::Lines),

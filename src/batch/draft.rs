@@ -179,8 +179,10 @@ impl<'d, 'a> Draft<'d, 'a> {
 
     /// Counts a record that is no board as the run that wrote it did, and returns its answer word.
     pub fn pass_on(&mut self, record: Record) -> Word {
-        let Content::Word(word) = record.content else {
-            return Word::for_refused(record.content);
+        let word = match record.content {
+            Content::Word(word) => word,
+            Content::Invalid(error) if error.is_unread => return Word::Unknown,
+            _ => return Word::InvalidInput,
         };
         self.out.summary.valid += 1;
         match word {

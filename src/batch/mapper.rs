@@ -7,7 +7,7 @@ use super::draft::{Answers, Draft};
 use super::sink::Sink;
 use super::{Error, Event};
 use crate::board::INLINE_SIZE;
-use crate::format::{Batch, Content, Doubt, Record, Style, Writer};
+use crate::format::{Batch, Content, Record, Style, Writer};
 use crate::runtime::threads;
 use crate::solve::Solver;
 
@@ -112,7 +112,7 @@ fn answer_for_a_slice(
 /// Reports the record's doubt, and takes the time that its reading took off the timeout.
 #[inline(never)]
 fn take_extras(record: Record, draft: &mut Draft) {
-    if let Some(&Doubt::Count(count)) = record.doubt() {
+    if let Some(count) = record.extra.and_then(|extra| extra.count) {
         draft.out.count_line = Some((record.line, count));
     }
     draft.out.events.extend(record.note().map(|note| Event::Doubt(record.line, note)));

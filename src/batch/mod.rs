@@ -56,7 +56,7 @@ impl<'a> Run<'a> {
     pub fn new(reader: Reader<'static>, output: &'a mut dyn io::Write) -> Self {
         let (mut solver, failed) = (Solver::new(), Arc::default());
         solver.abandon_on(&failed);
-        let sink = Sink::new(output, reader.option_names());
+        let sink = Sink::new(output);
         Self { reader, solver, writer: Writer::new(Style::Pairs), shortcut: None, sink, failed }
     }
 
@@ -98,10 +98,13 @@ impl<'a> Run<'a> {
         self
     }
 
-    /// Gives each record its answer from `answers`, which are read within the same limits as the boards.
-    pub(crate) fn with_replies(mut self, answers: Reader<'static>) -> Self {
-        let answers = answers.with_limits(None, self.solver.watch());
-        self.reader = self.reader.with_replies(answers, self.writer.no_solution());
+    /// Gives each record its answer from `answers`, or with `takes_all` every answer that has its id. They are read
+    /// within the same limit on memory as the boards.
+    pub(crate) fn with_replies(mut self, answers: Reader<'static>, takes_all: bool) -> Self {
+        let mut pairing =
+            answers.with_limits(None, self.solver.watch()).into_pairing(self.writer.no_solution());
+        pairing.takes_all = takes_all;
+        self.reader = self.reader.with_pairing(pairing);
         self
     }
 

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::draft::Answers;
 use super::{Error, Event, Summary};
-use crate::format::{Doubt, OptionNames};
+use crate::format::COUNT_LINE;
 use crate::runtime::Watch;
 
 pub(super) struct Sink<'a> {
@@ -16,26 +16,15 @@ pub(super) struct Sink<'a> {
     pub skip: usize,
     /// Kept between the calling thread's tasks, for its capacity.
     pub buffer: Vec<u8>,
-    /// The doubts that have been reported.
+    /// The kinds of doubt that have been reported: their words up to any colon, after which come names from the input.
     doubts: Vec<String>,
     count_line: Option<(u64, u64)>,
-    option_names: OptionNames,
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(output: &'a mut dyn Write, option_names: OptionNames) -> Self {
+    pub fn new(output: &'a mut dyn Write) -> Self {
         let (summary, watch, skip, buffer, doubts, count_line) = Default::default();
-        Self {
-            output,
-            listener: Box::new(drop),
-            summary,
-            watch,
-            skip,
-            buffer,
-            doubts,
-            count_line,
-            option_names,
-        }
+        Self { output, listener: Box::new(drop), summary, watch, skip, buffer, doubts, count_line }
     }
 
     /// Empties `answers`, and fails if their task did.
@@ -46,8 +35,9 @@ impl<'a> Sink<'a> {
             let Event::Doubt(_, doubt) = event else {
                 return true;
             };
-            let is_new = !self.doubts.contains(doubt);
-            self.doubts.extend(is_new.then(|| doubt.clone()));
+            let kind = doubt.split(": ").next().unwrap_or(doubt);
+            let is_new = !self.doubts.iter().any(|reported| reported == kind);
+            self.doubts.extend(is_new.then(|| kind.to_owned()));
             is_new
         });
         answers.events.drain(..).chain([Event::Progress(self.summary)]).for_each(&mut self.listener);
@@ -71,8 +61,8 @@ impl<'a> Sink<'a> {
         if valid == 0 && invalid + headings > 0 {
             return Err(Error::NoValidBoard);
         }
-        if let Some((line, count)) = self.count_line.filter(|&(_, count)| count + 1 == valid + invalid) {
-            (self.listener)(Event::Doubt(line, Doubt::Count(count).note(self.option_names)));
+        if let Some((line, _)) = self.count_line.filter(|&(_, count)| count + 1 == valid + invalid) {
+            (self.listener)(Event::Doubt(line, COUNT_LINE.into()));
         }
         (self.listener)(Event::Progress(self.summary));
         self.check().map(|()| self.summary)

@@ -16,7 +16,7 @@ impl Run<'_> {
 
     fn check_placements(mut self, must_be_full: bool) -> Result<Summary, Error> {
         self.reader = self.reader.with_answers(self.writer.no_solution());
-        let complete = self.reader.option_names().switch("complete");
+        let complete = self.reader.options().option("complete", "");
         let Summary { partial, .. } = self.map(Cost::Microseconds, move |draft, record| {
             let Content::Board(board) = record.content else {
                 // An answer word cannot be checked without its board.

@@ -1,10 +1,17 @@
+use std::collections::BTreeMap;
 use std::io::Write;
+use std::sync::Mutex;
 
 use crate::batch::{Cost, Draft, Error, Event, Run, Summary};
 use crate::board::Board;
-use crate::format::replies::{Claim, Reply};
-use crate::format::{Content, Reader, Record, Style, json, printable};
-use crate::grade::{Score, Verdict};
+use crate::format::replies::{Leniency, Reply, extracted};
+use crate::format::write::json;
+use crate::format::{Content, Reader, Record, Style, printable};
+use crate::grade::{Score, Verdict, pass_at};
+use crate::runtime::threads::lock;
+
+/// How many boards had each number of right answers and of answers.
+type Tallies = BTreeMap<(u64, u64), u64>;
 
 impl Run<'_> {
     /// Grades `answers` to the boards. It writes a line for each failure, which starts with `name`, and then
@@ -19,10 +26,37 @@ impl Run<'_> {
     /// assert_eq!(report, b"theirs:1: board on line 1: the board has a solution\n0 of 1 answers right\n");
     /// # Ok::<(), nqueens::batch::Error>(())
     /// ```
-    pub fn check_answers(mut self, name: &str, answers: Reader<'static>) -> Result<Summary, Error> {
-        self = self.with_replies(answers);
-        let name = &printable(name);
-        let found = self.map(Cost::Microseconds, |draft, record| grade(draft, record, name))?;
+    pub fn check_answers(self, name: &str, answers: Reader<'static>) -> Result<Summary, Error> {
+        self.check_answers_pass_at(name, answers, &[])
+    }
+
+    /// Like [`Self::check_answers`]. Unless `ks` is empty, a board with an `id` takes every answer that has that id,
+    /// and the report ends with the boards' mean [`pass_at`] for each of `ks`.
+    pub fn check_answers_pass_at(
+        mut self,
+        name: &str,
+        answers: Reader<'static>,
+        ks: &[u64],
+    ) -> Result<Summary, Error> {
+        self = self.with_replies(answers, !ks.is_empty());
+        let (name, tallies) = (&printable(name), Mutex::new(Tallies::new()));
+        let found = self.map(Cost::Microseconds, |draft, record| {
+            match (record.content, record.reply) {
+                (Content::Board(board), Some(reply)) if ks.is_empty() => {
+                    grade(draft, record, board, reply, name)?;
+                }
+                (Content::Board(board), Some(reply)) => {
+                    let (mut right, mut all) = (0, 0);
+                    for reply in reply.with_further() {
+                        (right, all) =
+                            (right + u64::from(grade(draft, record, board, reply, name)?), all + 1);
+                    }
+                    *lock(&tallies).entry((right, all)).or_default() += 1;
+                }
+                _ => grade_without_a_board(draft, record, name),
+            }
+            Ok(())
+        })?;
         let right = found.valid - (found.faults - found.extra) - found.unknown;
         let mut total = format!("{right} of {} answers right", found.valid);
         for (count, what) in [(found.unknown, "left open"), (found.extra, "extra")] {
@@ -32,30 +66,57 @@ impl Run<'_> {
         }
         self.append(|draft| {
             remark(draft, total);
+            ks.iter().for_each(|&k| remark(draft, mean_pass_at(k, &lock(&tallies))));
             Ok(())
         })
     }
 }
 
-#[inline]
-fn grade(draft: &mut Draft, record: Record, name: &str) -> Result<(), Error> {
-    let (Content::Board(board), Some(reply)) = (record.content, record.reply) else {
-        grade_without_a_board(draft, record, name);
-        return Ok(());
-    };
+/// Grades one answer, and returns whether it is right.
+#[inline(always)]
+fn grade(draft: &mut Draft, record: Record, board: &Board, reply: Reply, name: &str) -> Result<bool, Error> {
     draft.out.summary.valid += 1;
-    let claim = reply.claim(board.size());
+    let claim = reply.claim(board, Leniency::of(reply.options()));
     let mut score = draft.solver.judge(board, &claim, draft.writer.origin());
+    let is_right = score.verdict == Verdict::Right;
+    if !is_right || draft.writer.style() == Style::Json {
+        draft.solver.explain_failure(
+            &mut score,
+            board,
+            claim,
+            |leniency| reply.claim(board, leniency),
+            reply.options(),
+        );
+        report(draft, record, board, reply, name, score)?;
+    }
+    Ok(is_right)
+}
+
+fn report(
+    draft: &mut Draft,
+    record: Record,
+    board: &Board,
+    reply: Reply,
+    name: &str,
+    mut score: Score,
+) -> Result<(), Error> {
+    let (line, text) = reply.found();
     match (score.verdict, draft.solver.last_stop()) {
-        (Verdict::Right, _) if draft.writer.style() != Style::Json => return Ok(()),
         (Verdict::Right, _) => {}
-        (Verdict::Unknown, Some(stopped)) => draft.report_stop(record.line, stopped)?,
+        (Verdict::Unknown, Some(stopped)) if !text.is_empty() => draft.report_stop(record.line, stopped)?,
+        (Verdict::Unknown, _) => draft.out.summary.unknown += 1,
         _ => {
             draft.out.summary.faults += 1;
-            score.reason.extend(hint(draft, board, reply, &claim).map(|hint| format!("; {hint}")));
+            score.reason.extend(reply.doubt(record.id().is_some()).map(|doubt| format!("; {doubt}")));
         }
     }
-    write(draft, record, name, &score);
+    if draft.writer.style() == Style::Json {
+        score.extracted = extracted(text, board.size(), reply.options());
+        write_json(draft, record, &score, reply.options().scoring.extract);
+    } else {
+        let place = line.map_or(String::new(), |line| format!(":{line}"));
+        draft.line(format_args!("{name}{place}: board on line {}: {}", record.line, score.told()));
+    }
     Ok(())
 }
 
@@ -65,34 +126,40 @@ fn grade_without_a_board(draft: &mut Draft, record: Record, name: &str) {
         draft.out.summary.extra += 1;
         draft.out.summary.faults += 1;
         remark(draft, format!("{name}:{}: an extra answer, after the last board", record.line));
-    } else {
+    } else if draft.writer.style() == Style::Json {
         // An invalid board has no right answer to grade, but keeps its place in the file.
-        write(
-            draft,
-            record,
-            name,
-            &Score { verdict: Verdict::Unknown, reason: "the board cannot be read".into() },
-        );
+        write_json(draft, record, &Score::new(Verdict::Unknown, "the board cannot be read".into()), false);
     }
 }
 
-/// Says so if lenient reading would have made a difference.
-fn hint(draft: &mut Draft, board: &Board, reply: Reply, claim: &Claim) -> Option<String> {
-    let lenient = reply.lenient_claim(board.size()).filter(|_| !matches!(claim, Claim::Word(_)))?;
-    reply.lenient_hint(draft.solver.judge(board, &lenient, draft.writer.origin()).verdict == Verdict::Right)
+fn write_json(draft: &mut Draft, record: Record, score: &Score, extracts: bool) {
+    // Writing to a `Vec` cannot fail.
+    let text = &mut draft.out.text;
+    let _ = write!(text, r#"{{"line":{},"verdict":"{}""#, record.line, score.verdict.as_str());
+    json::write_text(text, "reason", &score.reason);
+    if score.verdict == Verdict::Wrong {
+        let _ = write!(text, r#","attacks":{}"#, score.attacks);
+    }
+    if extracts {
+        let _ = write!(text, r#","extracted":{}"#, serde_json::Value::from(score.extracted.as_deref()));
+    }
+    json::end(text);
+    draft.writer.id(text, &record);
 }
 
-fn write(draft: &mut Draft, record: Record, name: &str, score: &Score) {
-    if draft.writer.style() == Style::Json {
-        let text = &mut draft.out.text;
-        // Writing to a `Vec` cannot fail.
-        let _ = write!(text, r#"{{"line":{},"verdict":"{}""#, record.line, score.verdict.as_str());
-        json::write_text(text, "reason", &score.reason);
-        json::end(text);
-        draft.writer.id(text, &record);
-    } else if matches!(record.content, Content::Board(_)) {
-        let place = record.reply.and_then(Reply::line).map_or(String::new(), |line| format!(":{line}"));
-        draft.line(format_args!("{name}{place}: board on line {}: {}", record.line, score.told()));
+/// Such as `pass@5 0.250`.
+fn mean_pass_at(k: u64, tallies: &Tallies) -> String {
+    let boards: u64 = tallies.values().sum();
+    let weighted =
+        |(&(right, all), &count): (&(u64, u64), &u64)| Some(pass_at(k, right, all)? * count as f64);
+    match tallies.iter().map(weighted).sum::<Option<f64>>().filter(|_| boards > 0) {
+        Some(sum) => format!("pass@{k} {:.3}", sum / boards as f64),
+        None => {
+            let short: u64 = tallies.iter().filter(|&(&(_, all), _)| all < k).map(|(_, count)| count).sum();
+            format!(
+                "pass@{k} is undefined: {short} of {boards} boards have fewer than {k} answers under their id"
+            )
+        }
     }
 }
 

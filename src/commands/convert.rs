@@ -1,6 +1,6 @@
 use crate::batch::{Cost, Error, Run, Summary};
 use crate::format::{Content, Extent, Notation};
-use crate::proof::{Model, ModelError};
+use crate::proof::{Model, ModelError, models};
 use crate::runtime::Cause;
 
 impl Run<'_> {
@@ -41,7 +41,13 @@ impl Run<'_> {
                 refusal => Error::Refused(refusal.to_string()),
             })?;
             draft.out.summary.valid += 1;
-            draft.stream(|out| notation.write_model(out, &model))?.map_err(Error::Write)
+            let written = draft.stream(|out| match notation {
+                Notation::Cnf => models::write_cnf(out, &model),
+                Notation::Lp => models::write_lp(out, &model),
+                Notation::Pb => models::write_pb(out, &model),
+                _ => model.write_opb(out, &[], |_, _| {}),
+            });
+            written?.map_err(Error::Write)
         })
     }
 }

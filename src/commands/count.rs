@@ -7,7 +7,7 @@ impl Run<'_> {
     /// Writes each board's number of completions. One long count is better off as a
     /// [`LongCount`](crate::LongCount).
     pub fn count(mut self, Selection { limit, fundamental }: Selection) -> Result<Summary, Error> {
-        let (limit, names) = (limit.unwrap_or(u128::MAX), self.reader.option_names());
+        let (limit, limit_option) = (limit.unwrap_or(u128::MAX), self.reader.options().option("limit", "K"));
         if !fundamental {
             let express = Express::counting(&self.solver, &self.writer, limit);
             self = self.with_shortcut(move |batch, text| express.answer(batch, text));
@@ -18,7 +18,7 @@ impl Run<'_> {
                 let count = count_up_to(draft.solver, board, limit).map_err(|error| match error {
                     CountError::Stopped(stopped) => Unanswered::Stopped(stopped),
                     CountError::TooManyEmptyColumns => {
-                        Unanswered::Refused(format!("{error} ({})", names.with_value("limit", "K")))
+                        Unanswered::Refused(format!("{error} ({limit_option})"))
                     }
                     refusal => Unanswered::Refused(refusal.to_string()),
                 })?;

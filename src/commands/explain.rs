@@ -32,7 +32,7 @@ impl Run<'_> {
     }
 
     fn explain_in_text(self, terminal: Terminal) -> Result<Summary, Error> {
-        let json = &self.reader.option_names().with_value("output_format", "json");
+        let json = &self.reader.options().option("output_format", "json");
         self.without_first_empty_line().map(Cost::Unbounded, |draft, record| {
             let start = draft.out.text.len();
             draft.answer(record, |draft, board| {

@@ -19,7 +19,7 @@ use std::sync::OnceLock;
 use fearless_simd::{prelude::*, u64x4};
 
 use crate::board::{Answer, Board, Placement};
-use crate::format::clean::{Numbers, WINDOW};
+use crate::format::parse::clean::{Numbers, WINDOW};
 use crate::format::{Batch, Writer};
 use crate::runtime::settings::is_on;
 use crate::simd::{Vector, vectorized};

@@ -2,7 +2,7 @@ use super::pictures::{new_sheet, spooling};
 use crate::batch::{Draft, Error, Event, Run, Summary};
 use crate::board::{Board, Origin};
 use crate::draw::{self, Picture, Scene, Terminal};
-use crate::format::replies::Claim;
+use crate::format::replies::{Claim, Leniency};
 use crate::format::{Content, Reader, Word};
 
 impl Run<'_> {
@@ -20,7 +20,7 @@ impl Run<'_> {
     /// ```
     pub fn show(mut self, picture: Picture, answers: Option<Reader<'static>>) -> Result<Summary, Error> {
         match answers {
-            Some(answers) => self = self.with_replies(answers),
+            Some(answers) => self = self.with_replies(answers, false),
             None => self.reader = self.reader.with_answers(self.writer.no_solution()),
         }
         let Some(terminal) = picture.terminal() else {
@@ -41,7 +41,7 @@ impl Run<'_> {
         largest: u32,
         mut draw: impl FnMut(&mut Draft, &str, Option<&Scene>) -> Result<(), Error>,
     ) -> Result<Summary, Error> {
-        let (svg, mut has_surplus) = (self.reader.option_names().with_value("picture", "svg"), false);
+        let (svg, mut has_surplus) = (self.reader.options().option("picture", "svg"), false);
         self.for_each(|draft, record| {
             let line = record.line;
             let (caption, scene) = match record.content {
@@ -62,8 +62,10 @@ impl Run<'_> {
                 }
                 Content::Board(board) => {
                     draft.out.summary.valid += 1;
-                    let (claim, origin) =
-                        (record.reply.map(|reply| reply.claim(board.size())), draft.writer.origin());
+                    let (claim, origin) = (
+                        record.reply.map(|reply| reply.claim(board, Leniency::of(reply.options()))),
+                        draft.writer.origin(),
+                    );
                     let scene = Scene::of_answer(board, claim.as_ref().and_then(Claim::placement), origin);
                     (caption(board, claim, origin), Some(scene))
                 }
@@ -78,8 +80,8 @@ fn caption(board: &Board, claim: Option<Claim>, origin: Origin) -> String {
     let remark = match claim {
         None => return draw::caption(board, None, origin),
         Some(Claim::Placement(placement)) => return draw::caption(board, Some(&placement), origin),
-        Some(Claim::Missing) => "no answer".into(),
-        Some(Claim::Misshapen(reason)) => reason,
+        Some(Claim::Missing(_)) => "no answer".into(),
+        Some(Claim::Misshapen(_, reason) | Claim::Unread(reason)) => reason,
         Some(Claim::Word(word)) => word.as_str().into(),
         Some(Claim::Garbled(cause)) => format!("garbled answer: {cause}"),
     };

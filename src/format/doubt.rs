@@ -1,122 +1,193 @@
-//! What the writer of an input may have meant instead, and the option that would say so.
+//! The one place that says what else the writer of an input may have meant, and which option would read it so.
 
-use super::dialect::Dialect;
 use super::fields::{fields, has_two_numbers};
-use super::grid::{self, Look};
-use super::options::{Advice, OptionNames};
-use super::{fen, rows};
-use crate::board::Origin;
+use super::flaw::{Flaw, Symptom};
+use super::options::Options;
+use super::parse::marks::{self, Look};
+use super::parse::table::TableRow;
+use super::parse::{Syntax, fen, lines, rows};
+use crate::board::{Board, Origin};
 
-/// Something was read in one way, and may have been meant in another.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Doubt {
-    RowList,
-    RowsFromZero,
-    /// `check` or `show` took the numbers to start from 0.
-    TakenFromZero,
-    EmptyCells,
-    BinaryRow,
-    Stars,
-    Crosses,
-    IgnoredColumns(String),
-    Header,
-    Total,
-    SizeAndCount,
-    /// The first line is this number alone. It is a doubt only if so many records follow.
-    Count(u64),
-    Headings,
+/// The note on a first line that is one number, if that is also the number of records after it.
+pub(crate) const COUNT_LINE: &str = "this line is read as an empty board; if it counts the rest, remove it";
+pub(super) const HEADINGS: &str = "the lines above this one are skipped as headings";
+pub(super) const HEADER: &str = "this is read as a size, then column before row; a header is followed if its names are `n`, `col` and `row`";
+
+fn row_list(options: &Options) -> String {
+    format!("a list of rows needs {}", options.option("format", "rows"))
 }
 
-impl Doubt {
-    pub fn note(&self, names: OptionNames) -> String {
-        let option = |option, value| names.with_value(option, value);
-        match self {
-            Self::RowList => {
-                format!("this is read as a size and its queens; a list of rows needs {}", option("format", "rows"))
-            }
-            Self::RowsFromZero => {
-                format!("0 is read as an empty column; if it is a row, use {}", names.switch("zero_based"))
-            }
-            Self::TakenFromZero => {
-                format!("these are read as lists of rows from 0, as with {}", names.rows_from_zero())
-            }
-            Self::EmptyCells => {
-                "empty cells at the end of a list are no columns; an empty column is written `.`".into()
-            }
-            Self::Header => "this is read as a size, then column before row; a header is followed if its names are `n`, `col` and `row`".into(),
-            Self::Total => "this row is read as a board; if it adds up the others, remove it".into(),
-            Self::BinaryRow => format!("this is read as a size; a row of 0 and 1 needs {}", option("format", "grid")),
-            Self::Stars => format!(
-                "`*` is read as a queen, and these attack each other; if they are holes, use {}",
-                option("blocked", "'*'")
-            ),
-            Self::Crosses => format!("`x` is read as a blocked square; if it is a queen, use {}", option("queen", "xX")),
-            Self::IgnoredColumns(names) => format!("the table's other columns are ignored: {names}"),
-            Self::SizeAndCount => {
-                "if this line counts the queens below it, leave that out and put the board on one line".into()
-            }
-            Self::Count(_) => "this line is read as an empty board; if it counts the rest, remove it".into(),
-            Self::Headings => "the lines above this one are skipped as headings".into(),
-        }
-    }
+fn from_zero(options: &Options) -> String {
+    options.option("zero_based", "")
 }
 
-/// The doubt about the first line of an input that is read as `lines`.
-pub(super) fn about_first_line(line: &[u8], is_valid: bool) -> Option<Doubt> {
-    let numbers: Option<Vec<i64>> = fields(line).take(3).map(|field| field.integer()).collect();
-    match numbers?[..] {
-        _ if is_valid && rows::permutation(line).is_some() => Some(Doubt::RowList),
-        [count] if count > 0 => Some(Doubt::Count(count as u64)),
-        [size, count] if (1..=size).contains(&count) => Some(Doubt::SizeAndCount),
-        _ => None,
-    }
+/// What to add to the refusal of a piece.
+pub(super) fn advice(flaw: &Flaw, syntax: Option<Syntax>, text: &[u8], options: &Options) -> Option<String> {
+    let of_line = (syntax == Some(Syntax::Lines) && !flaw.is_unread()).then(|| advice_on_line(text, options));
+    of_line.flatten().or_else(|| {
+        Some(match flaw.symptom? {
+            Symptom::Unread => return None,
+            Symptom::Zero => format!("numbers from 0 need {}", from_zero(options)),
+            Symptom::UnknownMark => {
+                format!(
+                    "other marks need {} or {}",
+                    options.option("queen", ""),
+                    options.option("blocked", "")
+                )
+            }
+            Symptom::OneRow => row_list(options),
+            Symptom::OtherKey => format!("{} skips it", options.option("other_keys", "ignore")),
+            Symptom::Hash => format!("as a mark it needs {}", options.option("blocked", "'#'")),
+        })
+    })
 }
 
-/// The doubt about a heading or a comment above `lines`, if it seems to name other columns than those have.
-pub(super) fn about_heading(line: &[u8]) -> Option<Doubt> {
-    let text = String::from_utf8_lossy(&line[..line.len().min(1000)]).to_lowercase();
-    let words: Vec<&str> =
-        text.split(|character: char| !character.is_alphabetic()).filter(|word| !word.is_empty()).collect();
-    let [column, row] = [["col", "file"], ["row", "rank"]]
-        .map(|names| words.iter().position(|word| names.iter().any(|name| word.starts_with(name))));
-    let is_other_data = column.is_none()
-        && words.len() > 2
-        && words.iter().take(2).any(|word| matches!(*word, "n" | "size"))
-        && text.contains([',', ';', '\t']);
-    (is_other_data || row.zip(column).is_some_and(|(row, column)| row < column)).then_some(Doubt::Header)
-}
-
-/// The doubt about any valid line of `lines`. No size is written `0010`.
-pub(super) fn about_line(line: &[u8]) -> Option<Doubt> {
-    let text = line.trim_ascii();
-    let doubt =
-        if text.iter().all(|digit| b"01".contains(digit)) { Doubt::BinaryRow } else { Doubt::RowList };
-    (text.len() > 3 - usize::from(doubt == Doubt::BinaryRow)
-        && text[0] == b'0'
-        && text.iter().all(u8::is_ascii_digit))
-    .then_some(doubt)
-}
-
-/// What to add to the refusal of a line of `lines`.
-pub(super) fn likely_cause(line: &[u8], dialect: &Dialect) -> Option<Advice> {
-    let first = fields(line).next().map_or(&[][..], |field| field.text);
-    let has_zero =
-        || dialect.origin == Origin::One && fields(line).skip(1).any(|field| field.integer() == Some(0));
-    let is_a_row = || match grid::look(line, dialect) {
+fn advice_on_line(line: &[u8], options: &Options) -> Option<String> {
+    let (format, rows) = (|name| options.option("format", name), options.option("format", "rows"));
+    let is_a_row = || match marks::look(line, options) {
         Look::Row { is_numbers: true, is_labelled: false, width } => {
             width > 3 && (line.starts_with(b"0") || fields(line).count() == width as usize)
         }
         look => matches!(look, Look::Row { width: 2.., is_labelled: false, .. }) && !has_two_numbers(line),
     };
     Some(match rows::permutation(line) {
-        Some(origin) if origin == dialect.origin => Advice::Rows,
-        Some(Origin::Zero) => Advice::RowsFromZero,
-        Some(Origin::One) => Advice::RowsFromOne,
-        None if first.starts_with(b"{") => Advice::Json,
-        None if fen::recognises(line) => Advice::Fen,
-        None if is_a_row() => Advice::Grid,
-        None if rows::is_partial(line) => Advice::RowsOrFromZero,
-        None if has_zero() => Advice::FromZero,
+        Some(origin) if origin == options.origin => row_list(options),
+        Some(Origin::Zero) => format!("a list of rows from 0 needs {rows} and {}", from_zero(options)),
+        Some(Origin::One) => format!("a list of rows from 1 needs {rows}, without {}", from_zero(options)),
+        None if super::decide::opens_object(line) => {
+            format!("JSON needs {}, and no other format beside it", format("json"))
+        }
+        None if fen::recognises(line) => {
+            format!("FEN needs {}, and no other format beside it", format("fen"))
+        }
+        None if is_a_row() => format!("a grid after a number needs {}", format("grid")),
+        None if rows::is_partial(line) => {
+            format!("{}, and numbers from 0 {}", row_list(options), from_zero(options))
+        }
         None => return None,
     })
+}
+
+/// The note on any line that was read in this syntax, in a file whose usual one may be another.
+#[inline]
+pub(super) fn about_line(syntax: Syntax, usual: Syntax, line: &[u8], options: &Options) -> Option<String> {
+    let text = line.trim_ascii();
+    match syntax {
+        // No size is written `0010`.
+        Syntax::Lines
+            if matches!(text, [b'0', _, _, ..]) && text.iter().all(|digit| b"01".contains(digit)) =>
+        {
+            Some(format!(
+                "this is read as a size; a row of 0 and 1 needs {}",
+                options.option("format", "grid")
+            ))
+        }
+        Syntax::Lines if text.len() > 3 && text.iter().all(u8::is_ascii_digit) => {
+            let may_be_rows = options.takes_answers()
+                && text.iter().all(|&digit| (1..=text.len()).contains(&usize::from(digit - b'0')));
+            (text[0] == b'0' || may_be_rows)
+                .then(|| format!("this is read as the size of an empty board; {}", row_list(options)))
+        }
+        Syntax::Rows(_) if matches!(text, [.., b'0'..=b'9' | b',' | b';', b',' | b';']) => {
+            Some("empty cells at the end of a list are no columns; an empty column is written `.`".into())
+        }
+        Syntax::Rows(Origin::Zero) if usual != syntax && options.origin == Origin::One => {
+            Some(taken_from_zero(options))
+        }
+        Syntax::Rows(Origin::One)
+            if line.contains(&b'0') && rows::permutation(line) == Some(Origin::Zero) =>
+        {
+            Some(format!("0 is read as an empty column; if it is a row, use {}", from_zero(options)))
+        }
+        Syntax::Rows(_)
+            if usual == Syntax::Lines && lines::is_board(line, options) && text.contains(&b',') =>
+        {
+            Some(format!(
+                "this is read as a list of rows; a size and its queens need {}",
+                options.option("format", "lines")
+            ))
+        }
+        _ => None,
+    }
+}
+
+fn taken_from_zero(options: &Options) -> String {
+    let rows = options.option("format", "rows");
+    format!("these are read as lists of rows from 0, as with {rows} and {}", from_zero(options))
+}
+
+/// The note on the line that decided the format.
+pub(super) fn about_first_line(syntax: Syntax, line: &[u8], options: &Options) -> Option<String> {
+    let numbers: Option<Vec<i64>> = fields(line).take(3).map(|field| field.integer()).collect();
+    match (syntax, numbers.as_deref()) {
+        (Syntax::Rows(origin), _) if origin != options.origin => Some(taken_from_zero(options)),
+        (Syntax::Lines, _) if rows::permutation(line).is_some() && lines::is_board(line, options) => {
+            Some(format!("this is read as a size and its queens; {}", row_list(options)))
+        }
+        (Syntax::Lines, Some(&[size, count])) if (1..=size).contains(&count) => Some(
+            "if this line counts the queens below it, leave that out and put the board on one line".into(),
+        ),
+        _ => None,
+    }
+}
+
+/// Whether a heading or a comment above `lines` seems to name other columns than those have.
+pub(super) fn names_other_columns(line: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(&line[..line.len().min(1000)]).to_lowercase();
+    let words: Vec<&str> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    let [column, row] = [["col", "file"], ["row", "rank"]]
+        .map(|names| words.iter().position(|word| names.iter().any(|name| word.starts_with(name))));
+    let is_other_data = column.is_none()
+        && words.len() > 2
+        && words.iter().take(2).any(|word| matches!(*word, "n" | "size"))
+        && text.contains([',', ';', '\t']);
+    is_other_data || row.zip(column).is_some_and(|(row, column)| row < column)
+}
+
+/// The note on a table's row.
+pub(super) fn about_row(row: &TableRow) -> Option<String> {
+    let is_total =
+        |cell: &[u8]| [&b"total"[..], b"sum"].iter().any(|word| cell.trim_ascii().eq_ignore_ascii_case(word));
+    let total = || "this row is read as a board; if it adds up the others, remove it".into();
+    let ignored =
+        || row.header.ignored.as_ref().map(|names| format!("the table's other columns are ignored: {names}"));
+    row.cells.iter().any(is_total).then(total).or_else(ignored)
+}
+
+pub(super) fn about_grid(board: &Board, has_stars: bool, options: &Options) -> Option<String> {
+    let size = board.size() as usize;
+    let has_a_cross_in_each_row = || {
+        let mut rows: Vec<u32> = board.blocked().take(size + 1).map(|square| square.row).collect();
+        rows.sort_unstable();
+        size > 1 && rows.into_iter().eq(1..=size as u32)
+    };
+    if !options.has_usual_marks() {
+        None
+    } else if board.givens().is_empty() && has_a_cross_in_each_row() {
+        Some(format!(
+            "`x` is read as a blocked square; if it is a queen, use {}",
+            options.option("queen", "xX")
+        ))
+    } else {
+        let blocked = options.option("blocked", "'*'");
+        (has_stars && !options.takes_answers() && board.check().is_err()).then(|| {
+            format!("`*` is read as a queen, and these attack each other; if they are holes, use {blocked}")
+        })
+    }
+}
+
+/// What lenient reading would change about which line answers which board. `answer` is `None` if it is missing.
+pub(super) fn about_strict_answer(
+    answer: Option<&[u8]>,
+    has_gaps: bool,
+    options: &Options,
+) -> Option<String> {
+    let lenient = options.option("lenient", "");
+    match answer {
+        None => {
+            has_gaps.then(|| format!("empty lines are skipped, and {lenient} takes each as a missing answer"))
+        }
+        Some(line) => (super::decide::answers::look(line, false, options) != Look::Other)
+            .then(|| format!("grids need {lenient}")),
+    }
 }

@@ -1,6 +1,6 @@
-//! Splits a line into fields, however a person or a spreadsheet parted them.
+//! Splits a line into fields, however a person or a spreadsheet separated them.
 
-use super::record::{Flaw, quoted};
+use super::flaw::{Flaw, quoted};
 use crate::board::{Origin, Square};
 
 #[derive(Clone, Copy)]
@@ -11,7 +11,7 @@ pub(super) struct Field<'a> {
     after_gap: bool,
 }
 
-/// The length of the space at the start of `text`, if there is one. Tabs aside.
+/// The length of the space at the start of `text`, if there is one. A tab is none.
 pub(super) fn space_len(text: &[u8]) -> Option<usize> {
     match text {
         // 0x1a ends old DOS files, and a lone 0xa0 is the no-break space of Windows-1252.
@@ -25,17 +25,29 @@ pub(super) fn space_len(text: &[u8]) -> Option<usize> {
 
 fn padding_len(text: &[u8]) -> Option<usize> {
     match text {
-        [b'"' | b'\'' | b'(' | b')' | b'[' | b']' | b',' | b';' | b'\t', ..] => Some(1),
+        [b'"' | b'\'' | b'(' | b')' | b'[' | b']' | b',' | b';' | b'\t' | b'\n', ..] => Some(1),
         // Curly quotes.
         [0xe2, 0x80, 0x98..=0x9e, ..] => Some(3),
         _ => space_len(text),
     }
 }
 
-/// A spreadsheet's error in a cell is no comment, which would hide the rest of the line.
-fn starts_comment(text: &[u8]) -> bool {
-    const ERRORS: [&[u8]; 6] = [b"#N/A", b"#DIV/0!", b"#VALUE!", b"#REF!", b"#NAME?", b"#NUM!"];
-    text.starts_with(b"#") && !ERRORS.iter().any(|error| text.starts_with(error))
+/// Whether the `#` at this offset starts a comment. One that fills a cell does not, or it would hide the rest of the
+/// line: spreadsheets write `#NULL!`, and `####` for a number that does not fit.
+#[cold]
+fn starts_comment(line: &[u8], at: usize) -> bool {
+    let (before, rest) = (&line[..at], &line[at + 1..]);
+    let name =
+        rest.iter().take(16).take_while(|byte| matches!(byte, b'A'..=b'Z' | b'/' | b'0' | b'_')).count();
+    let is_error = name > 2 && matches!(rest.get(name), Some(b'!' | b'?')) || rest.starts_with(b"N/A");
+    let hashes = rest.iter().take(64).take_while(|&&byte| byte == b'#').count();
+    let fills_cell =
+        matches!(rest[hashes..], [b',' | b';', ..]) || hashes > 1 && rest[hashes..].starts_with(b"\t");
+    let follows_separator =
+        before.iter().rfind(|byte| !b" \"".contains(byte)).is_some_and(|last| b",;\t".contains(last));
+    let is_set_off = matches!(before, [.., b' ' | b'\t']) && rest.starts_with(b" ");
+    let is_indented = before.iter().all(u8::is_ascii_whitespace);
+    !is_error && !fills_cell && (!follows_separator || is_set_off || is_indented)
 }
 
 /// Whether a line opens or closes a block of code in Markdown.
@@ -62,6 +74,15 @@ pub(super) fn has_two_numbers(line: &[u8]) -> bool {
 
 /// The fields of a line, up to any `#` comment.
 pub(super) fn fields(line: &[u8]) -> impl Iterator<Item = Field<'_>> + Clone {
+    split(line, true)
+}
+
+/// The fields of a table's cell, which has no comments.
+pub(super) fn fields_of_cell(cell: &[u8]) -> impl Iterator<Item = Field<'_>> + Clone {
+    split(cell, false)
+}
+
+fn split(line: &[u8], mut has_comments: bool) -> impl Iterator<Item = Field<'_>> + Clone {
     let mut at = 0;
     std::iter::from_fn(move || {
         // Most fields are one space and some digits, before another space.
@@ -79,9 +100,13 @@ pub(super) fn fields(line: &[u8]) -> impl Iterator<Item = Field<'_>> + Clone {
             at += len;
         }
         let offset = at;
-        while line.get(at).is_some_and(|&byte| {
-            byte.is_ascii_digit() || (!starts_comment(&line[at..]) && padding_len(&line[at..]).is_none())
-        }) {
+        while line.get(at).is_some_and(|&byte| byte.is_ascii_digit() || padding_len(&line[at..]).is_none()) {
+            if line[at] == b'#' && has_comments {
+                if starts_comment(line, at) {
+                    break;
+                }
+                has_comments = false;
+            }
             // A whole character, so that its later bytes are not taken for spaces.
             at += 1 + line[at + 1..]
                 .iter()
@@ -99,6 +124,10 @@ pub(super) fn fields(line: &[u8]) -> impl Iterator<Item = Field<'_>> + Clone {
 impl<'a> Field<'a> {
     pub fn new(offset: usize, text: &'a [u8]) -> Self {
         Self { offset, text, after_gap: false }
+    }
+
+    pub fn moved_by(self, bytes: usize) -> Self {
+        Self { offset: self.offset + bytes, ..self }
     }
 
     /// Each byte as a field of its own.
@@ -149,7 +178,7 @@ impl<'a> Field<'a> {
         self.line(Origin::One)
     }
 
-    /// The field as a square of chess, such as `d4`, `D4` or `Qd4`.
+    /// The field as a square in algebraic notation, such as `d4`, `D4` or `Qd4`.
     pub fn chess_square(&self) -> Option<Square> {
         let ([b'Q', file @ b'a'..=b'z', rank @ ..] | [file, rank @ ..]) = self.text else {
             return None;
@@ -161,5 +190,47 @@ impl<'a> Field<'a> {
 
     pub fn begins_as_a_number(&self) -> bool {
         matches!(self.text, [b'0'..=b'9', ..] | [b'+' | b'-', b'0'..=b'9', ..])
+    }
+}
+
+/// An answer that is not a placement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Word {
+    /// `No Solution`
+    NoSolution,
+    /// `Unknown`
+    Unknown,
+    /// `Invalid Input`
+    InvalidInput,
+}
+
+impl Word {
+    /// The answer word on a line, in any letter case. `no_solution` is one more way to say that, unless it is empty.
+    pub(super) fn on(line: &[u8], no_solution: &str) -> Option<Self> {
+        let first = fields(line).next()?.text;
+        let says = |phrase: &str| {
+            let mut found = fields(line);
+            let mut is_next = |wanted: Field| {
+                found.next().is_some_and(|found| found.text.eq_ignore_ascii_case(wanted.text))
+            };
+            fields(phrase.as_bytes()).all(&mut is_next) && found.next().is_none()
+        };
+        let standard = match first[0].to_ascii_lowercase() {
+            b'n' => Some(Self::NoSolution),
+            b'u' => Some(Self::Unknown),
+            b'i' => Some(Self::InvalidInput),
+            _ => None,
+        };
+        let is_custom = || no_solution != Self::NoSolution.as_str() && says(no_solution);
+        standard.filter(|word| says(word.as_str())).or_else(|| is_custom().then_some(Self::NoSolution))
+    }
+
+    /// The word as it is written.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::NoSolution => "No Solution",
+            Self::Unknown => "Unknown",
+            Self::InvalidInput => "Invalid Input",
+        }
     }
 }

@@ -19,39 +19,55 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
-mod answers;
-mod batch;
-pub(crate) mod clean;
-mod csplib;
-mod dialect;
-mod doubt;
-mod fen;
+// Reading runs one way: text, then pieces, then records. Each module imports only those above it in this list.
+
+// What all stages share.
+mod flaw;
+
 mod fields;
-mod grid;
-pub(crate) mod json;
-mod lines;
-mod meter;
-mod models;
-mod notation;
+
 mod options;
-mod reader;
-mod recognise;
-mod record;
+
+mod meter;
+
+// Bytes become numbered lines.
+mod text;
+
+mod queue;
+
+// Pure functions from the text of one board to that board.
+pub(crate) mod parse;
+
+// Which format an input or an answer is in.
+mod decide;
+
+// Lines become pieces, one for each board or answer.
+mod pieces;
+
+// What else a piece may have meant.
+mod doubt;
+
+// Pieces become records.
+mod entry;
+
 pub(crate) mod replies;
-mod rows;
-mod syntax;
-mod table;
+
+mod batch;
+
+mod reader;
+
+pub(crate) mod write;
+
 #[cfg(test)]
 mod tests;
-mod text;
-mod writer;
 
-pub use batch::Batch;
-pub(crate) use dialect::Dialect;
-pub(crate) use doubt::Doubt;
-pub use notation::Notation;
-pub(crate) use options::OptionNames;
+pub use batch::{Batch, Record};
+pub(crate) use doubt::COUNT_LINE;
+pub use entry::Content;
+pub use fields::Word;
+pub use flaw::{ParseError, printable};
+pub(crate) use options::Options;
+pub use options::{Format, Scoring};
 pub(crate) use reader::Extent;
-pub use reader::{Format, Reader};
-pub use record::{Content, ParseError, Record, Word, printable};
-pub use writer::{Style, Writer};
+pub use reader::Reader;
+pub use write::{Notation, Style, Writer};

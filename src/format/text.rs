@@ -1,43 +1,24 @@
 //! Turns a byte stream into passages of whole lines: UTF-16 is decoded, and every line ends in `\n`.
 
 use std::io::{self, Cursor, Read};
-use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::record::Flaw;
-use crate::runtime::Account;
+use super::flaw::Flaw;
+use super::meter::check_length;
+use super::options::Options;
 
-const MAX_LINE: usize = 256 << 20;
-/// A line is read only if the memory is this many times as large: for copies of its text, and for its squares.
-const COPIES: usize = 8;
 /// Small enough to stay in cache, and for the allocator to reuse.
 const READ_SIZE: usize = 60 << 10;
 
 pub(super) enum Passage {
     Lines(Vec<u8>),
-    /// One line over the limit. Its text is passed over.
+    /// One line over the limit. Its text is skipped.
     TooLong(Flaw),
 }
 
-/// The limit on the text of one board.
-#[derive(Clone, Default)]
-pub(super) struct Limit(pub Option<Arc<Account>>);
-
-impl Limit {
-    pub fn check(&self, len: usize, what: &str) -> Result<(), Flaw> {
-        let needed = len as u64 * COPIES as u64;
-        match &self.0 {
-            _ if len > MAX_LINE => Err(Flaw::new(0, format_args!("{what} is limited to 256 MiB"))),
-            Some(memory) => memory.check_fit(needed).map_err(Flaw::unread),
-            None => Ok(()),
-        }
-    }
-}
-
-pub(super) struct Text<'a> {
+pub(super) struct Decoder<'a> {
     source: Box<dyn Read + Send + 'a>,
-    pub limit: Limit,
     sniffed: bool,
     /// What has been read and not yet handed out.
     pending: Vec<u8>,
@@ -55,11 +36,10 @@ fn read_some(source: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
     }
 }
 
-impl<'a> Text<'a> {
+impl<'a> Decoder<'a> {
     pub fn new(source: impl Read + Send + 'a) -> Self {
         Self {
             source: Box::new(source),
-            limit: Limit::default(),
             sniffed: false,
             pending: Vec::new(),
             after_return: false,
@@ -69,14 +49,14 @@ impl<'a> Text<'a> {
     }
 
     /// Returns as soon as it has a whole line, so that typed input is answered at once.
-    pub fn next_passage(&mut self) -> io::Result<Option<Passage>> {
+    pub fn next_passage(&mut self, options: &Options) -> io::Result<Option<Passage>> {
         if !std::mem::replace(&mut self.sniffed, true) {
             self.sniff_encoding()?;
         }
         while !self.ended {
             let start = self.read_more()?;
             let line_end = memchr::memchr(b'\n', &self.pending[start..]).map(|offset| start + offset);
-            let refusal = self.limit.check(line_end.unwrap_or(self.pending.len()), "a line").err();
+            let refusal = check_length(line_end.unwrap_or(self.pending.len()), "a line", options).err();
             if self.skipping_line || refusal.is_some() {
                 let rest = line_end.map_or(Vec::new(), |end| self.pending[end + 1..].to_vec());
                 // What follows the long line goes round again, as if it had not been read yet.
@@ -133,7 +113,7 @@ impl<'a> Text<'a> {
         Ok(())
     }
 
-    /// Appends one read, with its line endings mended, and returns where it starts.
+    /// Appends one read, with its line endings turned into `\n`, and returns where it starts.
     fn read_more(&mut self) -> io::Result<usize> {
         let start = self.pending.len();
         if self.pending.capacity() < start + READ_SIZE {

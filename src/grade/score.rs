@@ -1,8 +1,8 @@
 //! Judges one answer to one board.
 
-use crate::board::{Board, Fault, Origin, Placement};
-use crate::format::replies::Claim;
-use crate::format::{Dialect, Word};
+use crate::board::{Board, Fault, Origin, Placement, Square};
+use crate::format::replies::{Claim, Leniency, extracted};
+use crate::format::{Options, Scoring, Word};
 use crate::runtime::Cause;
 use crate::solve::Solver;
 
@@ -18,7 +18,7 @@ pub enum Verdict {
     Missing,
     /// It cannot be read.
     Garbled,
-    /// The board could not be read, or the solver was stopped before it could confirm a `No Solution`.
+    /// The board or the answer could not be read, or the solver was stopped before it could confirm a `No Solution`.
     Unknown,
 }
 
@@ -43,9 +43,18 @@ pub struct Score {
     pub verdict: Verdict,
     /// Why, in words for people. It is empty for a right answer.
     pub reason: String,
+    /// How many pairs of a wrong answer's queens attack each other.
+    pub attacks: u64,
+    /// The part of the reply that was judged, if it was [extracted](Scoring::extract).
+    pub extracted: Option<String>,
 }
 
 impl Score {
+    #[inline]
+    pub(crate) fn new(verdict: Verdict, reason: String) -> Self {
+        Self { verdict, reason, attacks: 0, extracted: None }
+    }
+
     /// The reason, worded for messages that do not show the verdict.
     pub(crate) fn told(&self) -> String {
         format!("{}{}", if self.verdict == Verdict::Garbled { "garbled: " } else { "" }, self.reason)
@@ -65,10 +74,53 @@ impl Solver {
     /// # Ok::<(), nqueens::BoardError>(())
     /// ```
     pub fn score(&mut self, board: &Board, answer: &str) -> Score {
-        let mut dialect = Dialect::default();
-        dialect.no_solution = Some(Word::NoSolution.as_str().into());
-        let answer = answer.replace("\r\n", "\n");
-        self.judge(board, &Claim::lenient(answer.as_bytes(), board.size(), &dialect), Origin::One)
+        self.score_reply(board, answer, &Scoring::default())
+    }
+
+    /// Like [`Self::score`], for an answer that is found in a reply in this way.
+    ///
+    /// ```
+    /// use nqueens::format::Scoring;
+    /// use nqueens::{Board, Solver};
+    ///
+    /// let mut scoring = Scoring::default();
+    /// scoring.extract = true;
+    /// let score = Solver::new().score_reply(&Board::new(4)?, "Not 2413. <answer>1 2 3 4</answer>", &scoring);
+    /// assert_eq!((score.extracted.as_deref(), score.attacks), (Some("1 2 3 4"), 6));
+    /// # Ok::<(), nqueens::BoardError>(())
+    /// ```
+    pub fn score_reply(&mut self, board: &Board, reply: &str, scoring: &Scoring) -> Score {
+        let no_solution = Some(Word::NoSolution.as_str().into());
+        let options =
+            Options { no_solution, is_lenient: true, scoring: scoring.clone(), ..Options::default() };
+        let reply = reply.replace("\r\n", "\n").into_bytes();
+        let read = |leniency| Claim::read(&reply, board, leniency, &options);
+        let claim = read(Leniency::of(&options));
+        let mut score = self.judge(board, &claim, Origin::One);
+        self.explain_failure(&mut score, board, claim, read, &options);
+        Score { extracted: extracted(&reply, board.size(), &options), ..score }
+    }
+
+    /// Adds to the score of a claim that failed: its attacks, and the option under which `read` gives a right one.
+    pub(crate) fn explain_failure(
+        &mut self,
+        score: &mut Score,
+        board: &Board,
+        claim: Claim,
+        read: impl Fn(Leniency) -> Claim,
+        options: &Options,
+    ) {
+        if matches!(score.verdict, Verdict::Wrong | Verdict::Garbled) && !matches!(claim, Claim::Word(_)) {
+            score.attacks = attacks(claim);
+            let further = [(Leniency::AnyForm, "lenient"), (Leniency::NewQueens, "add_givens")];
+            let mut further = further.into_iter().filter(|&(further, _)| further > Leniency::of(options));
+            let passing = further.find(|&(further, _)| {
+                self.judge(board, &read(further), Origin::One).verdict == Verdict::Right
+            });
+            score
+                .reason
+                .extend(passing.map(|(_, option)| format!("; {} would pass it", options.option(option, ""))));
+        }
     }
 
     #[inline]
@@ -90,12 +142,36 @@ impl Solver {
                 }
             },
             Claim::Word(word) => (Verdict::Wrong, format!("`{}` does not answer the board", word.as_str())),
-            Claim::Misshapen(reason) => (Verdict::Wrong, reason.clone()),
+            Claim::Misshapen(_, reason) => (Verdict::Wrong, reason.clone()),
             Claim::Garbled(cause) => (Verdict::Garbled, cause.clone()),
-            Claim::Missing => (Verdict::Missing, "the answer is missing".into()),
+            Claim::Missing(reason) => {
+                (Verdict::Missing, reason.clone().unwrap_or_else(|| "the answer is missing".into()))
+            }
+            Claim::Unread(cause) => (Verdict::Unknown, format!("the answer could not be read: {cause}")),
         };
-        Score { verdict, reason }
+        Score::new(verdict, reason)
     }
+}
+
+/// The number of pairs of an answer's queens that share a column, a row or a diagonal.
+fn attacks(claim: Claim) -> u64 {
+    let mut queens = match claim {
+        Claim::Placement(placement) => placement.queens().collect(),
+        Claim::Misshapen(queens, _) => queens,
+        _ => Vec::new(),
+    };
+    queens.dedup();
+    let lines: [fn(Square) -> i64; 4] =
+        [|queen| queen.column.into(), |queen| queen.row.into(), Square::sum, Square::difference];
+    let pairs_along = |line: fn(Square) -> i64| {
+        queens.sort_unstable_by_key(|&queen| line(queen));
+        queens
+            .chunk_by(|&a, &b| line(a) == line(b))
+            .map(|on_line| on_line.len() as u64)
+            .map(|k| k * (k - 1) / 2)
+            .sum::<u64>()
+    };
+    lines.into_iter().map(pairs_along).sum()
 }
 
 /// Whether a placement, rotated or reflected by `symmetry`, completes the board.

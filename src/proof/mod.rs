@@ -4,6 +4,7 @@
 mod certificate;
 mod checker;
 mod model;
+pub(crate) mod models;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

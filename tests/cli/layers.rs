@@ -42,3 +42,25 @@ fn the_library_names_no_flag_but_in_the_released_ending_of_a_trace() {
         assert!(line.starts_with("commands/trace.rs") && line.contains("Cut short by"), "{line}");
     }
 }
+
+#[test]
+fn each_stage_of_reading_uses_only_those_before_it() {
+    let declared = include_str!("../../src/format/mod.rs")
+        .lines()
+        .filter_map(|line| line.split_once("mod ")?.1.strip_suffix(';'));
+    let stages: Vec<&str> = declared.collect();
+    let level =
+        |path: &str| stages.iter().position(|stage| path.split(['/', '.', ':']).next() == Some(stage));
+    let imports = matches("(super|crate::format)::[a-z]");
+    let mut checked = 0;
+    for line in imports.iter().filter_map(|line| line.strip_prefix("format/")) {
+        // In a folder, `super` is that folder.
+        let is_in_a_folder = line.split(':').next().unwrap().contains('/') && !line.contains("/mod.rs:");
+        let used = line.split_once(if is_in_a_folder { "crate::format::" } else { "super::" });
+        if let Some(used) = used.and_then(|(_, path)| level(path)).filter(|&used| stages[used] != "tests") {
+            assert!(used <= level(line).unwrap(), "{line}");
+            checked += 1;
+        }
+    }
+    assert!(checked > 100);
+}

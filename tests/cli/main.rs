@@ -11,6 +11,7 @@ mod memory;
 mod outputs;
 mod pictures;
 mod proving;
+mod reading;
 mod scripts;
 mod solving;
 #[path = "../support/mod.rs"]

@@ -2,7 +2,7 @@ use std::io::Cursor;
 
 use nqueens::batch::Run;
 use nqueens::format::{Reader, Style, Writer};
-use nqueens::{Board, Solver, Verdict};
+use nqueens::{Answer, Board, Solver, Verdict};
 
 use crate::support::boards::Boards;
 use crate::support::on_threads;
@@ -102,6 +102,7 @@ fn no_answer_shifts_another() {
         (format!("{GRID}\n\n{GRID}{GRID}\nNo Solution\n\n"), "rrrw"),
         (format!("No Solution\n\nNo Solution\n\n{GRID}\n2413"), "wwrr"),
         ("No Solution\n\nNo Solution\n2413".into(), "wmwr"),
+        ("2413\n{\"answer\": \"[3, 1\n2413".into(), "rgrm"),
         ("0 0 0 0\n".repeat(4) + "2413", "wwww+"),
         (format!("0 1 0 0\n0 0 0 1\n1 0 0 0\n\n{GRID}....\n\n{GRID}"), "wgrm"),
         ("```\n2413\n```\n\n```\n```\n\n```\n2413\n```\n...\n...".into(), "rmrg+"),
@@ -147,4 +148,70 @@ fn a_long_file_is_graded_alike_on_any_number_of_threads() {
     for (threads, lenient) in [(1, false), (3, false), (2, true)] {
         assert!(on_threads(threads, || verdicts(&boards, &answers, lenient)) == expected);
     }
+}
+
+/// A placement in one of many forms, and whether it is a grid over several lines.
+fn spelled(random: &mut Boards, rows: &[u32]) -> (String, bool) {
+    let lines = |queen: &str, empty: &str, gap: &str| -> Vec<String> {
+        let line =
+            |y| rows.iter().map(|&row| if row == y { queen } else { empty }).collect::<Vec<_>>().join(gap);
+        (1..=rows.len() as u32).rev().map(line).collect()
+    };
+    let (pairs, rule) = ((1..).zip(rows).collect::<Vec<_>>(), "+---".repeat(rows.len()) + "+");
+    let form = random.pick(0..=12);
+    let text = match form {
+        0 => format!("{rows:?}"),
+        1 => format!("{rows:#?}"),
+        2 => format!("{pairs:?}"),
+        3 => rows.iter().map(|row| format!("{row} ")).collect(),
+        4 => format!("{:?}", lines("Q", ".", "")),
+        5 => format!("{:#?}", lines("Q", ".", "")),
+        6 => format!("[[{}]]", lines("1", "0", ", ").join(random.one_of(&["], [", "],\n ["]))),
+        7 => format!("{{\"answer\": {:?}}}", lines("Q", "_", " ").join("\n")),
+        8 => random.one_of(&["No Solution", "I give up", "...", "-", "[2, 4, 1"]).into(),
+        9 => lines("Q", ".", random.one_of(&["", " "])).join("\n"),
+        10 => format!("Solution:\n{}", lines("*", "-", ",").join("\n")),
+        11 => format!("{rule}\n| {} |\n{rule}", lines("Q", " ", " | ").join(&format!(" |\n{rule}\n| "))),
+        _ => lines("1", "0", " ").join("\n"),
+    };
+    (text, form >= 9)
+}
+
+#[test]
+fn a_file_of_answers_gives_the_verdicts_of_its_answers_one_by_one() {
+    let (mut random, mut solver) = (Boards::seeded(20), Solver::new());
+    for _ in 0..150 {
+        let (mut boards, mut answers, mut expected) = (String::new(), String::new(), String::new());
+        for _ in 0..12 {
+            let board = Board::new(random.one_of(&[1, 4, 5, 6, 8, 11])).unwrap();
+            let Answer::Solved(placement) = solver.solve(&board) else { unreachable!() };
+            let mut rows: Vec<u32> = placement.rows().collect();
+            if random.pick(0..=2) == 0 {
+                rows[0] = random.pick(1..=board.size());
+            }
+            let (answer, is_grid) = spelled(&mut random, &rows);
+            boards += &format!("{}\n", board.size());
+            // A lone `1` is as much a list as a grid, and so has no empty line after it.
+            answers += &(answer.clone()
+                + if is_grid && answer != "1" { random.one_of(&["\n\n", "\n"]) } else { "\n" });
+            expected += &solver.score(&board, &answer).verdict.as_str()[..1];
+        }
+        assert_eq!(verdicts(&boards, &answers, true), expected, "{boards}{answers}");
+    }
+}
+
+#[test]
+fn an_answer_may_have_any_number_of_lines() {
+    let Answer::Solved(placement) = Solver::new().solve(&Board::new(70_000).unwrap()) else { unreachable!() };
+    let answers = format!("{:#?}\nNo Solution", placement.rows().collect::<Vec<_>>());
+    assert_eq!(verdicts("70000\n3\n", &answers, true), "rr");
+}
+
+#[test]
+fn answers_that_wait_for_their_board_are_found_in_the_temporary_file() {
+    let answer =
+        |id| format!("{{\"id\":{id},\"answer\":\"{}\",\"log\":\"{}\"}}\n", id % 2 * 2413, "x".repeat(3000));
+    let boards: String = (0..2000).map(|id| format!("{id},4\n")).collect();
+    let answers: String = (1..2002).rev().map(answer).collect();
+    assert_eq!(verdicts(&format!("id,n\n{boards}"), &answers, true), format!("mr{}++", "wr".repeat(999)));
 }

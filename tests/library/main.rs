@@ -2,6 +2,7 @@
 
 mod grading;
 mod proving;
+mod replies;
 #[path = "../support/mod.rs"]
 mod support;
 mod teaching;

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod boards;
+pub mod odd;
 pub mod oracle;
 
 /// A column of `testdata/counts.txt`: 1 is all solutions, 2 the fundamental ones.

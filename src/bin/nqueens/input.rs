@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use nqueens::format::Reader;
 use same_file::Handle;
 
-use crate::cli::{InputFormat, Reading, Streams};
+use crate::cli::{InputFormat, OtherKeys, Reading, Streams};
 
 const STDIN: &str = "<stdin>";
 
@@ -33,7 +33,6 @@ impl Input {
                 );
                 Self::open(Path::new("-"))?
             }
-            (None, [dash]) if dash == "-" => Self::open(Path::new("-"))?,
             (None, words) => Self::typed(command, words)?,
         };
         if let Some(from) = streams.reading.from {
@@ -53,7 +52,11 @@ impl Input {
             bail!("`{both}` is in both --queen and --blocked");
         }
         Ok(Self {
-            reader: self.reader.with_zero_based(reading.zero_based).with_marks(queen, blocked),
+            reader: self
+                .reader
+                .with_zero_based(reading.zero_based)
+                .with_marks(queen, blocked)
+                .with_other_keys_ignored(reading.other_keys == OtherKeys::Ignore),
             ..self
         })
     }
@@ -76,9 +79,13 @@ impl Input {
             && !first
                 .split([' ', ','])
                 .all(|word| word.get(1..).is_none_or(|rank| rank.parse::<u32>().is_ok()));
-        if is_name || (first.parse::<f64>().is_err() && Path::new(first).exists()) {
-            bail!("`{first}` is not a board; to read a file, write `nqueens {command} -i {first}`");
+        if first.parse::<f64>().is_err() && Path::new(first).exists() {
+            bail!(
+                "`{command}` reads one file, and `{}` is too many; results go to `-o FILE`",
+                words[words.len() - 1]
+            );
         }
+        ensure!(!is_name, "`{first}` is not a board, and there is no such file");
         let text = words.join(" ").into_bytes();
         let len = Some(text.len() as u64);
         Ok(Self { name: "<command line>".into(), reader: reader(Cursor::new(text)), handle: None, len })

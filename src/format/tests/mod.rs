@@ -1,9 +1,14 @@
+mod growth;
 mod limits;
+mod round_trip;
 mod spellings;
 
 use std::io::Read;
 
-use super::{Content, Format, Reader, Style, Writer, answers};
+pub(super) use growth::count_work;
+
+use super::write::numbers;
+use super::{Content, Format, Reader, Style, Writer};
 use crate::board::{Answer, Board, Placement};
 use crate::support::boards::Boards;
 
@@ -220,7 +225,7 @@ fn numbers_are_written_as_the_standard_library_writes_them() {
         ])
     };
     let mut text = Vec::new();
-    answers::write_numbers(&mut text, numbers());
+    numbers::write_numbers(&mut text, numbers());
     assert_eq!(
         String::from_utf8(text).unwrap(),
         numbers().map(|number| number.to_string()).collect::<Vec<_>>().join(" ") + "\n"

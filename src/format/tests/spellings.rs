@@ -1,6 +1,8 @@
 use super::{Trickle, describe, summary};
 use crate::board::{Answer, Origin, Placement};
-use crate::format::{Content, Format, Notation, Reader, Style, Writer, answers};
+use crate::format::parse::pairs;
+use crate::format::write::numbers;
+use crate::format::{Content, Format, Notation, Reader, Style, Writer};
 use crate::solve::Solver;
 use crate::support::boards::Boards;
 
@@ -9,6 +11,8 @@ fn with_option<'a>(reader: Reader<'a>, option: &str) -> Reader<'a> {
         ("rows", _) => reader.with_format(Format::Rows),
         ("grid", _) => reader.with_format(Format::Grid),
         ("json", _) => reader.with_format(Format::Json),
+        ("fen", _) => reader.with_format(Format::Fen),
+        ("ignore", _) => reader.with_other_keys_ignored(true),
         ("zero", _) => reader.with_zero_based(true),
         ("answers", _) => reader.with_answers("none"),
         ("queen", marks) => reader.with_marks(marks, ""),
@@ -23,7 +27,7 @@ fn matches(mut reader: Reader, expected: &str) -> Result<(), String> {
     while let Some(mut batch) = reader.next_batch().unwrap() {
         while let Some(record) = batch.next_record() {
             let wanted = expected.next().unwrap_or("nothing");
-            let (wanted, id) = wanted.split_once(" #").map_or((wanted, None), |(rest, id)| (rest, Some(id)));
+            let (wanted, id) = wanted.rsplit_once(" #").map_or((wanted, None), |(rest, id)| (rest, Some(id)));
             let (wanted, note) =
                 wanted.split_once(" ?").map_or((wanted, None), |(rest, note)| (rest, Some(note)));
             let text = match record.content {
@@ -132,7 +136,7 @@ fn the_fast_reader_of_answers_takes_only_what_the_slow_one_does() {
     let (mut random, mut taken) = (Boards::seeded(8), 0);
     for _ in 0..20_000 {
         let (size, mut text) = (random.pick(1..=16), Vec::new());
-        answers::write_pairs(
+        numbers::write_pairs(
             &mut text,
             &Placement::from_rows((0..size).map(|_| random.pick(1..=size))),
             Origin::One,
@@ -140,7 +144,7 @@ fn the_fast_reader_of_answers_takes_only_what_the_slow_one_does() {
         text.pop();
         let at = random.pick(0..=text.len() as u32 + 20) as usize;
         text.get_mut(at).into_iter().for_each(|byte| *byte = random.one_of(b" 0127:a!"));
-        if let Some(placement) = answers::read_clean(&text, size as usize) {
+        if let Some(placement) = pairs::read_clean(&text, size as usize) {
             let numbers = str::from_utf8(&text)
                 .unwrap()
                 .split_whitespace()

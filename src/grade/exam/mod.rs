@@ -24,7 +24,7 @@ use std::time::Duration;
 use super::{Score, Verdict};
 use crate::board::{Board, Origin};
 use crate::draw::{Scene, Terminal};
-use crate::format::replies::Claim;
+use crate::format::replies::{Claim, Leniency};
 use crate::format::{Reader, Style, Word, Writer};
 use crate::solve::Solver;
 
@@ -180,14 +180,15 @@ struct Judged {
 
 /// Each board's answer in an output, and the lines of the extra ones.
 fn judge(boards: &[&Board], output: &[u8], no_solution: &str) -> (Vec<Judged>, Vec<u64>) {
-    let (mut solver, mut answers) = (Solver::new(), Reader::new(output).into_replies(no_solution));
+    let (mut solver, mut answers) = (Solver::new(), Reader::new(output).into_pairing(no_solution));
     let mut judge = |board: &&Board| {
-        let page = answers.next_page().expect("reading from memory cannot fail");
+        let mut page = answers.new_page();
+        answers.take(0, None, &|| None, &mut page).expect("reading from memory cannot fail");
         let reply = page.reply(0).expect("a page has a place for a missing answer too");
-        let score = solver.judge(board, &reply.claim(board.size()), Origin::One);
-        let lenient = reply.lenient_claim(board.size()).unwrap_or(Claim::Missing);
-        let text = String::from_utf8_lossy(reply.text()).chars().take(200).collect();
-        Judged { board: (*board).clone(), line: reply.line(), text, score, lenient }
+        let score = solver.judge(board, &reply.claim(board, Leniency::Strict), Origin::One);
+        let (line, text) = reply.found();
+        let text = String::from_utf8_lossy(text).chars().take(200).collect();
+        Judged { board: (*board).clone(), line, text, score, lenient: reply.claim(board, Leniency::AnyForm) }
     };
     let judged = boards.iter().map(&mut judge).collect();
     (judged, std::iter::from_fn(|| answers.next_surplus().ok()?).collect())

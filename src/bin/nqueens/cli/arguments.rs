@@ -2,21 +2,21 @@
 
 use std::ffi::OsString;
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ColorChoice, value_parser};
 use nqueens::{Scheme, Shard};
 
 use super::values::{
-    BoardFormat, ConvertFormat, InputFormat, OutputFormat, ReportFormat, parse_range, parse_time,
+    BoardFormat, ConvertFormat, InputFormat, OtherKeys, OutputFormat, ReportFormat, parse_range, parse_time,
     parse_wording,
 };
 
 /// Where boards come from and results go.
 #[derive(Args)]
 pub struct Streams {
-    /// One board: its size, then the column and row of each given queen
+    /// One board: its size, then the column and row of each given queen. Or a file of boards
     #[arg(allow_negative_numbers = true, conflicts_with = "input")]
     pub board: Vec<String>,
     /// Read boards from FILE, or - for standard input
@@ -27,6 +27,22 @@ pub struct Streams {
     pub output: Option<PathBuf>,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+impl Streams {
+    /// Takes an argument that is no number and names a file as the input, and with `takes_output` a second as the output.
+    pub fn take_files(&mut self, takes_output: bool) {
+        let is_name = |word: &String| word.parse::<f64>().is_err();
+        let is_file = |word: &String| is_name(word) && (word == "-" || Path::new(word).exists());
+        let most = if takes_output && self.output.is_none() { 2 } else { 1 };
+        if self.board.len() <= most
+            && self.board.first().is_some_and(is_file)
+            && self.board.iter().all(is_name)
+        {
+            let mut files = self.board.drain(..).map(PathBuf::from);
+            (self.input, self.output) = (files.next(), files.next().or(self.output.take()));
+        }
+    }
 }
 
 #[derive(Args)]
@@ -43,6 +59,9 @@ pub struct Reading {
     /// The characters that are blocked squares in a grid
     #[arg(long, value_name = "CHARS", allow_hyphen_values = true)]
     pub blocked: Option<String>,
+    /// What to do with a JSON board's unknown keys, and with a table's unknown columns that look like squares
+    #[arg(long, value_name = "ACTION", default_value = "refuse")]
+    pub other_keys: OtherKeys,
     /// No progress bar and no notes
     #[arg(short, long)]
     pub quiet: bool,
@@ -186,6 +205,18 @@ pub struct Check {
     /// Accept answers in any form; an empty line is a missing answer
     #[arg(long, requires = "answers")]
     pub lenient: bool,
+    /// Like --lenient, for a language model's whole reply: judge only its last marked answer
+    #[arg(long, requires = "answers")]
+    pub extract: bool,
+    /// Like --lenient, for JSON that holds each answer under this key, or at a pointer such as /output/text
+    #[arg(long, value_name = "KEY", requires = "answers")]
+    pub answer_key: Option<String>,
+    /// Like --lenient, and an answer may list only the new queens
+    #[arg(long, requires = "answers")]
+    pub add_givens: bool,
+    /// Take several answers for each id, and end with pass@K for each K, such as 1,5
+    #[arg(long, value_name = "K", requires = "answers", value_delimiter = ',', value_parser = value_parser!(u64).range(1..))]
+    pub pass_at: Vec<u64>,
     /// How grades are written: a line for each failure, or an object for each board [default: text]
     #[arg(long, requires = "answers")]
     pub format: Option<ReportFormat>,

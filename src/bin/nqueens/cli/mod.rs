@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use arguments::*;
-pub use values::{ConvertFormat, InputFormat, parse_range};
+pub use values::{ConvertFormat, InputFormat, OtherKeys, parse_range};
 
 use crate::report;
 

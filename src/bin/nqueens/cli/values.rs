@@ -31,6 +31,12 @@ choices!(BoardFormat => Style { #[value(alias = "pairs")] Lines => Pairs, Grid =
 choices!(ConvertFormat => Notation { Lines => Lines, Rows => Rows, Grid => Grid, Json => Json, Fen => Fen, Opb => Opb, Pb => Pb, Cnf => Cnf, Lp => Lp });
 choices!(ReportFormat => Style { Text => Pairs, Json => Json });
 
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum OtherKeys {
+    Refuse,
+    Ignore,
+}
+
 pub fn parse_range(text: &str) -> Result<RangeInclusive<u32>, String> {
     let number = |text: &str| match text.trim().parse::<u128>() {
         Ok(number) if number > Board::MAX_SIZE.into() => Err(nqueens::BoardError::TooLarge.to_string()),

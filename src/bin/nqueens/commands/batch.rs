@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 use clap::ColorChoice;
 use nqueens::batch::{Error, Event, Run, Selection, Summary};
-use nqueens::format::{Reader, Style, Writer};
+use nqueens::format::{Reader, Scoring, Style, Writer};
 use nqueens::{Picture, Solver};
 
 use crate::cli::{Check, Convert, ConvertFormat, Explain, List, Show, Solve, Streams, TraceArguments};
@@ -140,8 +140,14 @@ pub fn check(arguments: &Check, report: &mut Report) -> Result<()> {
     let solver = machine::solver(&arguments.limits, report)?;
     let style = arguments.format.map_or(Style::Pairs, Style::from);
     let writer = Writer::new(style).with_no_solution(arguments.wording.no_solution());
+    let mut scoring = Scoring::default();
+    (scoring.extract, scoring.add_givens) = (arguments.extract, arguments.add_givens);
+    scoring.answer_key.clone_from(&arguments.answer_key);
     files.run(solver, writer, report, |run, answers| match answers {
-        Some((name, answers)) => run.check_answers(name, answers.with_lenient(arguments.lenient)),
+        Some((name, answers)) if arguments.lenient || scoring != Scoring::default() => {
+            run.check_answers_pass_at(name, answers.with_scoring(scoring), &arguments.pass_at)
+        }
+        Some((name, answers)) => run.check_answers_pass_at(name, answers, &arguments.pass_at),
         None if arguments.complete => run.check_complete(),
         None => run.check(),
     })

@@ -12,10 +12,26 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use crate::cli::{Cli, Command, MainJob, Solve, Streams};
+use crate::cli::{
+    Check, Cli, Command, Convert, Count, Explain, List, MainJob, Prove, Show, Solve, Streams, TraceArguments,
+};
 use crate::report::Report;
 
-pub fn run(cli: Cli, report: &mut Report) -> Result<()> {
+pub fn run(mut cli: Cli, report: &mut Report) -> Result<()> {
+    match &mut cli.command {
+        Some(Command::Solve(Solve { streams, .. })) => streams.take_files(true),
+        Some(
+            Command::List(List { streams, .. })
+            | Command::Count(Count { streams, .. })
+            | Command::Check(Check { streams, .. })
+            | Command::Trace(TraceArguments { streams, .. })
+            | Command::Explain(Explain { streams, .. })
+            | Command::Prove(Prove { streams, .. })
+            | Command::Show(Show { streams, .. })
+            | Command::Convert(Convert { streams, .. }),
+        ) => streams.take_files(false),
+        _ => {}
+    }
     match cli.command {
         None => batch::solve(&main_job(cli.main_job)?, report),
         Some(Command::Solve(arguments)) => batch::solve(&arguments, report),

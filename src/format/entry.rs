@@ -1,0 +1,240 @@
+//! Turns pieces into records, with their notes.
+
+use std::collections::VecDeque;
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::decide::boards::{is_read_as_a_line, syntax_of_line};
+use super::doubt;
+use super::fields::{Word, fields, is_empty};
+use super::flaw::{Flaw, ParseError, printable};
+use super::meter::Meter;
+use super::options::Options;
+use super::parse::table::TableRow;
+use super::parse::{self, Syntax, json};
+use super::pieces::{Piece, Splitter};
+use super::queue::Span;
+use crate::board::Board;
+
+/// What a [`Record`](super::Record) holds.
+#[derive(Clone, Copy, Debug)]
+pub enum Content<'a> {
+    /// A board. An answer that is a placement is a board with a queen in every column.
+    Board(&'a Board),
+    /// An answer that is not a placement. Only a reader that takes answers yields it.
+    Word(Word),
+    /// A line of words before the first board, or between grids. It is owed no answer.
+    Heading,
+    /// Something that should have been a board.
+    Invalid(&'a ParseError),
+}
+
+/// A [`Content`] that owns its data.
+#[derive(Clone, Debug)]
+pub(super) enum Item {
+    Board(Board),
+    Word(Word),
+    Heading,
+    Invalid(ParseError),
+}
+
+impl Item {
+    pub fn content(&self) -> Content<'_> {
+        match self {
+            Self::Board(board) => Content::Board(board),
+            Self::Word(word) => Content::Word(*word),
+            Self::Heading => Content::Heading,
+            Self::Invalid(error) => Content::Invalid(error),
+        }
+    }
+}
+
+/// What few records have.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Extra {
+    /// As JSON text.
+    pub id: Option<String>,
+    pub note: Option<String>,
+    /// The value of a first line that is one number, and so may be the number of the other records.
+    pub count: Option<u64>,
+    /// The part of its timeout that reading took.
+    pub spent: Duration,
+    /// It only stands in for the board of an answer that has none.
+    pub is_surplus: bool,
+}
+
+/// A record that owns its data.
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    pub line: u64,
+    pub item: Item,
+    pub extra: Option<Box<Extra>>,
+}
+
+pub(super) type Entries = VecDeque<Entry>;
+
+impl Entry {
+    pub fn new(line: u64, item: Item, extra: Extra) -> Self {
+        Self { line, item, extra: (extra != Extra::default()).then(|| Box::new(extra)) }
+    }
+
+    /// It keeps a note that it has already.
+    pub fn add_note(&mut self, note: Option<String>) {
+        if let Some(note) = note {
+            self.extra.get_or_insert_default().note.get_or_insert(note);
+        }
+    }
+}
+
+/// The refusal of `text`, which was read in this syntax if it has one.
+fn invalid(flaw: &Flaw, syntax: Option<Syntax>, text: &[u8], line: u64, options: &Options) -> Item {
+    let mut error = flaw.locate(text, line);
+    error.cause.extend(doubt::advice(flaw, syntax, text, options).map(|advice| format!("; {advice}")));
+    Item::Invalid(error)
+}
+
+pub(super) fn refusal(line: u64, flaw: &Flaw, options: &Options) -> Entry {
+    Entry::new(line, invalid(flaw, None, b"", line, options), Extra::default())
+}
+
+/// What a line of a file in the `usual` syntax holds.
+pub(super) enum Parsed {
+    Nothing,
+    /// A board with nothing more to say about it. It is in the caller's board, whose memory is reused.
+    Board,
+    Entry(Entry),
+}
+
+pub(super) fn read_text(
+    usual: Syntax,
+    text: &[u8],
+    line: u64,
+    options: &Options,
+    board: &mut Board,
+) -> Parsed {
+    let mut meter = Meter::start(options, text.len(), Duration::ZERO);
+    if usual == Syntax::Json {
+        let (read, id, ignored) = json::read(text, &mut meter);
+        let item = match read {
+            Ok(json::Holds::Board(board)) => Item::Board(board),
+            Ok(json::Holds::Word(word)) => Item::Word(word),
+            Err(flaw) => invalid(&flaw, None, text, line, options),
+        };
+        let note = ignored.map(|key| printable(format_args!("unknown keys are ignored: {key}")));
+        return Parsed::Entry(Entry::new(
+            line,
+            item,
+            Extra { id, note, spent: meter.spent(), ..Extra::default() },
+        ));
+    } else if usual != Syntax::Csplib && is_empty(text) {
+        return Parsed::Nothing;
+    } else if let Some(word) = options.word(text) {
+        return Parsed::Entry(Entry::new(line, Item::Word(word), Extra::default()));
+    }
+    let syntax = syntax_of_line(usual, text, options);
+    let read = parse::read(syntax, text, &mut meter, board);
+    let note = (read.is_ok() || syntax != Syntax::Lines)
+        .then(|| doubt::about_line(syntax, usual, text, options))
+        .flatten();
+    let item = match read {
+        Ok(()) if note.is_none() && !meter.is_running() => return Parsed::Board,
+        Ok(()) => Item::Board(std::mem::replace(board, Board::smallest())),
+        Err(flaw) => invalid(&flaw, Some(syntax), text, line, options),
+    };
+    Parsed::Entry(Entry::new(line, item, Extra { note, spent: meter.spent(), ..Extra::default() }))
+}
+
+/// Like [`read_text`], with any record as an entry.
+pub(super) fn entry_of_text(syntax: Syntax, text: &Span, options: &Options) -> Option<Entry> {
+    let mut board = Board::smallest();
+    match read_text(syntax, text, text.line, options, &mut board) {
+        Parsed::Nothing => None,
+        Parsed::Board => Some(Entry::new(text.line, Item::Board(board), Extra::default())),
+        Parsed::Entry(entry) => Some(entry),
+    }
+}
+
+/// The records of an input.
+pub(super) struct EntryReader<'a> {
+    pub splitter: Splitter<'a>,
+    pieces: Vec<Piece>,
+    /// Whether a board, valid or not, has been read.
+    has_begun: bool,
+    /// Whether a line that was skipped seemed to name other columns than `lines` has.
+    has_doubtful_heading: bool,
+}
+
+impl<'a> EntryReader<'a> {
+    pub fn new(splitter: Splitter<'a>) -> Self {
+        Self { splitter, pieces: Vec::new(), has_begun: false, has_doubtful_heading: false }
+    }
+
+    /// Reads a line or more, and adds the records that end there. False at the end of the input.
+    pub fn read(&mut self, entries: &mut Entries) -> io::Result<bool> {
+        let (mut pieces, options) =
+            (std::mem::take(&mut self.pieces), Arc::clone(&self.splitter.queue.options));
+        let goes_on = self.splitter.cut(&mut pieces)?;
+        for piece in pieces.drain(..) {
+            let entry = self.entry(piece, &options);
+            self.has_begun |= matches!(entry, Some(Entry { item: Item::Board(_) | Item::Invalid(_), .. }));
+            entries.extend(entry);
+        }
+        self.pieces = pieces;
+        Ok(goes_on)
+    }
+
+    fn entry(&mut self, piece: Piece, options: &Options) -> Option<Entry> {
+        let is_first = !self.has_begun && options.format.is_none();
+        if let Piece::Heading(line) | Piece::Empty(line) = &piece {
+            self.has_doubtful_heading |= is_first && doubt::names_other_columns(line);
+        }
+        Some(match piece {
+            Piece::Empty(_) => return None,
+            Piece::Heading(text) => Entry::new(text.line, Item::Heading, Extra::default()),
+            Piece::Refused(line, flaw) => refusal(line, &flaw, options),
+            Piece::Text(syntax, text) => {
+                let mut entry = entry_of_text(syntax, &text, options)?;
+                if is_first && syntax_of_line(syntax, &text, options) == syntax {
+                    self.doubt_first_line(&mut entry, syntax, &text, options);
+                }
+                entry
+            }
+            Piece::Grid(grid) => {
+                let (line, meter) =
+                    (grid.first_line, Meter::start(options, grid.rows.len().pow(2), grid.spent));
+                let has_stars = grid.rows.iter().any(|(_, row)| row.has_stars);
+                let board = match grid.read(&meter) {
+                    Ok(board) => board,
+                    Err(flaw) => return Some(refusal(line, &flaw, options)),
+                };
+                let note = doubt::about_grid(&board, has_stars, options);
+                Entry::new(line, Item::Board(board), Extra { note, spent: meter.spent(), ..Extra::default() })
+            }
+            Piece::Row(header, text, cells) => {
+                entry_of_row(&TableRow { header: &header, cells: &cells }, &text, options)?
+            }
+        })
+    }
+
+    fn doubt_first_line(&self, entry: &mut Entry, syntax: Syntax, text: &[u8], options: &Options) {
+        entry.add_note((syntax == Syntax::Lines && self.has_doubtful_heading).then(|| doubt::HEADER.into()));
+        entry.add_note(doubt::about_first_line(syntax, text, options));
+        if let (Item::Board(board), Syntax::Lines, None) = (&entry.item, syntax, fields(text).nth(1)) {
+            entry.extra.get_or_insert_default().count = Some(board.size().into());
+        }
+    }
+}
+
+fn entry_of_row(row: &TableRow, text: &Span, options: &Options) -> Option<Entry> {
+    if is_read_as_a_line(row) && !is_empty(text) {
+        let mut entry = entry_of_text(Syntax::Lines, text, options)?;
+        entry.add_note((!row.header.has_squares && row.cells.len() > 1).then(|| doubt::HEADER.into()));
+        return Some(entry);
+    }
+    let mut meter = Meter::start(options, text.len(), Duration::ZERO);
+    let item =
+        row.read(&mut meter).map_or_else(|flaw| invalid(&flaw, None, text, text.line, options), Item::Board);
+    let note = matches!(item, Item::Board(_)).then(|| doubt::about_row(row)).flatten().map(printable);
+    Some(Entry::new(text.line, item, Extra { id: row.id(), note, spent: meter.spent(), ..Extra::default() }))
+}

@@ -1,0 +1,180 @@
+//! Takes an answer out of what surrounds it: a JSON object, the reply of a language model, and Markdown or LaTeX.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde_json::value::RawValue;
+
+use super::extract::{candidate, fenced_blocks};
+use crate::format::fields::{Field, Word};
+use crate::format::flaw::printable;
+use crate::format::options::Options;
+
+const USUAL_KEYS: [&str; 4] = ["answer", "solution", "rows", "queens"];
+
+/// Why a JSON object has no answer to be read.
+pub(super) enum Instead {
+    Word(Word),
+    /// It gives this size, which is not the board's.
+    Size(i64),
+    /// With the reason, if there is more to say.
+    Missing(Option<String>),
+    Broken(String),
+}
+
+/// The text of the answer in a reply to a board of this size.
+pub(super) fn open<'t>(reply: &'t [u8], size: u32, options: &Options) -> Result<Cow<'t, [u8]>, Instead> {
+    let mut text = content(reply, size, options)?;
+    if options.scoring.extract {
+        text = candidate(&String::from_utf8_lossy(&text)).into_bytes().into();
+    }
+    if text.contains(&b'\\') && (options.scoring.extract || text.contains(&b'$')) {
+        text = without_latex(&String::from_utf8_lossy(&text)).into_bytes().into();
+    }
+    if options.scoring.extract {
+        text = without_decoration(&String::from_utf8_lossy(&text)).into_bytes().into();
+    }
+    // A model may itself answer in JSON.
+    if matches!(text, Cow::Owned(_)) && bare(&text).starts_with(b"{") {
+        text = in_object(bare(&text), None, size, options)?.into_bytes().into();
+    }
+    Ok(text)
+}
+
+/// The one part of a reply that is judged, if answers are extracted and the reply has a text.
+pub(crate) fn extracted(reply: &[u8], size: u32, options: &Options) -> Option<String> {
+    let text = options.scoring.extract.then(|| content(reply, size, options).ok())??;
+    Some(candidate(&String::from_utf8_lossy(&text)))
+}
+
+/// The text that a JSON object holds, or else the reply itself.
+fn content<'t>(reply: &'t [u8], size: u32, options: &Options) -> Result<Cow<'t, [u8]>, Instead> {
+    let outer = if options.scoring.extract { reply.trim_ascii() } else { bare(reply) };
+    if outer.starts_with(b"{") {
+        return Ok(in_object(outer, options.scoring.answer_key.as_deref(), size, options)?
+            .into_bytes()
+            .into());
+    }
+    let string = outer.starts_with(b"\"").then(|| serde_json::from_slice::<String>(outer).ok()).flatten();
+    Ok(string.map_or(reply.into(), |string| string.into_bytes().into()))
+}
+
+/// The text under `key` or a usual key, or what the object says without one.
+pub(super) fn in_object(
+    text: &[u8],
+    key: Option<&str>,
+    size: u32,
+    options: &Options,
+) -> Result<String, Instead> {
+    let object: BTreeMap<String, &RawValue> =
+        serde_json::from_slice(text).map_err(|error| Instead::Broken(printable(error)))?;
+    let text_of =
+        |value: &RawValue| serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().to_owned());
+    if let Some(key) = key {
+        return match object.get(key).copied().or_else(|| at_pointer(text, key)) {
+            Some(value) if value.get() == "null" => Err(Instead::Missing(None)),
+            Some(value) => Ok(text_of(value)),
+            None => Err(Instead::Missing(Some(format!("the answer has nothing under `{}`", printable(key))))),
+        };
+    }
+    let value = |key: &str| object.get(key).copied().map(text_of);
+    let said = value("n").and_then(|said| Field::new(0, said.as_bytes()).integer());
+    said.filter(|&said| said != i64::from(size)).map_or(Ok(()), |said| Err(Instead::Size(said)))?;
+    let answer = USUAL_KEYS.into_iter().find_map(|key| Some((key, value(key)?)));
+    match (value("status").as_deref(), answer) {
+        (Some("unsolvable"), _) => Err(Instead::Word(Word::NoSolution)),
+        (Some("unknown"), _) => Err(Instead::Word(Word::Unknown)),
+        (Some("invalid"), _) => Err(Instead::Word(Word::InvalidInput)),
+        // As `generate` writes it.
+        (_, Some(("solution", null))) if null == "null" => Err(Instead::Word(Word::NoSolution)),
+        (_, Some((_, null))) if null == "null" => Err(Instead::Missing(None)),
+        (_, Some((_, answer))) => Ok(answer),
+        (_, None) => Err(Instead::Missing(Some(format!(
+            "there is no answer under `{}`; another key needs {}",
+            USUAL_KEYS.join("`, `"),
+            options.option("answer_key", "")
+        )))),
+    }
+}
+
+/// Follows a JSON pointer (RFC 6901).
+fn at_pointer<'t>(text: &'t [u8], pointer: &str) -> Option<&'t RawValue> {
+    let root: &RawValue = serde_json::from_slice(text).ok()?;
+    pointer.strip_prefix('/')?.split('/').try_fold(root, |value, step| {
+        if value.get().starts_with('[') {
+            return serde_json::from_str::<Vec<&RawValue>>(value.get())
+                .ok()?
+                .get(step.parse::<usize>().ok()?)
+                .copied();
+        }
+        let object: BTreeMap<String, &RawValue> = serde_json::from_str(value.get()).ok()?;
+        object.get(&step.replace("~1", "/").replace("~0", "~")).copied()
+    })
+}
+
+/// Drops the bullets or numbers of a list of pairs, and a name before a list, as in `rows = [2, 4, 1, 3]`.
+fn without_decoration(text: &str) -> String {
+    let item = |line: &'_ str| {
+        let item =
+            line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(['.', '-', '*']);
+        let is_name = |name: &str| name.trim().chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+        let value = line.split_once('=').filter(|(name, _)| is_name(name)).map(|(_, value)| value);
+        item.or(value)
+            .filter(|rest| rest.trim_start().starts_with(['(', '[']) && rest.contains(','))
+            .unwrap_or(line)
+            .to_owned()
+    };
+    text.lines().map(item).collect::<Vec<_>>().join("\n")
+}
+
+/// Drops LaTeX's commands and braces. A matrix keeps its rows, and a set becomes a list.
+fn without_latex(text: &str) -> String {
+    let text = text
+        .replace("\\\\", "\n")
+        .replace("\\{", "[")
+        .replace("\\}", "]")
+        .replace("\\cdot", ".")
+        .replace("\\_", "_");
+    let mut parts = text.split('\\');
+    let after_command = |part: &'_ str| -> String {
+        let rest = part.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        match &part[..part.len() - rest.len()] {
+            "begin" | "end" => {
+                let rest = rest.split_once('}').map_or(rest, |(_, rest)| rest);
+                rest.strip_prefix('{')
+                    .and_then(|columns| Some(columns.split_once('}')?.1))
+                    .unwrap_or(rest)
+                    .into()
+            }
+            "" => format!(" {}", rest.get(1..).unwrap_or(rest)),
+            _ => format!(" {rest}"),
+        }
+    };
+    let plain: String = parts.next().map(String::from).into_iter().chain(parts.map(after_command)).collect();
+    let plain = plain.replace(['{', '}', '$'], "").replace(['&', '~'], " ");
+    plain.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// An answer without what is often put around it: one fenced block, a label, or the marks of code or bold type.
+pub(super) fn bare(text: &[u8]) -> &[u8] {
+    let mut blocks = fenced_blocks(text);
+    if let (Some(only), None) = (blocks.next(), blocks.next()) {
+        return only;
+    }
+    let mut inner = text.trim_ascii();
+    if inner.contains(&b'\n') || !inner.iter().any(u8::is_ascii_alphanumeric) {
+        // The labels of a grid keep their margin.
+        return if inner.starts_with(b"{") || !inner.contains(&b'\n') { inner } else { text };
+    }
+    let is_markup = |byte: &u8| b"*`$ ".contains(byte);
+    for label in [&b""[..], b"answer:", b"solution:", b""] {
+        if inner.get(..label.len()).is_some_and(|start| start.eq_ignore_ascii_case(label)) {
+            inner = &inner[label.len()..];
+            inner = &inner[inner.iter().take_while(|byte| is_markup(byte)).count()..];
+        }
+    }
+    let before_full_stop =
+        inner.strip_suffix(b".").filter(|rest| rest.last().is_some_and(|last| b"*`$".contains(last)));
+    let inner = before_full_stop.unwrap_or(inner);
+    &inner[..inner.len() - inner.iter().rev().take_while(|byte| is_markup(byte)).count()]
+}

@@ -1,0 +1,122 @@
+//! Picks the one part of a language model's reply that is its answer.
+
+use crate::format::fields::is_fence;
+
+const MARKUP: [char; 3] = ['*', '_', ' '];
+
+/// See [`Scoring::extract`](crate::format::Scoring::extract).
+pub(super) fn candidate(reply: &str) -> String {
+    let text = without_thoughts(&reply.replace("\r\n", "\n"));
+    // Lower-case ASCII keeps every offset.
+    let lower = text.to_ascii_lowercase();
+    let found = tagged(&text, &lower).or_else(|| boxed(&text)).or_else(|| labelled(&text, &lower));
+    let found = found.or_else(|| str::from_utf8(fenced_blocks(text.as_bytes()).last()?).ok());
+    // The labels of a grid keep their margin.
+    let found = found.unwrap_or(&text).trim_end().trim_start_matches('\n');
+    (if found.contains('\n') { found } else { found.trim_start() }).to_owned()
+}
+
+/// A reply may start inside its thoughts, or be cut off there.
+fn without_thoughts(reply: &str) -> String {
+    let reply =
+        reply.replace("thinking>", "think>").replace("[THINK]", "<think>").replace("[/THINK]", "</think>");
+    let mut parts = reply.split("<think>");
+    let start = parts.next().unwrap_or_default().rsplit("</think>").take(1);
+    start.chain(parts.filter_map(|part| Some(part.rsplit_once("</think>")?.1))).collect()
+}
+
+/// Whether a text starts as an answer does, and not as the rest of a sentence.
+fn starts_as_an_answer(text: &str) -> bool {
+    let text = text.trim_start_matches(MARKUP);
+    text.starts_with(|first: char| first.is_ascii_digit() || "[($`\\\n".contains(first))
+        || text.get(..11).is_some_and(|start| start.eq_ignore_ascii_case("no solution"))
+}
+
+/// Empty tags, or an opening one in a sentence, only mention the tags. The closing one may be missing at the end, since
+/// it is a common stop sequence.
+fn tagged<'t>(text: &'t str, lower: &str) -> Option<&'t str> {
+    let mut end = text.len();
+    lower.rmatch_indices("<answer>").find_map(|(at, tag)| {
+        let inside = at + tag.len()..std::mem::replace(&mut end, at);
+        match lower[inside.clone()].find("</answer>") {
+            Some(len) => Some(&text[inside][..len]),
+            None => Some(&text[inside]).filter(|rest| starts_as_an_answer(rest)),
+        }
+        .filter(|inside| !inside.trim().is_empty())
+    })
+}
+
+fn boxed(text: &str) -> Option<&str> {
+    let mut boxes = text.split_once("\\boxed{")?.1.rsplit("\\boxed{").map(|rest| {
+        let mut depth = 1;
+        let closes = |character| {
+            depth += i32::from(character == '{') - i32::from(character == '}');
+            depth == 0
+        };
+        rest.split(closes).next().unwrap_or(rest)
+    });
+    boxes.find(|inside| !inside.trim().is_empty())
+}
+
+/// What follows the word `answer`, if that is a label: `Final answer:`, `Answer:` at the start of a sentence, a heading,
+/// or `the answer is` before an answer.
+fn after_label<'l>(before: &str, after: &'l str) -> Option<&'l str> {
+    let mut after = after.trim_start_matches(MARKUP);
+    if let Some(len) =
+        after.strip_prefix('(').and_then(|remark| remark.bytes().take(60).position(|byte| byte == b')'))
+    {
+        after = after[len + 2..].trim_start_matches(MARKUP);
+    }
+    let starts_sentence =
+        before.trim_end_matches(MARKUP).chars().next_back().is_none_or(|last| "\n.!#>-".contains(last));
+    let is_label = starts_sentence || ["final ", "correct ", "my "].iter().any(|word| before.ends_with(word));
+    match after.strip_prefix("is") {
+        Some(rest) => rest.strip_prefix(':').or(Some(rest).filter(|rest| starts_as_an_answer(rest))),
+        None => after
+            .strip_prefix(':')
+            .or(Some(after).filter(|after| after.starts_with('\n')))
+            .filter(|_| is_label),
+    }
+    .filter(|_| !["wrong ", "incorrect "].iter().any(|word| before.ends_with(word)))
+}
+
+/// What follows the last label: the rest of its line, or else the next block.
+fn labelled<'t>(text: &'t str, lower: &str) -> Option<&'t str> {
+    let rest = lower
+        .rmatch_indices("answer")
+        .find_map(|(at, word)| after_label(&lower[..at], &lower[at + word.len()..]))?;
+    let rest = &text[text.len() - rest.len()..];
+    let rest = rest.strip_prefix("**").or(rest.strip_prefix("__")).unwrap_or(rest);
+    let (line, below) = rest.split_once('\n').unwrap_or((rest, ""));
+    let is_below = line.trim().is_empty() || line.trim_end().ends_with(':');
+    let block = if is_below { below.trim_start_matches('\n') } else { rest };
+    let first = block.lines().next().unwrap_or_default();
+    if is_fence(first.as_bytes()) {
+        return str::from_utf8(fenced_blocks(block.as_bytes()).next()?).ok();
+    }
+    // A grid, an open list or a formula goes on to the end of its paragraph.
+    let is_open = first.matches(['[', '(']).count() > first.matches([']', ')']).count();
+    if is_below || is_open || !first.contains(|c: char| c.is_numeric() || c == 'o') {
+        return block.split("\n\n").next();
+    }
+    // Words after a list are a remark, unless they hedge.
+    let last_digit = first.rfind(|c: char| c.is_ascii_digit()).unwrap_or(0);
+    let remark = first[last_digit..]
+        .trim_start_matches(|c: char| c.is_ascii_digit())
+        .trim_start_matches([']', ')', '$', '`', '*']);
+    let is_remark = first[..first.len() - remark.len()].contains([']', ')'])
+        && !remark.contains(" or")
+        && !remark.contains("olution");
+    Some(if is_remark { &first[..first.len() - remark.len()] } else { first })
+}
+
+/// What is inside each fenced block. The last need not be closed.
+pub(super) fn fenced_blocks(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', text).map(|end| end + 1));
+    let mut fences = starts.zip(text.split(|&byte| byte == b'\n')).filter(|(_, line)| is_fence(line));
+    std::iter::from_fn(move || {
+        let (opening, fence) = fences.next()?;
+        let closing = fences.next().map_or(text.len(), |(closing, _)| closing);
+        Some(text.get(opening + fence.len() + 1..closing)?.trim_ascii_end())
+    })
+}

@@ -1,0 +1,68 @@
+//! Answers that came before the one that was looked for. Their text waits in a temporary file once there is much of it,
+//! and only a few words for each stay in memory.
+
+use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+
+use foldhash::quality::FixedState;
+use tempfile::SpooledTempFile;
+
+use crate::format::parse::json;
+use crate::format::pieces::answers::Cut;
+use crate::format::queue::Span;
+
+const MOST_IN_MEMORY: usize = 4 << 20;
+
+/// What ids are compared by. A table has no way to tell 7 from "7", and pandas may write 7.0.
+pub(super) fn key(id: &str) -> String {
+    serde_json::from_str(id).unwrap_or_else(|_| id.strip_suffix(".0").unwrap_or(id).to_owned())
+}
+
+pub(super) fn key_of(text: &[u8]) -> Option<String> {
+    text.starts_with(b"{").then(|| json::id_of(text))?.map(|id| key(&id))
+}
+
+pub(super) struct Skipped {
+    file: SpooledTempFile,
+    end: u64,
+    /// From the hash of an answer's key and its offset in the file, to its line and its length.
+    index: BTreeMap<(u64, u64), (u64, u32)>,
+}
+
+fn hash(key: Option<&str>) -> u64 {
+    FixedState::default().hash_one(key)
+}
+
+impl Skipped {
+    pub fn new() -> Self {
+        Self { file: tempfile::spooled_tempfile(MOST_IN_MEMORY), end: 0, index: BTreeMap::new() }
+    }
+
+    pub fn push(&mut self, key: Option<&str>, line: u64, text: &[u8]) -> io::Result<()> {
+        self.file.seek(SeekFrom::Start(self.end))?;
+        self.file.write_all(text)?;
+        self.index.insert((hash(key), self.end), (line, text.len() as u32));
+        self.end += text.len() as u64;
+        Ok(())
+    }
+
+    /// Takes the first answer that has this key.
+    pub fn take(&mut self, key: Option<&str>) -> io::Result<Option<Cut>> {
+        for (&place, &(line, len)) in self.index.range((hash(key), 0)..=(hash(key), u64::MAX)) {
+            let mut text = vec![0; len as usize];
+            self.file.seek(SeekFrom::Start(place.1))?;
+            self.file.read_exact(&mut text)?;
+            if key_of(&text).as_deref() == key {
+                self.index.remove(&place);
+                return Ok(Some(Cut { line, text: Ok(Span::new(line, text)) }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The lines of the answers that are left.
+    pub fn into_lines(self) -> impl Iterator<Item = u64> {
+        self.index.into_values().map(|(line, _)| line)
+    }
+}

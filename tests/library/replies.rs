@@ -1,0 +1,147 @@
+//! Scoring the replies of language models.
+
+use std::io::Cursor;
+
+use nqueens::batch::Run;
+use nqueens::format::{Reader, Scoring};
+use nqueens::{Board, Score, Solver, Verdict, pass_at};
+
+fn score(givens: &[(u32, u32)], size: u32, reply: &str, change: impl FnOnce(&mut Scoring)) -> Score {
+    let mut scoring = Scoring::default();
+    change(&mut scoring);
+    Solver::new().score_reply(&Board::with_queens(size, givens.iter().copied()).unwrap(), reply, &scoring)
+}
+
+#[test]
+fn only_the_last_marked_answer_is_judged() {
+    for (reply, verdict) in [
+        ("Try BAD. No.\n<answer>GOOD</answer>", Verdict::Right),
+        ("<answer>GOOD</answer> Wait. <ANSWER>BAD</ANSWER>", Verdict::Wrong),
+        ("<answer>BAD</answer> \\boxed{GOOD}\nFinal answer: GOOD", Verdict::Wrong),
+        ("Cut off by a stop sequence: <answer> GOOD", Verdict::Right),
+        ("<answer>\n_ Q _ _\n_ _ _ Q\nQ _ _ _\n_ _ Q _\n</answer>", Verdict::Right),
+        ("<answer>\n```json\n{\"rows\": GOOD}\n```\n</answer>", Verdict::Right),
+        ("<answer>BAD or GOOD</answer>", Verdict::Garbled),
+        ("\\boxed{BAD}, no: $\\boxed{\\left[2,\\, 4,\\ 1, 3\\right]}$.", Verdict::Right),
+        ("$$\\boxed{\\text{No Solution}}$$", Verdict::Wrong),
+        ("\\boxed{\\{(1,2), (2,4), (3,1), (4,3)\\}}", Verdict::Right),
+        ("\\boxed{\\begin{array}{cccc}0&1&0&0\\\\0&0&0&1\\\\1&0&0&0\\\\0&0&1&0\\end{array}}", Verdict::Right),
+        ("Answer: BAD\n\n**Final answer:** GOOD\nI hope that helps.", Verdict::Right),
+        ("**Final Answer**: `GOOD`.", Verdict::Right),
+        ("So the final answer is GOOD.", Verdict::Right),
+        ("### Final Answer\n\n```\nGOOD\n```\n```\nBAD\n```", Verdict::Right),
+        ("Answer:\n.Q..\n...Q\nQ...\n..Q.\n\nDone.", Verdict::Right),
+        ("Final answer: No solution\nGOOD", Verdict::Wrong),
+        ("```\nBAD\n```\nBetter:\n```python\nGOOD\n```", Verdict::Right),
+        ("<think><answer>GOOD</answer></think>I do not know.", Verdict::Garbled),
+        ("<answer>BAD</answer></think>GOOD", Verdict::Right),
+        ("<think>It must be <answer>GOOD</answer>, or", Verdict::Missing),
+        ("Either BAD or GOOD.", Verdict::Garbled),
+        ("BAD\nGOOD", Verdict::Wrong),
+        ("<thinking>\\boxed{BAD}</thinking>[THINK]Answer: BAD[/THINK]GOOD", Verdict::Right),
+        ("Answer: BAD\nWait, that is wrong. The correct answer is GOOD.", Verdict::Right),
+        ("Final answer: GOOD\n\nWrong answer: BAD\nChecking the answer: all rows differ.", Verdict::Right),
+        ("<answer>GOOD</answer> is in <answer> tags, that is <answer></answer>.", Verdict::Right),
+        ("I must use <answer> tags. \\boxed{q = GOOD}, in \\boxed{} as asked.", Verdict::Right),
+        ("Final Answer: The final answer is $GOOD$. I hope it is correct.", Verdict::Right),
+        ("**Final answer (rows by column):** rows = GOOD ✅<|im_end|>", Verdict::Right),
+        ("Final answer: GOOD or no solution", Verdict::Garbled),
+        ("The answer is:\n1. (1, 2)\n2. (2, 4)\n- (3, 1)\n- (4, 3)", Verdict::Right),
+        ("GOOD", Verdict::Right),
+        ("", Verdict::Missing),
+    ] {
+        let reply = reply.replace("GOOD", "[2, 4, 1, 3]").replace("BAD", "[2, 4, 3, 1]");
+        for reply in
+            [serde_json::json!({ "answer": reply }).to_string(), serde_json::json!(reply).to_string(), reply]
+        {
+            let score = score(&[(1, 2)], 4, &reply, |scoring| scoring.extract = true);
+            assert_eq!(score.verdict, verdict, "{reply}: {score:?}");
+        }
+    }
+}
+
+#[test]
+fn an_answer_is_found_under_any_key() {
+    let reply = r#"{"n": 9, "a/b": 2413, "choices": [{}, {"text": "2413"}], "none": null}"#;
+    let under = |key: &str| score(&[], 4, reply, |scoring| scoring.answer_key = Some(key.into()));
+    assert_eq!(["a/b", "/a~1b", "/choices/1/text"].map(|key| under(key).verdict), [Verdict::Right; 3]);
+    assert_eq!(
+        ["none", "/choices/0/text", "/choices/x"].map(|key| under(key).verdict),
+        [Verdict::Missing; 3]
+    );
+    assert!(score(&[], 4, r#"{"text": "2413"}"#, |_| {}).reason.ends_with("another key needs `answer_key`"));
+}
+
+#[test]
+fn an_answer_may_list_only_the_new_queens() {
+    for reply in [
+        "(2,4) (3,1) (4,3)",
+        "[[1, 3], [2, 0], [3, 2]]",
+        "b4 c1 d3",
+        "[0, 4, 1, 3]",
+        "[None, 4, 1, 3]",
+        ".Q..\n...Q\n....\n..Q.",
+    ] {
+        assert_eq!(
+            score(&[(1, 2)], 4, reply, |scoring| scoring.add_givens = true).verdict,
+            Verdict::Right,
+            "{reply}"
+        );
+        let reason = score(&[(1, 2)], 4, reply, |_| {}).reason;
+        assert_eq!(
+            reason, "3 queens are too few for a board of size 4; `add_givens` would pass it",
+            "{reply}"
+        );
+    }
+    for (reply, verdict) in [
+        ("3 1 4 3", Verdict::Right),
+        ("2413", Verdict::Right),
+        ("a3 c1 d3", Verdict::Wrong),
+        ("c1", Verdict::Wrong),
+    ] {
+        assert_eq!(
+            score(&[(1, 2), (2, 4)], 4, reply, |scoring| scoring.add_givens = true).verdict,
+            verdict,
+            "{reply}"
+        );
+    }
+}
+
+#[test]
+fn a_wrong_answer_has_a_true_reason_and_its_attacks() {
+    for (size, reply, reason, attacks) in [
+        (6, "1 2 2 4 3 6", "3 queens are too few", 0),
+        (8, "[2,5,7,4,0,0,0,0]", "4 queens are too few", 0),
+        (4, "1 1 1 1", "the queens at (1, 1) and (2, 1) attack", 6),
+        (4, "a1 a2 b2 d3", "not one queen in each column", 3),
+    ] {
+        let score = score(&[], size, reply, |_| {});
+        assert!(score.reason.starts_with(reason) && score.attacks == attacks, "{reply}: {score:?}");
+    }
+}
+
+#[test]
+fn pass_at_k_is_the_share_of_the_choices_of_k_answers_that_hold_a_right_one() {
+    for (answers, right, k) in
+        (1..=7).flat_map(|n| (0..=n).flat_map(move |c| (1..=n).map(move |k| (n, c, k))))
+    {
+        let choices = || (0u32..1 << answers).filter(|choice| u64::from(choice.count_ones()) == k);
+        let share =
+            choices().filter(|choice| choice % (1 << right) != 0).count() as f64 / choices().count() as f64;
+        assert!((pass_at(k, right, answers).unwrap() - share).abs() < 1e-12);
+    }
+    assert_eq!([pass_at(3, 1, 2), pass_at(1, 3, 2)], [None; 2]);
+}
+
+#[test]
+fn a_board_takes_every_answer_with_its_id() {
+    let samples = [("b", 1234), ("a", 2413), ("z", 1), ("a", 1234), ("b", 1234), ("a", 1234), ("a", 4321)];
+    let answers: String =
+        samples.map(|(id, rows)| format!("{{\"id\":\"{id}\",\"answer\":{rows}}}\n")).concat();
+    let (answers, mut report) = (Reader::new(Cursor::new(answers)).with_lenient(true), Vec::new());
+    Run::new(Reader::new(&b"id,n\na,4\nb,4"[..]), &mut report)
+        .check_answers_pass_at("", answers, &[1, 2, 3])
+        .unwrap();
+    let end = "1 of 6 answers right, 1 extra\npass@1 0.125\npass@2 0.250\npass@3 is undefined: 1 of 2 boards have fewer";
+    assert!(String::from_utf8_lossy(&report).contains(end), "{}", String::from_utf8_lossy(&report));
+}
