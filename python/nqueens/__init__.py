@@ -13,7 +13,7 @@ Bad input raises ValueError, and a `timeout`, in seconds, TimeoutError. Long cal
 """
 
 from nqueens._board import Board
-from nqueens._reasons import Certificate, Explanation, Score, explain, prove, score
+from nqueens._reasons import Certificate, Explanation, Score, explain, pass_at, prove, score
 from nqueens._solving import completions, count, solve, solve_batch
 from nqueens._sources import generate, read
 
@@ -26,6 +26,7 @@ __all__ = [
     "count",
     "explain",
     "generate",
+    "pass_at",
     "prove",
     "read",
     "score",

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import io
 import numbers
 from collections.abc import Iterable, Sequence
 from typing import NoReturn, SupportsIndex, final
 
 from nqueens import _native
+from nqueens._reading import Spelling, boards_of
 
 Square = tuple[int, int]
 Squares = Iterable[Sequence[SupportsIndex]]
@@ -31,6 +33,43 @@ class Board:
 
     def __new__(cls, n: SupportsIndex, queens: Squares = (), blocked: Squares = ()) -> Board:
         return wrap(_native.Board(n, queens, blocked))
+
+    @staticmethod
+    def parse(
+        text: str,
+        *,
+        format: str | None = None,
+        zero_based: bool = False,
+        queen: str = "",
+        blocked: str = "",
+        other_keys: str = "refuse",
+    ) -> Board:
+        """Return the one board of a text, in any format and with the keywords of `read`.
+
+        >>> Board.parse("4/4/Q3/4")
+        Board(4, queens=[(1, 2)])
+        """
+        if not isinstance(text, str):
+            message = f"expected a text, found {text!r}"
+            raise WrongTypeError(message)
+        file = io.BytesIO(text.encode(errors="replace"))
+        boards = [*boards_of(file, "<text>", Spelling(format, zero_based, queen, blocked, other_keys))]
+        if len(boards) != 1:
+            message = f"expected one board, found {len(boards)}"
+            raise ValueError(message)
+        return wrap(boards[0])
+
+    def to_text(self, format: str = "lines") -> str:
+        """Return the board as "lines", "rows", "grid", "json" or "fen", if that format can hold it.
+
+        >>> Board(4, [(1, 2)]).to_text("rows")
+        '2 0 0 0'
+        """
+        return self._board.text(format).rstrip()
+
+    def to_json(self) -> str:
+        """Return the board as one JSON object, which can hold any board."""
+        return self.to_text("json")
 
     @property
     def n(self) -> int:

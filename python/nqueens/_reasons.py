@@ -9,10 +9,13 @@ import tempfile
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, SupportsIndex
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from nqueens import _native
-from nqueens._board import Board, Square, Squares, limits, native, wrap
+from nqueens._board import Board, Square, Squares, limits, native, whole, wrap
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 
 @dataclass(frozen=True)
@@ -111,6 +114,10 @@ class Score:
     verdict: str
     """One of "right", "wrong", "missing" and "garbled"."""
     reason: str
+    attacks: int = field(default=0, repr=False, compare=False)
+    """How many pairs of a wrong answer's queens attack each other."""
+    extracted: str | None = field(default=None, repr=False, compare=False)
+    """With `extract`, the part of the reply that was judged."""
 
     def __bool__(self) -> bool:
         return self.verdict == "right"
@@ -121,24 +128,42 @@ def score(
     answer: object,
     *,
     queens: Squares | None = None,
+    extract: bool = False,
+    add_givens: bool = False,
+    answer_key: str | None = None,
     timeout: float | None = None,
     threads: int | None = None,
 ) -> Score:
     """Judge an answer in any form: rows or pairs from 0 or 1, algebraic notation, FEN, a grid, "No Solution".
 
     It is text, or a list or array. None and NaN are a missing answer, as they are in a table.
+    `extract`, `add_givens` and `answer_key` are the options of `check --answers`.
 
+    >>> score(4, "Not 1234, but <answer>2413</answer>", extract=True).extracted
+    '2413'
     >>> score(Board(4, [(1, 2)]), "a2 b4 c1 d3").verdict
     'right'
     >>> score(4, [1, 2, 3, 4])
     Score(verdict='wrong', reason='the queens at (1, 1) and (2, 2) attack each other')
     """
     is_limited = timeout is not None or threads is not None
-    return Score(
-        *_native.score(
-            native(board, queens), as_text(answer), limits(timeout, threads) if is_limited else None
-        )
+    finding = bool(extract), bool(add_givens), answer_key
+    found = _native.score(
+        native(board, queens), as_text(answer), finding, limits(timeout, threads) if is_limited else None
     )
+    return Score(*found)
+
+
+def pass_at(k: int, scores: Iterable[object]) -> float:
+    """Return the chance that one of k answers to a board is right, from the scores of k or more.
+
+    This is the unbiased estimator of Chen and others (2021). A score may also be True or False.
+
+    >>> pass_at(2, [score(4, answer) for answer in ("2413", "1234", "4321", "")])
+    0.5
+    """
+    are_right = [*map(bool, scores)]
+    return _native.pass_at(whole("k", k, 1, 2**64 - 1), sum(are_right), len(are_right))
 
 
 def as_text(answer: object) -> str:

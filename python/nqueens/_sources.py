@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Union
 
 from nqueens import _native
 from nqueens._board import Board, whole, wrap
+from nqueens._reading import Spelling, boards_of
 
 if TYPE_CHECKING:
     import os
@@ -82,6 +83,7 @@ def read(
     zero_based: bool = False,
     queen: str = "",
     blocked: str = "",
+    other_keys: str = "refuse",
 ) -> Iterator[Board]:
     r"""Return an iterator of the boards of a file, in any format that the command reads.
 
@@ -93,27 +95,10 @@ def read(
     >>> list(read(path))
     [Board(4, queens=[(1, 2)])]
     """
-    if both := {*queen} & {*blocked}:
-        message = f"{both.pop()!r} is in both queen and blocked"
-        raise ValueError(message)
     with ExitStack() as on_failure:
         file = on_failure.enter_context(Path(path).open("rb", buffering=0))
-        reader = _native.Reader(file, format, bool(zero_based), queen, blocked)
+        boards = boards_of(file, path, Spelling(format, zero_based, queen, blocked, other_keys))
         on_failure.pop_all()
-
-    def each() -> Iterator[Board]:
-        told: set[str | None] = {None}
-        try:
-            for line, board, note in iter(reader.next, None):
-                if note not in told:
-                    warnings.warn(f"{path}:{line}: {note}", stacklevel=2)
-                    told.add(note)
-                if board is not None:
-                    yield wrap(board)
-        except ValueError as error:
-            message = f"{path}:{error}"
-            raise ValueError(message) from None
-
-    boards = each()
-    weakref.finalize(boards, file.close)
-    return boards
+    wrapped = (wrap(board) for board in boards)
+    weakref.finalize(wrapped, file.close)
+    return wrapped

@@ -1,3 +1,4 @@
+use nqueens::format::Notation;
 use nqueens::{BoardError, Picture, Square};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -62,6 +63,18 @@ impl Board {
 
     fn blocked(&self) -> Vec<(u32, u32)> {
         self.0.blocked().map(|square| (square.column, square.row)).collect()
+    }
+
+    fn text(&self, notation: &str) -> PyResult<String> {
+        let notation = match notation {
+            "lines" => Notation::Lines,
+            "rows" => Notation::Rows,
+            "grid" => Notation::Grid,
+            "json" => Notation::Json,
+            "fen" => Notation::Fen,
+            other => return Err(refusal(format_args!("`{other}` is not lines, rows, grid, json or fen"))),
+        };
+        notation.write(&self.0).map_err(refusal)
     }
 
     fn svg(&self, py: Python) -> Option<String> {

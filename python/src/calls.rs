@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::fs::File;
 use std::path::PathBuf;
 
+use nqueens::format::Scoring;
 use nqueens::{Answer, CountError, Picture, ProveError, Solver};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
@@ -98,14 +99,29 @@ pub fn prove(
     }
 }
 
+/// Whether to extract the answer, whether to add the givens, and the answer's key.
+#[derive(FromPyObject)]
+pub struct Finding(bool, bool, Option<String>);
+
+/// The verdict, the reason, the attacks, and the extracted text.
 #[pyfunction]
-#[pyo3(signature = (board, text, limits, /))]
+#[pyo3(signature = (board, text, finding, limits, /))]
 pub fn score(
     py: Python,
     board: &Board,
     text: &str,
+    finding: Finding,
     limits: Option<Limits>,
-) -> PyResult<(&'static str, String)> {
-    let score = answer(py, board, false, limits, |solver| solver.score(&board.0, text))?;
-    Ok((score.verdict.as_str(), score.reason))
+) -> PyResult<(&'static str, String, u64, Option<String>)> {
+    let mut scoring = Scoring::default();
+    Finding(scoring.extract, scoring.add_givens, scoring.answer_key) = finding;
+    let score = answer(py, board, false, limits, |solver| solver.score_reply(&board.0, text, &scoring))?;
+    Ok((score.verdict.as_str(), score.reason, score.attacks, score.extracted))
+}
+
+#[pyfunction]
+#[pyo3(signature = (k, right, answers, /))]
+pub fn pass_at(k: u64, right: u64, answers: u64) -> PyResult<f64> {
+    nqueens::pass_at(k, right, answers)
+        .ok_or_else(|| refusal(format_args!("pass@{k} needs {k} answers, not {answers}")))
 }

@@ -14,7 +14,7 @@ mod _native {
     use crate::{
         batch::solve_batch,
         board::Board,
-        calls::{count, explain, prove, score, solve},
+        calls::{count, explain, pass_at, prove, score, solve},
         streams::{Completions, Generator, Reader},
     };
 }

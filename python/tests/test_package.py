@@ -209,6 +209,31 @@ def test_reading_a_pipe_obeys_ctrl_c():
     os.close(sink)
 
 
+def test_a_board_reads_back_from_its_text():
+    board, holed = nq.Board(9, [(1, 2), (9, 5)]), nq.Board(5, [(1, 2)], [(3, 3)])
+    for form in "lines", "rows", "grid", "json", "fen":
+        assert nq.Board.parse(board.to_text(form), format=form) == board
+    assert nq.Board.parse(holed.to_json()) == nq.Board.parse(holed.to_text("grid")) == holed
+    with pytest.warns(UserWarning, match="unknown keys"):
+        assert nq.Board.parse('{"n": 4, "level": 1}', other_keys="ignore") == nq.Board(4)
+    for call, cause in [
+        (holed.to_text, "blocked squares"),
+        (lambda: nq.Board.parse("4\n5"), "found 2"),
+        (lambda: nq.Board.parse('{"n": 4, "level": 1}'), "other_keys='ignore'"),
+        (lambda: nq.pass_at(3, [True]), "needs 3 answers"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            call()
+
+
+def test_a_reply_is_scored():
+    reply = {"output": {"text": "<think>1234</think>Final answer: (2, 4), (3, 1), (4, 3)"}}
+    options = {"queens": [(1, 2)], "extract": True, "answer_key": "/output/text"}
+    assert "add_givens" in nq.score(4, reply, **options).reason
+    assert nq.score(4, reply, add_givens=True, **options)
+    assert nq.score(4, [1, 2, 3, 4]).attacks == 6
+
+
 def test_only_a_batch_needs_numpy():
     code = (
         "import sys; sys.modules['numpy'] = None; import nqueens; print(nqueens.count(6), nqueens.solve(1))"
