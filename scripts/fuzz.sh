@@ -18,9 +18,9 @@ seed() {
         rows) printf '2 0 0 0\n[2, None, 1]\n24.3\n' ;;
         fen) printf '4/4/Q3/4 w - - 0 1\n1q/2\n' ;;
         answers) printf '1 2 2 4 3 1 4 3 \nNo solution\nUnknown\nInvalid Input\n' ;;
-        table) printf 'N,row1,col1,note\n7,4,2,1,"a,\nb"\n8,5,,\n' ;;
+        table) printf 'N,row1,col1,note,queens,blocked\n7,4,2,1,"a,\nb"\n8,5,,\n' ;;
         recognised) printf 'Title\n  a b\n+---+\n2 |Q| |\n1 |x|.|\n\n[["Q.",".."],[[0,1],[0,0]]]\n' ;;
-        replies) printf '[1, 3, 0, 2]\n\n.Q\n..\n\nNo Solution\n{"id": "b", "answer": "a1"}\n[\n 1,\n 2\n]\n' ;;
+        replies) printf '[1, 3, 0, 2]\n\n.Q\n..\n\nNo Solution\n{"id": "b", "answer": "a1"}\n[\n 1,\n 2\n]\n"<think>x</think><answer>\\\\boxed{\\\\text{1}} Final answer: 2</answer>"\n' ;;
         checkpoint) printf 'nqueens-checkpoint 1\nboard {}\nwork a units 90 shard 2/3\ndone 0-4,7-7 tally 12' ;;
     esac
 }

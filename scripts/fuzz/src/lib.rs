@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use nqueens::format::{Content, Format, Reader, Style, Writer};
+use nqueens::format::{Content, Format, Reader, Scoring, Style, Writer};
 use nqueens::{Answer, Solver};
 
 /// Reads `data` in this format and in the detected one. However the bytes arrive, the records
@@ -31,10 +31,17 @@ pub fn recognise(start: &[u8], data: &[u8]) {
 
 /// Each board gets one verdict, whatever its answer is.
 pub fn grade(data: &[u8]) {
+    let mut scoring = Scoring::default();
+    scoring.extract = true;
+    Solver::new().score_reply(&nqueens::Board::new(4).unwrap(), &String::from_utf8_lossy(data), &scoring);
     for (boards, lenient) in [("4 1 2\n1\n3\n", true), ("id,n\n1,4\nb,1\nb,9\n", data.len() % 2 == 0)] {
         let (answers, mut text) = (Reader::new(std::io::Cursor::new(data.to_vec())), Vec::new());
+        let mut scoring = Scoring::default();
+        (scoring.extract, scoring.add_givens) = (data.len() % 3 == 0, data.len() % 5 < 2);
+        scoring.answer_key = (data.len() % 7 == 0).then(|| "/answer/0".into());
+        let answers = if lenient { answers.with_scoring(scoring) } else { answers };
         let run = nqueens::batch::Run::new(Reader::new(boards.as_bytes()), &mut text);
-        run.with_writer(Writer::new(Style::Json)).check_answers("", answers.with_lenient(lenient)).unwrap();
+        run.with_writer(Writer::new(Style::Json)).check_answers("", answers).unwrap();
         assert_eq!(text.iter().filter(|&&byte| byte == b'\n').count(), 3);
     }
 }
