@@ -8,7 +8,7 @@
 //!
 //! A task hands back the rest of its input once it has run for a time slice or filled its buffer, and
 //! later tasks are sized to match. So fifty slow lines reach every core, while a million quick ones go
-//! in large pieces. No worker ever waits, and memory is bounded by the size of the answers.
+//! in large portions. No worker ever waits, and memory is bounded by the size of the answers.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -24,7 +24,7 @@ use crate::runtime::{Watch, threads};
 /// While this many bytes wait behind an unfinished answer, only the task for that answer is started.
 const MAX_UNWRITTEN: usize = 24 << 20;
 /// The same limit in tasks, however short their answers.
-const MAX_PIECES: usize = 4096;
+const MAX_PORTIONS: usize = 4096;
 /// Once over `MUCH_INPUT` bytes are buffered, reading goes on only if the memory limit is `ROOM_FOR_INPUT` times that.
 const MUCH_INPUT: usize = 4 << 20;
 const ROOM_FOR_INPUT: u64 = 32;
@@ -49,7 +49,7 @@ pub(super) fn run(
     let read_ahead = if reader.has_replies() { PAIRED_READ_AHEAD } else { READ_AHEAD };
     let read = move || {
         requests.iter().try_for_each(|()| {
-            let batch = super::read(&mut reader);
+            let batch = super::read(&mut reader).map(|batch| batch.map(Box::new));
             let goes_on = matches!(batch, Ok(Some(_)));
             reads.send(Message::Read(batch)).ok().filter(|()| goes_on)
         })
@@ -57,7 +57,7 @@ pub(super) fn run(
     // Never joined: it may be blocked on input that nobody will type.
     threads::detach(read).map_err(|error| Error::Refused(format!("cannot start a thread: {error}")))?;
     let mut scheduler = Scheduler::new(mapper, sender, wanted, read_ahead);
-    scheduler.pieces.push_back(Piece::Waiting(first));
+    scheduler.portions.push_back(Portion::Waiting(first));
     threads::scope(|scope| {
         let ended = threads::guarded(|| scheduler.run(scope, &messages, sink));
         ended
@@ -67,7 +67,7 @@ pub(super) fn run(
 }
 
 enum Message {
-    Read(Result<Option<Batch>, Error>),
+    Read(Result<Option<Box<Batch>>, Error>),
     /// A task has ended, and waits in `Scheduler::finished`.
     Done,
 }
@@ -79,10 +79,10 @@ struct Task<F> {
 }
 
 /// A task, its answers, and the time that it took.
-type Finished<F> = (Box<Task<F>>, Answers, Duration);
+type Returned<F> = (Box<Task<F>>, Answers, Duration);
 
 /// A stretch of the input.
-enum Piece {
+enum Portion {
     Waiting(Batch),
     /// With the number of its task, and the weight of its batch.
     Running(u64, usize),
@@ -91,7 +91,7 @@ enum Piece {
 
 struct Scheduler<F> {
     /// In input order.
-    pieces: VecDeque<Piece>,
+    portions: VecDeque<Portion>,
     /// How much input the next task gets.
     grain: usize,
     tasks_started: u64,
@@ -102,7 +102,7 @@ struct Scheduler<F> {
     spare_buffers: Vec<Vec<u8>>,
     sender: Sender<Message>,
     /// Tasks come back by a channel of their own, since they may borrow and the reader's thread may outlive the run.
-    finished: (Sender<Finished<F>>, Receiver<Finished<F>>),
+    finished: (Sender<Returned<F>>, Receiver<Returned<F>>),
     /// Asks the reader for a batch; `None` once the input has ended.
     wanted: Option<Sender<()>>,
     requested: usize,
@@ -117,7 +117,7 @@ impl<'scope, F: FnMut(&mut Draft, Record) -> Result<(), Error> + Clone + Send + 
         read_ahead: (usize, usize),
     ) -> Self {
         Self {
-            pieces: VecDeque::new(),
+            portions: VecDeque::new(),
             grain: 1,
             tasks_started: 0,
             running: 0,
@@ -144,8 +144,8 @@ impl<'scope, F: FnMut(&mut Draft, Record) -> Result<(), Error> + Clone + Send + 
                 self.start_tasks(scope);
                 self.request_input(&sink.watch);
             }
-            if matches!(self.pieces.front(), Some(Piece::Done(_)))
-                && let Some(Piece::Done(mut answers)) = self.pieces.pop_front()
+            if matches!(self.portions.front(), Some(Portion::Done(_)))
+                && let Some(Portion::Done(mut answers)) = self.portions.pop_front()
             {
                 self.unwritten -= answers.text.capacity();
                 sink.put(&mut answers)?;
@@ -164,7 +164,7 @@ impl<'scope, F: FnMut(&mut Draft, Record) -> Result<(), Error> + Clone + Send + 
                 Some(Message::Read(batch)) => {
                     self.requested -= 1;
                     match batch? {
-                        Some(batch) => self.pieces.push_back(Piece::Waiting(batch)),
+                        Some(batch) => self.portions.push_back(Portion::Waiting(*batch)),
                         None => self.wanted = None,
                     }
                 }
@@ -179,18 +179,18 @@ impl<'scope, F: FnMut(&mut Draft, Record) -> Result<(), Error> + Clone + Send + 
     }
 
     fn request_input(&mut self, watch: &Watch) {
-        let weight = |piece: &Piece| match piece {
-            Piece::Waiting(batch) => batch.weight(),
-            Piece::Running(_, weight) => *weight,
-            Piece::Done(_) => 0,
+        let weight = |portion: &Portion| match portion {
+            Portion::Waiting(batch) => batch.weight(),
+            Portion::Running(_, weight) => *weight,
+            Portion::Done(_) => 0,
         };
-        let in_hand: usize = self.pieces.iter().map(weight).sum();
+        let in_hand: usize = self.portions.iter().map(weight).sum();
         if in_hand > MUCH_INPUT
             && watch.memory.as_ref().is_some_and(|memory| in_hand as u64 > memory.limit() / ROOM_FOR_INPUT)
         {
             return;
         }
-        let waiting = self.pieces.iter().filter(|piece| matches!(piece, Piece::Waiting(_))).count();
+        let waiting = self.portions.iter().filter(|portion| matches!(portion, Portion::Waiting(_))).count();
         let (at_once, in_all) = self.read_ahead;
         while self.requested < at_once
             && waiting + self.requested < in_all
@@ -201,16 +201,16 @@ impl<'scope, F: FnMut(&mut Draft, Record) -> Result<(), Error> + Clone + Send + 
     }
 
     fn start_tasks(&mut self, scope: &threads::Scope<'scope>) {
-        while let Some(at) = self.pieces.iter().position(|piece| matches!(piece, Piece::Waiting(_)))
-            && (at == 0 || (self.unwritten < MAX_UNWRITTEN && self.pieces.len() < MAX_PIECES))
-            && let Piece::Waiting(waiting) = &mut self.pieces[at]
+        while let Some(at) = self.portions.iter().position(|portion| matches!(portion, Portion::Waiting(_)))
+            && (at == 0 || (self.unwritten < MAX_UNWRITTEN && self.portions.len() < MAX_PORTIONS))
+            && let Portion::Waiting(waiting) = &mut self.portions[at]
             && let Some(mapper) = self.idle.pop()
         {
             let task = Task { number: self.tasks_started, mapper, batch: waiting.split_front(self.grain) };
             if waiting.remaining() == 0 {
-                self.pieces.remove(at);
+                self.portions.remove(at);
             }
-            self.pieces.insert(at, Piece::Running(task.number, task.batch.weight()));
+            self.portions.insert(at, Portion::Running(task.number, task.batch.weight()));
             self.tasks_started += 1;
             self.running += 1;
             let (buffer, sender) = (self.spare_buffers.pop().unwrap_or_default(), self.sender.clone());
@@ -248,13 +248,13 @@ impl<'scope, F: FnMut(&mut Draft, Record) -> Result<(), Error> + Clone + Send + 
             _ => consumed / 2,
         };
         if let Some(at) = self
-            .pieces
+            .portions
             .iter()
-            .position(|piece| matches!(piece, Piece::Running(running, _) if *running == task.number))
+            .position(|portion| matches!(portion, Portion::Running(running, _) if *running == task.number))
         {
-            self.pieces[at] = Piece::Done(answers);
+            self.portions[at] = Portion::Done(answers);
             if rest.remaining() > 0 {
-                self.pieces.insert(at + 1, Piece::Waiting(rest));
+                self.portions.insert(at + 1, Portion::Waiting(rest));
             }
         }
         Ok(())

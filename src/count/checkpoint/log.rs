@@ -18,7 +18,7 @@ const MAX_LINE: u64 = 256 << 20;
 
 /// Which count a checkpoint belongs to.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Header {
+pub struct LogHeader {
     /// The board as canonical JSON.
     pub board: String,
     pub scheme: String,
@@ -26,7 +26,7 @@ pub struct Header {
     pub shard: Shard,
 }
 
-impl Header {
+impl LogHeader {
     /// Why this checkpoint is not part of the same count as `other`, or `None` if it is.
     pub fn foreign_to(&self, other: &Self) -> Option<String> {
         if self.board != other.board {
@@ -43,7 +43,7 @@ impl Header {
 
 /// A checkpoint's content.
 pub struct Log {
-    pub header: Header,
+    pub header: LogHeader,
     /// The positions in the shard that have been counted: disjoint, and in order.
     pub done: Vec<Range<u64>>,
     pub tally: u128,
@@ -54,8 +54,8 @@ pub struct Log {
 
 impl Log {
     /// A checkpoint with nothing done, and its text.
-    pub fn new(header: Header) -> (Self, String) {
-        let Header { board, scheme, units, shard } = &header;
+    pub fn new(header: LogHeader) -> (Self, String) {
+        let LogHeader { board, scheme, units, shard } = &header;
         let lines = [
             format!("{MAGIC}{VERSION}"),
             format!("board {board}"),
@@ -146,11 +146,16 @@ fn coalesce(mut ranges: Vec<Range<u64>>) -> Vec<Range<u64>> {
     ranges
 }
 
-fn parse_work(board: String, work: &str) -> Option<Header> {
+fn parse_work(board: String, work: &str) -> Option<LogHeader> {
     let [scheme, "units", units, "shard", shard] = work.splitn(6, ' ').collect::<Vec<_>>()[..] else {
         return None;
     };
-    Some(Header { board, scheme: scheme.to_owned(), units: units.parse().ok()?, shard: shard.parse().ok()? })
+    Some(LogHeader {
+        board,
+        scheme: scheme.to_owned(),
+        units: units.parse().ok()?,
+        shard: shard.parse().ok()?,
+    })
 }
 
 fn parse_done(line: &str, done: &mut Vec<Range<u64>>) -> Option<u128> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::log::Header;
+use super::log::LogHeader;
 use super::{UNKNOWN_SCHEME, board};
 use crate::count::{LongCountError, long};
 use crate::solve::Solver;
@@ -20,7 +20,7 @@ pub fn merge(solver: &Solver, paths: &[impl AsRef<Path>], fundamental: bool) -> 
         }
     }
     // Take the header that most files share as the intended count, so that the others are reported as foreign.
-    let mut votes = BTreeMap::<_, (usize, &Header)>::new();
+    let mut votes = BTreeMap::<_, (usize, &LogHeader)>::new();
     for (_, log) in &logs {
         let header = &log.header;
         votes

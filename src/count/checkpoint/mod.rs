@@ -15,7 +15,7 @@ pub use merge::merge;
 
 use super::{LongCountError, Plan, Scheme, Shard};
 use crate::board::Board;
-use log::{Header, Log};
+use log::{Log, LogHeader};
 
 type Refusal = Box<dyn Error>;
 
@@ -52,7 +52,7 @@ pub(super) struct Checkpoint {
 impl Checkpoint {
     /// Resumes the checkpoint at `path`, or starts one. A file that is refused is left untouched.
     pub fn open(path: &Path, board: &Board, plan: &Plan, shard: Shard) -> Result<Self, LongCountError> {
-        let header = Header {
+        let header = LogHeader {
             board: board::write(board),
             scheme: plan.scheme().to_owned(),
             units: plan.units(),
@@ -61,7 +61,7 @@ impl Checkpoint {
         Self::try_open(path, header).map_err(|reason| unusable(path, reason))
     }
 
-    fn try_open(path: &Path, header: Header) -> Result<Self, Refusal> {
+    fn try_open(path: &Path, header: LogHeader) -> Result<Self, Refusal> {
         let mut file = open_locked(path)?;
         let (fresh, text) = Log::new(header);
         if is_cut_short(&file, &text)? {

@@ -1,8 +1,8 @@
 use super::Shard;
-use super::log::{Header, Log};
+use super::log::{Log, LogHeader};
 
 fn sample() -> (Log, String) {
-    let header = Header {
+    let header = LogHeader {
         board: r#"{"n":9,"queens":[]}"#.into(),
         scheme: "test-1".into(),
         units: 40,
