@@ -82,9 +82,7 @@ impl Preamble {
                 return Opening::Heading;
             }
             None => {
-                return self
-                    .recognise(line, open, queue, options)
-                    .map_or_else(|| self.heading(), |start| start);
+                return self.recognise(line, open, queue, options).unwrap_or_else(|| self.heading());
             }
             Some(Format::Lines) if is_heading(line, options) => return self.heading(),
             Some(Format::Lines) => Layout::OneALine(Syntax::Lines),

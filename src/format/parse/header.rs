@@ -125,9 +125,9 @@ impl Header {
         // `lines` has no holes, and has the file before the rank.
         fits_lines &= columns.iter().enumerate().all(|(place, (column, name))| {
             let has = |words: &[&str]| words.iter().any(|word| name.to_lowercase().contains(word));
-            !matches!(column, Column::Id | Column::List(Role::Blocked))
-                && !has(&["hole", "forbid", "exclu", "obstacle", "wall"])
-                && !(*column == Column::Unclear && place % 2 == 1 && has(&["rank", "row"]))
+            let is_hole = has(&["hole", "forbid", "exclu", "obstacle", "wall"]);
+            let is_rank_first = *column == Column::Unclear && place % 2 == 1 && has(&["rank", "row"]);
+            !(matches!(column, Column::Id | Column::List(Role::Blocked)) || is_hole || is_rank_first)
         });
         let places = |wanted: Column| {
             (0..columns.len()).filter(|&place| columns[place].0 == wanted).collect::<Vec<_>>()

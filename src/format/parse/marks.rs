@@ -67,6 +67,10 @@ fn scan<'l>(line: &'l [u8], options: &'l Options) -> impl Iterator<Item = (usize
     })
 }
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "nearly every line is a row, and a box would cost an allocation each"
+)]
 pub(in crate::format) enum GridLine {
     /// It ends a grid.
     Empty,

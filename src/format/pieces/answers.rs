@@ -192,7 +192,7 @@ impl<'a> AnswerCutter<'a> {
                 queue.has(at, is_blank) && queue.has(at + 1, |line| options.word(line).is_some())
             };
             let at = (0..2 * FARTHEST).step_by(2).find(|at| !is_spaced_word(at));
-            // So many words, each with an empty line after it, are among grids too.
+            // If all that was looked at is words with an empty line after each, the file is spaced like grids.
             self.is_grids = Some(at.is_none_or(|at| {
                 queue.has(at, is_blank) && queue.peek(at + 1).is_none_or(|line| is_of_a_grid(&line))
             }));
