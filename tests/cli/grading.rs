@@ -12,8 +12,8 @@ fn each_kind_of_wrong_answer_is_named() {
     for (first, reason) in [
         ("No Solution", "has a solution"),
         ("1 3 2 1 3 4 4 2", "(1, 2) is missing"),
-        ("1 2 2 4 3 1", "garbled"),
-        ("1 2 2 3 3 1", "3 queens on a board of size 4"),
+        ("1 2 2 4 3 1", "3 queens are too few"),
+        ("1 2 2 3 3 1", "too few for a board of size 4"),
         ("1 2 2 4 3 3 4 1", "attack each other"),
         ("2 4 1 2 3 1 4 3", "expected column 1"),
         ("Unknown", "does not answer"),

@@ -55,7 +55,7 @@ fn slips_get_hints_and_limits_are_named() {
     let sandbox = Sandbox::new();
     for (script, hint) in [
         ("nqueens 8 4 4", "nqueens solve 8 4 4"),
-        ("nqueens solve in.txt", "nqueens solve -i in.txt"),
+        ("nqueens solve absent.txt", "no such file"),
         ("nqueens --threads 1 solve 8", "a command goes before"),
         ("nqueens solve 10000001", "10,000,000"),
         ("nqueens solve 10001 --format grid", "10,000"),
