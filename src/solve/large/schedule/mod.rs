@@ -26,12 +26,12 @@ const REPAIR: Entrant = Entrant::restarted::<Repair>("repair");
 const SCARCE: Entrant = Entrant::restarted::<Scarce>("scarce");
 const RUNS: Entrant = Entrant::resumed::<Runs>("runs");
 const BAND: Entrant = Entrant::resumed::<Band>("band");
-const WALK: Entrant = Entrant::resumed::<Walk>("walk");
+const WALK: Entrant = Entrant::endless::<Walk>("walk");
 const FEWEST: Entrant = Entrant::resumed::<Fewest>("fewest");
 const LEARNING: Entrant = Entrant::resumed::<Learning>("learning");
 const MATCHING: Entrant = Entrant::restarted::<Matching>("matching");
 const WEIGHTS: Entrant = Entrant::resumed::<FindWeights>("weights");
-const DIVES: Entrant = Entrant::resumed::<Dives>("dives");
+const DIVES: Entrant = Entrant::endless::<Dives>("dives");
 const TOTALS: Entrant = Entrant::resumed::<Totals<false>>("totals");
 const EAGER: Entrant = Entrant::resumed::<Totals<true>>("eager-totals");
 
@@ -50,6 +50,10 @@ const SHORTEST_LISTED_ROUND: u64 = 100_000;
 const MOST_COLUMNS_IF_NARROW: u64 = 100;
 /// No engine gets through a longer list.
 const LONGEST_LIST: u64 = 1 << 24;
+/// Once memory is refused, the engines that never give up get rounds of up to this much work, and this much more for
+/// each empty column. That is some seconds in all.
+const LAST_ROUND: u64 = 1_000_000_000;
+const LAST_ROUND_PER_COLUMN: u64 = 16 * WORK_PER_COLUMN;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum BoardKind {
@@ -99,6 +103,11 @@ fn is_wide(puzzle: &Puzzle) -> bool {
     puzzle.empty() > MOST_COLUMNS_IF_NARROW
 }
 
+/// Whether a round is too long for a board that has been refused memory.
+fn is_past_last_round(puzzle: &Puzzle, work: u64) -> bool {
+    work > LAST_ROUND + LAST_ROUND_PER_COLUMN * puzzle.empty()
+}
+
 /// The first round, which comes before any list. Blocked squares can leave scarce lines, on which `repair` would
 /// spend its whole share in vain.
 fn opening(puzzle: &Puzzle) -> Lineup {
@@ -114,8 +123,10 @@ pub(super) fn decide(mut puzzle: Puzzle, budget: &mut Budget) -> Result<BoardDec
     }
     let _room = loop {
         work = work.saturating_mul(2);
-        if let Ok(Some(room)) = unless_refused(list_if_cheap(&mut puzzle, &mut squares, work, budget))? {
-            break room;
+        match unless_refused(list_if_cheap(&mut puzzle, &mut squares, work, budget))? {
+            Ok(Some(room)) => break room,
+            Err(refused) if is_past_last_round(&puzzle, work) => return Err(refused),
+            _ => {}
         }
         if let Some(decision) = turns.play_round(UNLISTED, work, &mut puzzle, budget)? {
             return Ok(decision);
@@ -191,17 +202,23 @@ struct Entrant {
     bytes: fn(&Puzzle) -> u64,
     start: fn(&Puzzle, u64) -> Box<dyn Engine>,
     resumes: bool,
+    /// Whether enough work makes it settle the board or give up.
+    ends: bool,
 }
 
 impl Entrant {
     const fn resumed<E: Engine + 'static>(name: &'static str) -> Self {
         let start = |puzzle: &Puzzle, seed| Box::new(E::start(puzzle, seed)) as Box<dyn Engine>;
-        Self { name, shortest_turn: E::shortest_turn, bytes: E::bytes, start, resumes: true }
+        Self { name, shortest_turn: E::shortest_turn, bytes: E::bytes, start, resumes: true, ends: true }
+    }
+
+    const fn endless<E: Engine + 'static>(name: &'static str) -> Self {
+        Self { ends: false, ..Self::resumed::<E>(name) }
     }
 
     /// Each turn starts again from a new seed: a random search that has gone astray seldom recovers.
     const fn restarted<E: Engine + 'static>(name: &'static str) -> Self {
-        Self { resumes: false, ..Self::resumed::<E>(name) }
+        Self { resumes: false, ..Self::endless::<E>(name) }
     }
 }
 
@@ -220,7 +237,7 @@ struct Turns(Vec<(&'static str, Seat)>);
 
 impl Turns {
     /// Gives each engine its turn, until one settles the board. An engine that is refused memory is skipped. That
-    /// refusal is the round's error only if no other engine is left.
+    /// refusal is the round's error only if no other engine is left. Past the last round, only one that ends counts.
     fn play_round(
         &mut self,
         lineup: Lineup,
@@ -229,7 +246,7 @@ impl Turns {
         budget: &mut Budget,
     ) -> Result<Option<BoardDecision>, Stopped> {
         budget.watch.check()?;
-        let (mut refusal, mut is_any_left) = (None, false);
+        let (mut refusal, mut is_any_left, is_late) = (None, false, is_past_last_round(puzzle, work));
         for (entrant, share) in lineup.iter().filter(|(entrant, _)| is_on(entrant.name)) {
             let seat = self.seat(entrant.name);
             let Some(shortest) = (entrant.shortest_turn)(puzzle).filter(|_| !seat.has_given_up) else {
@@ -245,7 +262,7 @@ impl Turns {
                 Ok(Some(verdict)) => {
                     return Ok(Some(BoardDecision { verdict, engine: entrant.name, seed: work }));
                 }
-                Ok(None) => is_any_left |= !seat.has_given_up,
+                Ok(None) => is_any_left |= !seat.has_given_up && (entrant.ends || !is_late),
                 Err(refused) => refusal = Some(refused),
             }
         }

@@ -1,6 +1,6 @@
 //! The schedule's questions, its accounts of work, and what it does when memory is refused.
 
-use super::{BoardKind, Entrant, FEWEST, Lineup, Turns, WALK};
+use super::{BoardKind, Entrant, FEWEST, LAST_ROUND, Lineup, Turns, WALK};
 use crate::model::Remainder;
 use crate::runtime::{Account, Budget, Cause, Stopped, Watch};
 use crate::simd::Backend;
@@ -91,6 +91,33 @@ fn an_engine_that_is_refused_memory_is_skipped_unless_it_is_the_last() {
     assert_eq!(play(&[(GREEDY, 64), (FEWEST, 64)], 1).unwrap()[0].0, Some("fewest"));
     assert!(play(&[(GREEDY, 64), (WALK, 1)], 2).is_ok());
     assert_eq!(play(&[(GREEDY, 64)], 1).unwrap_err().cause(), Cause::Memory);
+}
+
+#[test]
+fn past_the_last_round_only_an_engine_that_ends_outlasts_a_refusal() {
+    const ENDLESS: Entrant = Entrant::endless::<Plodder<{ 1 << 20 }, 0, 0>>("endless");
+    const ENDING: Entrant = Entrant::resumed::<Plodder<{ 1 << 20 }, 0, 0>>("ending");
+    let trial = Trial::new(Case::new(8, Vec::new()), true).unwrap();
+    let stop = |lineup: Lineup, work| {
+        let mut puzzle = trial.puzzle(Backend::best());
+        Turns::default()
+            .play_round(lineup, work, &mut puzzle, &mut within(100))
+            .err()
+            .map(|stop| stop.cause())
+    };
+    assert_eq!(stop(&[(GREEDY, 64), (ENDLESS, 64)], LAST_ROUND), None);
+    assert_eq!(stop(&[(GREEDY, 64), (ENDLESS, 64)], 2 * LAST_ROUND), Some(Cause::Memory));
+    assert_eq!(stop(&[(GREEDY, 64), (ENDING, 64)], 2 * LAST_ROUND), None);
+    assert_eq!(stop(&[(ENDLESS, 64)], 2 * LAST_ROUND), None);
+}
+
+#[test]
+fn an_unsolvable_board_whose_list_is_refused_stops_for_memory() {
+    let position = Position::new(&Boards::tiles(400, 3).board(), Backend::best()).unwrap();
+    let mut budget = within(1);
+    budget.allow(10 * LAST_ROUND);
+    assert_eq!(on_threads(1, || position.decide(&mut budget)).unwrap_err().cause(), Cause::Memory);
+    assert!(budget.spent() > LAST_ROUND, "{}", budget.spent());
 }
 
 /// `runs` comes before `band`, and wants more than 20 MiB. So does the list.
