@@ -117,6 +117,40 @@ fn each_stop_has_its_cause() {
 }
 
 #[test]
+fn a_small_work_budget_stops_a_large_count_before_it_fills_its_lists() {
+    let Err(CountError::Stopped(stopped)) = Solver::new().with_work_budget(Some(1000)).plan(&board(28, &[]))
+    else {
+        panic!("it was not stopped");
+    };
+    assert_eq!(stopped.cause(), Cause::Work);
+}
+
+#[test]
+fn the_explanation_of_another_board_is_drawn_without_a_panic() {
+    let boards = [
+        board(1, &[]),
+        board(2, &[]),
+        board(4, &[(1, 2)]),
+        board(8, &[(4, 4), (6, 3)]),
+        board(9, &[(9, 9), (8, 8)]),
+    ];
+    for explanation in boards.each_ref().map(|board| Solver::new().explain(board).unwrap()) {
+        for board in &boards {
+            assert!(Picture::Svg.of_explanation(board, &explanation).ends_with("</svg>\n"));
+            assert!(Picture::Text.of_explanation(board, &explanation).starts_with("Size "));
+        }
+    }
+}
+
+#[test]
+fn a_trace_names_the_work_budget_that_stopped_it() {
+    let (mut text, solver) = (Vec::new(), Solver::new().with_work_budget(Some(0)));
+    let run = Run::new(Reader::new(&b"14"[..]), &mut text);
+    run.with_solver(solver).trace(u64::MAX).unwrap();
+    assert!(text.ends_with(b"Cut short by the work budget, after 1 step.\n"));
+}
+
+#[test]
 fn a_work_budget_stops_the_same_boards_whatever_came_before() {
     for board in [board(9, &[(1, 1)]), board(15, &[(3, 3)]), board(300, &[(1, 1)])] {
         let mut solver = Solver::new();

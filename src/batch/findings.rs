@@ -14,7 +14,7 @@ use crate::runtime::Effort;
 pub struct Summary {
     /// Records that were answered, even if with `Unknown` or a fault.
     pub valid: u64,
-    /// Boards on which the time or the memory ran out.
+    /// Boards on which the time, the work budget or the memory ran out.
     pub unknown: u64,
     /// Placements or answers that a check found wrong.
     pub faults: u64,

@@ -70,6 +70,6 @@ pub enum Answer {
     Solved(Placement),
     /// The board is proved to have no completion.
     NoSolution,
-    /// The time ran out, or the solver was cancelled.
+    /// The solver was stopped. [`Solver::last_stop`](crate::Solver::last_stop) says why.
     Unknown,
 }

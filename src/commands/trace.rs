@@ -3,7 +3,7 @@ use crate::board::Board;
 use crate::draw::trace::{Narrator, TraceEnd, TraceForm};
 use crate::explain::Trace;
 use crate::format::{Extent, Style};
-use crate::runtime::Budget;
+use crate::runtime::{Budget, Stopped};
 
 /// The work of making and writing one step.
 const STEP_WORK: u64 = 128;
@@ -72,6 +72,9 @@ fn trace(draft: &mut Draft, line: u64, board: &Board, form: TraceForm, limit: u6
         TraceEnd::Solved => format!("Solved in {count}."),
         TraceEnd::Unsolvable => format!("No solution: after {count}, nothing is left to try."),
         TraceEnd::Limit => format!("Cut short by --limit, after {count}."),
+        TraceEnd::Timeout if allowed == Err(Stopped::WORK) => {
+            format!("Cut short by the work budget, after {count}.")
+        }
         TraceEnd::Timeout => format!("Cut short by --timeout, after {count}."),
     };
     draft.line(narrator.end(line, steps, end, &words));

@@ -42,7 +42,7 @@ const MOST_TO_LIST: u128 = 1000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Error)]
 #[non_exhaustive]
 pub enum CountError {
-    /// The time ran out, or the solver was cancelled.
+    /// The time or the work budget ran out, or the solver was cancelled.
     #[error(transparent)]
     Stopped(#[from] Stopped),
     /// A full count takes at most 32 empty columns.

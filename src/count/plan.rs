@@ -56,6 +56,8 @@ pub(super) const FEWEST_FOR_JOIN: usize = 12;
 const QUICK_LOOK: u64 = 20_000_000;
 /// The work of setting up the search below one prefix.
 const PREFIX_WORK: u64 = 10_000;
+/// More than a join's tables and buffers take on a small board.
+const FIXED_MEMORY: u64 = 16 << 20;
 
 impl Solver {
     /// Cuts the count of a board's completions into units. The timeout counts from this call.
@@ -97,6 +99,10 @@ impl Solver {
             Method::Join(join) if !refuted => join.memory(),
             _ => 1,
         };
+        // The join counts no work until it has filled its lists, which takes at least a unit for each byte.
+        if needed > watch.most_work().saturating_add(FIXED_MEMORY) {
+            return Err(Stopped::WORK.into());
+        }
         // Each counter would spend a whole work budget.
         let most = if watch.most_work() < u64::MAX { 1 } else { usize::MAX };
         match usize::try_from(self.memory_limit() / needed).unwrap_or(usize::MAX).min(most) {

@@ -47,7 +47,7 @@ impl Picture {
     }
 
     /// Puts a board's [explanation](crate::Solver::explain) in words, and draws it. Where the board is too large for
-    /// text, there are only the words.
+    /// text, there are only the words. It does not check that `explanation` is of this board.
     pub fn of_explanation(self, board: &Board, explanation: &Explanation) -> String {
         match self.terminal() {
             Some(terminal) => words::capitalised(&explain::text(terminal, board, explanation, Origin::One)),

@@ -151,7 +151,8 @@ fn board(out: &mut impl Write, scene: &Scene) -> io::Result<()> {
         r#"<rect x="{shift}" width="{size}" height="{size}" transform="translate(-{shift})" fill="{fill}"/>"#
     )?;
 
-    let centre = |square: Square| (f64::from(square.column) - 0.5, f64::from(size - square.row) + 0.5);
+    let centre =
+        |square: Square| (f64::from(square.column) - 0.5, f64::from(size) - f64::from(square.row) + 0.5);
     // On a wide board a symbol covers several squares, so that it can still be seen.
     let zoom = if detailed { 1.0 } else { (f64::from(size) / 120.0).max(1.0) };
     let mut legend = reasons(out, scene)?;

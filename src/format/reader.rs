@@ -95,7 +95,8 @@ impl<'a> Reader<'a> {
 
     /// Sets how messages name an option that would change the result, so that they can use your program's own flags.
     /// `name` is given the option, such as `format` or `zero_based`, and its value unless it is a switch. The default
-    /// writes `format = rows` and `zero_based`. A [`Run`](crate::batch::Run) names its own options in the same way.
+    /// writes `format = rows` and `zero_based`. A [`Run`](crate::batch::Run) names its own options in the same way,
+    /// except in the last line of a trace, which has a fixed format.
     ///
     /// ```
     /// use nqueens::format::{Content, Reader};

@@ -83,7 +83,7 @@ pub enum GenerateError {
     /// There are no more boards that differ from the earlier ones, or they are too rare to be found.
     #[error("found only {0} distinct boards; try more sizes or more givens")]
     TooFew(u64),
-    /// The solver's time ran out, or it was cancelled.
+    /// The solver's time, work or memory ran out, or it was cancelled.
     #[error(transparent)]
     Stopped(#[from] Stopped),
 }
@@ -122,7 +122,8 @@ impl Iterator for Generator {
 }
 
 impl Generator {
-    /// A generator that obeys the solver's cancel flag, and applies its timeout to each board that it has to solve.
+    /// A generator that obeys the solver's cancel flag, and applies its timeout and work budget to each board that it
+    /// has to solve.
     pub fn new(solver: &Solver, recipe: Recipe, seed: u64) -> Result<Self, GenerateError> {
         let (smallest, largest) = recipe.sizes.clone().into_inner();
         let givens = recipe.givens.clone().unwrap_or(if recipe.unique { 0..=largest } else { 1..=3 });

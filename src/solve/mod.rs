@@ -98,6 +98,7 @@ impl Solver {
     /// Limits the work for each board, in the units of [`Effort::work`]. Unlike a timeout, it stops the same boards on
     /// every machine and on any number of threads. To that end the solver then keeps nothing from one board for the
     /// next, and counts on one thread. The work is checked between steps, so the last step may overrun it.
+    /// A board is stopped on reaching the budget, so give it more than its [`Effort::work`].
     ///
     /// ```
     /// use nqueens::{Answer, Board, Cause, Solver};
