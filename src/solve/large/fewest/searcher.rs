@@ -227,8 +227,10 @@ fn play<S: Simd>(
     child: &mut [Vector],
 ) -> u16x16<S> {
     let mut best = u16x16::splat(simd, u16::MAX);
+    let mut number = u16x16::splat(simd, 0);
+    let (long_scales, short_scales) = scales.split_at(table.long_groups);
     let mut vector = 0;
-    for ((group, scale), number) in table.groups.iter().zip(scales).zip(0u16..) {
+    for (group, scale) in table.groups.iter().zip(long_scales) {
         let mut open = u16x16::splat(simd, u16::MAX);
         for _ in 0..group.vectors {
             let bits = parent[vector].load(simd) & spared[vector].load(simd);
@@ -237,6 +239,15 @@ fn play<S: Simd>(
             vector += 1;
         }
         best = best.min((open * scale.load(simd)) | number);
+        number += 1;
+    }
+    for (((parent, spared), child), scale) in
+        parent[vector..].iter().zip(&spared[vector..]).zip(&mut child[vector..]).zip(short_scales)
+    {
+        let bits = parent.load(simd) & spared.load(simd);
+        child.store(bits);
+        best = best.min(((bits.count_ones() - 1) * scale.load(simd)) | number);
+        number += 1;
     }
     best
 }

@@ -38,6 +38,8 @@ pub(crate) struct MoveTable {
     pub queens: usize,
     pub candidates: Vec<Candidate>,
     pub(super) groups: Vec<LaneGroup>,
+    /// The groups of more than one vector. They come first.
+    pub(super) long_groups: usize,
     pub(super) longest_line: usize,
     /// The line of each lane that has a candidate.
     pub(super) lines: Vec<usize>,
@@ -117,10 +119,12 @@ impl MoveTable {
                 }),
             );
         }
+        let long_groups = groups.partition_point(|group| group.vectors > 1);
         Some(Self {
             queens,
             candidates: candidates.to_vec(),
             groups,
+            long_groups,
             longest_line,
             lines,
             root,
