@@ -167,7 +167,7 @@ impl Object {
         }
         let refusal = match (word, &self.other_key) {
             (_, Some(key)) if !options.ignores_other_keys || names_squares(key) => {
-                let cause = format_args!(
+                let cause = format!(
                     "unknown key {}, expected `n`, `queens`, `blocked` or `id`",
                     quoted(key.as_bytes())
                 );
