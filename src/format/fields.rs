@@ -225,6 +225,16 @@ impl Word {
         standard.filter(|word| says(word.as_str())).or_else(|| is_custom().then_some(Self::NoSolution))
     }
 
+    /// The word that a `status` in this program's JSON stands for.
+    pub(super) fn of_status(status: &str) -> Option<Self> {
+        match status {
+            "unsolvable" => Some(Self::NoSolution),
+            "unknown" => Some(Self::Unknown),
+            "invalid" => Some(Self::InvalidInput),
+            _ => None,
+        }
+    }
+
     /// The word as it is written.
     pub const fn as_str(self) -> &'static str {
         match self {

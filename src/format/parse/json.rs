@@ -150,12 +150,10 @@ impl Object {
     fn holds(&mut self, options: &Options) -> Result<Holds, Flaw> {
         let (queens, blocked) =
             (self.queens.as_deref().unwrap_or_default(), self.blocked.as_deref().unwrap_or_default());
-        let (word, is_own_status) = match self.status.as_deref().map(RawValue::get) {
-            Some("\"unsolvable\"") => (Some(Word::NoSolution), true),
-            Some("\"unknown\"") => (Some(Word::Unknown), true),
-            Some("\"invalid\"") => (Some(Word::InvalidInput), true),
-            status => (None, status == Some("\"solved\"")),
-        };
+        let status =
+            self.status.as_ref().and_then(|status| status.get().strip_prefix('"')?.strip_suffix('"'));
+        let word = status.and_then(Word::of_status);
+        let is_own_status = word.is_some() || status == Some("solved");
         if self.status.as_ref().is_some_and(|status| status.get() != "null") && !is_own_status {
             self.other_key.get_or_insert("status".into());
         }

@@ -80,16 +80,15 @@ pub(super) fn in_object(
     let value = |key: &str| object.get(key).copied().map(text_of);
     let said = value("n").and_then(|said| Field::new(0, said.as_bytes()).integer());
     said.filter(|&said| said != i64::from(size)).map_or(Ok(()), |said| Err(Instead::Size(said)))?;
-    let answer = USUAL_KEYS.into_iter().find_map(|key| Some((key, value(key)?)));
-    match (value("status").as_deref(), answer) {
-        (Some("unsolvable"), _) => Err(Instead::Word(Word::NoSolution)),
-        (Some("unknown"), _) => Err(Instead::Word(Word::Unknown)),
-        (Some("invalid"), _) => Err(Instead::Word(Word::InvalidInput)),
+    if let Some(word) = value("status").as_deref().and_then(Word::of_status) {
+        return Err(Instead::Word(word));
+    }
+    match USUAL_KEYS.into_iter().find_map(|key| Some((key, value(key)?))) {
         // As `generate` writes it.
-        (_, Some(("solution", null))) if null == "null" => Err(Instead::Word(Word::NoSolution)),
-        (_, Some((_, null))) if null == "null" => Err(Instead::Missing(None)),
-        (_, Some((_, answer))) => Ok(answer),
-        (_, None) => Err(Instead::Missing(Some(format!(
+        Some(("solution", null)) if null == "null" => Err(Instead::Word(Word::NoSolution)),
+        Some((_, null)) if null == "null" => Err(Instead::Missing(None)),
+        Some((_, answer)) => Ok(answer),
+        None => Err(Instead::Missing(Some(format!(
             "there is no answer under `{}`; another key needs {}",
             USUAL_KEYS.join("`, `"),
             options.option("answer_key", "")
