@@ -75,7 +75,7 @@ impl<'a> AnswerCutter<'a> {
     pub fn next(&mut self, size: BoardSize) -> io::Result<Option<Cut>> {
         while self.ready.is_empty() {
             let Some(line) = self.queue.peek(0) else {
-                self.objects.finish(&mut |line, text| self.ready.push_back(Cut { line, text }));
+                self.finish_object();
                 self.ready
                     .extend(self.queue.pass_barrier()?.map(|(line, flaw)| Cut { line, text: Err(flaw) }));
                 break;
@@ -86,10 +86,14 @@ impl<'a> AnswerCutter<'a> {
         Ok(self.ready.pop_front())
     }
 
+    fn finish_object(&mut self) {
+        self.objects.finish(&mut |line, text| self.ready.push_back(Cut { line, text }));
+    }
+
     /// Takes one line or more.
     fn cut(&mut self, line: Span, size: BoardSize, options: &Options) {
         if self.objects.is_cut_off_before(&line) {
-            return self.objects.finish(&mut |line, text| self.ready.push_back(Cut { line, text }));
+            return self.finish_object();
         }
         let is_object = self.objects.is_inside() || opens_object(&line);
         self.is_array |= !self.objects.is_inside()

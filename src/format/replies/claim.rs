@@ -114,11 +114,11 @@ fn strict(text: &[u8], size: u32, options: &Options) -> Claim {
         return Claim::Missing(None);
     } else if text.starts_with(b"{") {
         let entry = entry::entry_of_text(Syntax::Json, &Span::new(1, text.to_vec()), options);
-        return match (entry.map_or(Item::Heading, |entry| entry.item), text) {
+        return match entry.map_or(Item::Heading, |entry| entry.item) {
             // The word may be about a board of another size.
-            (Item::Word(word), text) => envelope::in_object(text, None, size, options)
+            Item::Word(word) => envelope::in_object(text, None, size, options)
                 .map_or_else(|instead| Claim::of_instead(instead, size), |_| Claim::Word(word)),
-            (item, _) => Claim::of_item(item, size),
+            item => Claim::of_item(item, size),
         };
     } else if let Some(word) = options.word(text) {
         return Claim::Word(word);
