@@ -44,11 +44,12 @@ impl Engine for Scarce {
         let (mut learning, mut scaling) = (Learning::new(Arc::clone(&graph)), Scaling::new(&graph));
         let mut turn = FIRST_TURN * (squares + graph.line_count() as u64);
         // Clauses cannot count: twenty columns that share nineteen rows need weights.
+        let setup_work = Learning::setup_work(&graph);
         loop {
             if let Some(Some(proof)) = budget.lend(turn, |budget| scaling.refute_graph(&graph, budget))? {
                 return Ok(Some(EngineVerdict::Refuted(proof)));
             }
-            if turn >= Learning::setup_work(&graph) {
+            if turn >= setup_work {
                 match budget.lend(turn, |budget| learning.search(None, budget))? {
                     Some(Some(queens)) => return self.fill_around(puzzle, &graph, &queens, budget),
                     Some(None) => return Ok(Some(EngineVerdict::Refuted(Proof::Search))),
