@@ -1,5 +1,5 @@
 use crate::batch::{Cost, Error, Event, Run, Summary};
-use crate::board::Board;
+use crate::board::{Board, Fault};
 use crate::format::Content;
 
 impl Run<'_> {
@@ -28,7 +28,7 @@ impl Run<'_> {
             let fault = match board.check().map(|()| is_full(board)) {
                 Err(fault) => fault.named_from(draft.writer.origin()).to_string(),
                 Ok(false) if must_be_full => {
-                    format!("{} queens on a board of size {}", board.queens().len(), board.size())
+                    Fault::WrongSize { found: board.queens().len() as u32, size: board.size() }.to_string()
                 }
                 Ok(is_full) => {
                     draft.out.summary.partial += u64::from(!is_full);

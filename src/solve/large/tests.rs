@@ -191,13 +191,10 @@ fn work_and_memory_follow_the_lines_of_a_wide_board() {
 #[test]
 fn half_of_the_formula_is_completed_however_it_is_turned() {
     for (size, symmetry) in (2000..2012).flat_map(|size| (0..8).map(move |symmetry| (size, symmetry))) {
-        let flip = |line: u32, bit: u8| if symmetry & bit == 0 { line + 1 } else { size - line };
-        let turn =
-            |(c, r)| if symmetry & 4 == 0 { (flip(c, 1), flip(r, 2)) } else { (flip(r, 1), flip(c, 2)) };
-        let queens: Vec<_> = (0..).zip(formula::empty_board(size)).map(turn).collect();
+        let queens: Vec<_> = (1..).zip(formula::empty_board(size).into_iter().map(|row| row + 1)).collect();
         let (left, right) = queens.split_at(size as usize / 2);
         for half in [left, right] {
-            let trial = Trial::new(Case::new(size, half.to_vec()), true).unwrap();
+            let trial = Trial::new(Case::new(size, half.to_vec()).image(symmetry), true).unwrap();
             let mut puzzle = Puzzle::new(&trial.remainder, Backend::best());
             let mut budget = Budget::new(30_000_000, &Watch::default());
             let verdict = Band::start(&puzzle, 0).advance(&mut puzzle, &mut budget);
