@@ -1,8 +1,9 @@
 //! The one place that says what else the writer of an input may have meant, and which option would read it so.
 
 use super::fields::{fields, has_two_numbers};
-use super::flaw::{Flaw, Symptom};
+use super::flaw::{Flaw, Symptom, printable};
 use super::options::Options;
+use super::parse::header::Header;
 use super::parse::marks::{self, Look};
 use super::parse::table::TableRow;
 use super::parse::{Syntax, fen, lines, rows};
@@ -148,10 +149,18 @@ pub(super) fn names_other_columns(line: &[u8]) -> bool {
 pub(super) fn about_row(row: &TableRow) -> Option<String> {
     let is_total =
         |cell: &[u8]| [&b"total"[..], b"sum"].iter().any(|word| cell.trim_ascii().eq_ignore_ascii_case(word));
-    let total = || "this row is read as a board; if it adds up the others, remove it".into();
-    let ignored =
-        || row.header.ignored.as_ref().map(|names| format!("the table's other columns are ignored: {names}"));
-    row.cells.iter().any(is_total).then(total).or_else(ignored)
+    row.cells
+        .iter()
+        .any(is_total)
+        .then(|| "this row is read as a board; if it adds up the others, remove it".into())
+}
+
+/// The note on the first board below a header.
+pub(super) fn about_header(header: &Header) -> Option<String> {
+    header
+        .ignored
+        .as_ref()
+        .map(|names| printable(format_args!("the table's other columns are ignored: {names}")))
 }
 
 pub(super) fn about_grid(board: &Board, has_stars: bool, options: &Options) -> Option<String> {

@@ -11,6 +11,7 @@ use super::fields::{Word, fields, is_empty};
 use super::flaw::{Flaw, ParseError, printable};
 use super::meter::Meter;
 use super::options::Options;
+use super::parse::header::Header;
 use super::parse::table::TableRow;
 use super::parse::{self, Syntax, json};
 use super::pieces::{Piece, Splitter};
@@ -163,11 +164,19 @@ pub(super) struct EntryReader<'a> {
     has_begun: bool,
     /// Whether a line that was skipped seemed to name other columns than `lines` has.
     has_doubtful_heading: bool,
+    /// The last header whose ignored columns have been named.
+    noted_header: Option<Arc<Header>>,
 }
 
 impl<'a> EntryReader<'a> {
     pub fn new(splitter: Splitter<'a>) -> Self {
-        Self { splitter, pieces: Vec::new(), has_begun: false, has_doubtful_heading: false }
+        Self {
+            splitter,
+            pieces: Vec::new(),
+            has_begun: false,
+            has_doubtful_heading: false,
+            noted_header: None,
+        }
     }
 
     /// Reads a line or more, and adds the records that end there. False at the end of the input.
@@ -212,7 +221,17 @@ impl<'a> EntryReader<'a> {
                 Entry::new(line, Item::Board(board), Extra { note, spent: meter.spent(), ..Extra::default() })
             }
             Piece::Row(header, text, cells) => {
-                entry_of_row(&TableRow { header: &header, cells: &cells }, &text, options)?
+                let row = TableRow { header: &header, cells: &cells };
+                let mut entry = entry_of_row(&row, &text, options)?;
+                if !self.noted_header.as_ref().is_some_and(|noted| Arc::ptr_eq(noted, &header))
+                    && matches!(entry.item, Item::Board(_))
+                    && !is_read_as_a_line(&row)
+                    && entry.extra.as_ref().is_none_or(|extra| extra.note.is_none())
+                {
+                    entry.add_note(doubt::about_header(&header));
+                    self.noted_header = Some(header);
+                }
+                entry
             }
         })
     }
@@ -235,6 +254,6 @@ fn entry_of_row(row: &TableRow, text: &Span, options: &Options) -> Option<Entry>
     let mut meter = Meter::start(options, text.len(), Duration::ZERO);
     let item =
         row.read(&mut meter).map_or_else(|flaw| invalid(&flaw, None, text, text.line, options), Item::Board);
-    let note = matches!(item, Item::Board(_)).then(|| doubt::about_row(row)).flatten().map(printable);
+    let note = matches!(item, Item::Board(_)).then(|| doubt::about_row(row)).flatten();
     Some(Entry::new(text.line, item, Extra { id: row.id(), note, spent: meter.spent(), ..Extra::default() }))
 }

@@ -307,7 +307,7 @@ fn starts_pairs(line: &[u8], open: usize, queue: &mut LineQueue) -> bool {
 /// The table below a header. `None` if the line is words, or names just what `lines` reads.
 fn table(line: &[u8], cells_matter: impl FnOnce() -> bool) -> Option<Layout> {
     let mut cutter = (line.len() <= LONGEST_HEADER).then(|| CellCutter::for_header(line))?;
-    let header = Header::new(&cutter.cut(line)?);
+    let header = Header::new(&*cutter.cut(line)?);
     let has_words = header.has(|column, _| matches!(column, Column::Other | Column::Unclear));
     let has_row_first = header.has(|column, place| matches!(*column, Column::Square(_, row) if row < place));
     let is_just_lines = header.fits_lines

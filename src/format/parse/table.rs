@@ -1,6 +1,7 @@
 //! A row of a table whose [`Header`] names its columns: as CSV, with tabs or spaces, or in Markdown.
 
 use std::io::{Cursor, SeekFrom};
+use std::sync::Arc;
 
 use csv::{ByteRecord, Position};
 
@@ -16,6 +17,8 @@ pub(in crate::format) struct CellCutter {
     /// `None` if spaces separate the cells.
     pub delimiter: Option<u8>,
     csv: csv::Reader<Cursor<Vec<u8>>>,
+    /// The last row's cells, whose memory is reused once that row has been read.
+    cells: Arc<ByteRecord>,
 }
 
 impl CellCutter {
@@ -25,7 +28,7 @@ impl CellCutter {
         let delimiter = delimiters.max_by_key(|&delimiter| count(delimiter, line));
         let mut csv = csv::ReaderBuilder::new();
         csv.delimiter(delimiter.unwrap_or(b' ')).has_headers(false).flexible(true);
-        Self { delimiter, csv: csv.from_reader(Cursor::default()) }
+        Self { delimiter, csv: csv.from_reader(Cursor::default()), cells: Arc::default() }
     }
 
     /// Whether a line ends inside a quoted cell, given whether it starts in one. `None` if it closes a cell of an
@@ -44,16 +47,21 @@ impl CellCutter {
         Some(inside)
     }
 
-    pub fn cut(&mut self, text: &[u8]) -> Option<ByteRecord> {
-        if self.delimiter.is_none() {
-            return Some(fields_of_cell(text).map(|field| field.text).collect());
+    pub fn cut(&mut self, text: &[u8]) -> Option<Arc<ByteRecord>> {
+        let cells = Arc::make_mut(&mut self.cells);
+        cells.clear();
+        match self.delimiter {
+            None => cells.extend(fields_of_cell(text).map(|field| field.text)),
+            Some(delimiter) if !text.contains(&b'"') => cells.extend(text.split(|&byte| byte == delimiter)),
+            Some(_) => {
+                let buffer = self.csv.get_mut().get_mut();
+                buffer.clear();
+                buffer.extend(text.iter().chain(b"\n"));
+                self.csv.seek_raw(SeekFrom::Start(0), Position::new()).ok()?;
+                self.csv.read_byte_record(cells).ok()?;
+            }
         }
-        let (buffer, mut cells) =
-            (self.csv.get_mut().get_mut(), ByteRecord::with_capacity(text.len() + 1, 8));
-        buffer.clear();
-        buffer.extend(text.iter().chain(b"\n"));
-        self.csv.seek_raw(SeekFrom::Start(0), Position::new()).ok()?;
-        self.csv.read_byte_record(&mut cells).ok().map(|_| cells)
+        Some(Arc::clone(&self.cells))
     }
 }
 
@@ -73,6 +81,10 @@ impl TableRow<'_> {
 
     /// A cell that should be one number.
     fn number(&self, place: usize) -> Option<Field<'_>> {
+        let (cell, start) = (self.cells.get(place)?, self.cells.range(place)?.start + place);
+        if !cell.is_empty() && cell.iter().all(u8::is_ascii_digit) {
+            return Some(Field::new(start, cell));
+        }
         let mut fields = self.fields(place);
         let first = fields.next()?;
         Some(if fields.next().is_none() { first } else { Field::new(first.offset, &self.cells[place]) })
@@ -95,7 +107,7 @@ impl TableRow<'_> {
     /// As JSON text.
     pub fn id(&self) -> Option<String> {
         let cell = self.cells.get(self.header.id?)?;
-        Some(serde_json::Value::from(String::from_utf8_lossy(cell.trim_ascii())).to_string())
+        serde_json::to_string(&String::from_utf8_lossy(cell.trim_ascii())).ok()
     }
 
     pub fn read(&self, meter: &mut Meter) -> Result<Board, Flaw> {
@@ -182,7 +194,11 @@ impl TableRow<'_> {
 
     /// Whether a cell is squares of this board, a list of its rows, or a picture of it.
     fn looks_like_squares(&self, place: usize, board: &Board) -> bool {
-        let (size, cell, fields) = (board.size(), &self.cells[place], self.fields(place).count());
+        let (size, cell) = (board.size(), &self.cells[place]);
+        if !cell.iter().any(|byte| byte.is_ascii_digit() || *byte == b'Q') {
+            return false;
+        }
+        let fields = self.fields(place).count();
         let is_square =
             |field: Field| field.chess_square().is_some_and(|square| square.column.max(square.row) <= size);
         let is_number =

@@ -31,7 +31,7 @@ const LONGEST_CELL: usize = 1 << 16;
 pub(super) enum Piece {
     Text(Syntax, Span),
     Grid(Box<Grid>),
-    Row(Arc<Header>, Span, ByteRecord),
+    Row(Arc<Header>, Span, Arc<ByteRecord>),
     Heading(Span),
     /// An empty line or a comment before the first board.
     Empty(Span),
