@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use serde_json::value::RawValue;
 
+use super::claim::Claim;
 use super::extract::{candidate, fenced_blocks};
 use crate::format::fields::{Field, Word};
 use crate::format::flaw::printable;
@@ -12,18 +13,8 @@ use crate::format::options::Options;
 
 const USUAL_KEYS: [&str; 4] = ["answer", "solution", "rows", "queens"];
 
-/// Why a JSON object has no answer to be read.
-pub(super) enum Instead {
-    Word(Word),
-    /// It gives this size, which is not the board's.
-    Size(i64),
-    /// With the reason, if there is more to say.
-    Missing(Option<String>),
-    Broken(String),
-}
-
-/// The text of the answer in a reply to a board of this size.
-pub(super) fn open<'t>(reply: &'t [u8], size: u32, options: &Options) -> Result<Cow<'t, [u8]>, Instead> {
+/// The text of the answer in a reply to a board of this size, or what the reply says without one.
+pub(super) fn open<'t>(reply: &'t [u8], size: u32, options: &Options) -> Result<Cow<'t, [u8]>, Claim> {
     let mut text = content(reply, size, options)?;
     if options.scoring.extract {
         text = candidate(&String::from_utf8_lossy(&text)).into_bytes().into();
@@ -48,7 +39,7 @@ pub(crate) fn extracted(reply: &[u8], size: u32, options: &Options) -> Option<St
 }
 
 /// The text that a JSON object holds, or else the reply itself.
-fn content<'t>(reply: &'t [u8], size: u32, options: &Options) -> Result<Cow<'t, [u8]>, Instead> {
+fn content<'t>(reply: &'t [u8], size: u32, options: &Options) -> Result<Cow<'t, [u8]>, Claim> {
     let outer = if options.scoring.extract { reply.trim_ascii() } else { bare(reply) };
     if outer.starts_with(b"{") {
         return Ok(in_object(outer, options.scoring.answer_key.as_deref(), size, options)?
@@ -65,30 +56,31 @@ pub(super) fn in_object(
     key: Option<&str>,
     size: u32,
     options: &Options,
-) -> Result<String, Instead> {
+) -> Result<String, Claim> {
     let object: BTreeMap<String, &RawValue> =
-        serde_json::from_slice(text).map_err(|error| Instead::Broken(printable(error)))?;
+        serde_json::from_slice(text).map_err(|error| Claim::Garbled(printable(error)))?;
     let text_of =
         |value: &RawValue| serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().to_owned());
     if let Some(key) = key {
         return match object.get(key).copied().or_else(|| at_pointer(text, key)) {
-            Some(value) if value.get() == "null" => Err(Instead::Missing(None)),
+            Some(value) if value.get() == "null" => Err(Claim::Missing(None)),
             Some(value) => Ok(text_of(value)),
-            None => Err(Instead::Missing(Some(format!("the answer has nothing under `{}`", printable(key))))),
+            None => Err(Claim::Missing(Some(format!("the answer has nothing under `{}`", printable(key))))),
         };
     }
     let value = |key: &str| object.get(key).copied().map(text_of);
     let said = value("n").and_then(|said| Field::new(0, said.as_bytes()).integer());
-    said.filter(|&said| said != i64::from(size)).map_or(Ok(()), |said| Err(Instead::Size(said)))?;
+    said.filter(|&said| said != i64::from(size))
+        .map_or(Ok(()), |said| Err(Claim::of_other_size(Vec::new(), said, size)))?;
     if let Some(word) = value("status").as_deref().and_then(Word::of_status) {
-        return Err(Instead::Word(word));
+        return Err(Claim::Word(word));
     }
     match USUAL_KEYS.into_iter().find_map(|key| Some((key, value(key)?))) {
         // As `generate` writes it.
-        Some(("solution", null)) if null == "null" => Err(Instead::Word(Word::NoSolution)),
-        Some((_, null)) if null == "null" => Err(Instead::Missing(None)),
+        Some(("solution", null)) if null == "null" => Err(Claim::Word(Word::NoSolution)),
+        Some((_, null)) if null == "null" => Err(Claim::Missing(None)),
         Some((_, answer)) => Ok(answer),
-        None => Err(Instead::Missing(Some(format!(
+        None => Err(Claim::Missing(Some(format!(
             "there is no answer under `{}`; another key needs {}",
             USUAL_KEYS.join("`, `"),
             options.option("answer_key", "")

@@ -3,15 +3,18 @@
 
 mod extract;
 
+mod claim;
+
 mod envelope;
 
-mod claim;
+mod reading;
 
 mod skipped;
 
 mod pairing;
 
-pub(crate) use claim::{Claim, Leniency};
+pub(crate) use claim::Claim;
 pub(crate) use envelope::extracted;
 pub(super) use pairing::Page;
 pub(crate) use pairing::{Pairing, Reply, Unreadable};
+pub(crate) use reading::Leniency;

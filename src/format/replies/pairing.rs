@@ -4,7 +4,8 @@ use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::claim::{Claim, Leniency};
+use super::claim::Claim;
+use super::reading::Leniency;
 use super::skipped::{Skipped, key, key_of};
 use crate::board::Board;
 use crate::format::doubt;
