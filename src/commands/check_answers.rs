@@ -4,10 +4,11 @@ use std::sync::Mutex;
 
 use crate::batch::{Cost, Draft, Error, Event, Run, Summary};
 use crate::board::Board;
-use crate::format::replies::{Leniency, Reply, extracted};
+use crate::format::replies::{Claim, Leniency, Reply, extracted};
 use crate::format::write::json;
 use crate::format::{Content, Reader, Record, Style, printable};
 use crate::grade::{Score, Verdict, pass_at};
+use crate::runtime::Stopped;
 use crate::runtime::threads::lock;
 
 /// How many boards had each number of right answers and of answers.
@@ -80,6 +81,8 @@ fn grade(draft: &mut Draft, record: Record, board: &Board, reply: Reply, name: &
     let mut score = draft.solver.judge(board, &claim, draft.writer.origin());
     let is_right = score.verdict == Verdict::Right;
     if !is_right || draft.writer.style() == Style::Json {
+        // An answer that was not read started no search, so the solver's last stop is another board's.
+        let stopped = draft.solver.last_stop().filter(|_| !matches!(claim, Claim::Unread(_)));
         draft.solver.explain_failure(
             &mut score,
             board,
@@ -87,7 +90,7 @@ fn grade(draft: &mut Draft, record: Record, board: &Board, reply: Reply, name: &
             |leniency| reply.claim(board, leniency),
             reply.options(),
         );
-        report(draft, record, board, reply, name, score)?;
+        report(draft, record, board, reply, name, score, stopped)?;
     }
     Ok(is_right)
 }
@@ -99,11 +102,12 @@ fn report(
     reply: Reply,
     name: &str,
     mut score: Score,
+    stopped: Option<Stopped>,
 ) -> Result<(), Error> {
     let (line, text) = reply.found();
-    match (score.verdict, draft.solver.last_stop()) {
+    match (score.verdict, stopped) {
         (Verdict::Right, _) => {}
-        (Verdict::Unknown, Some(stopped)) if !text.is_empty() => draft.report_stop(record.line, stopped)?,
+        (Verdict::Unknown, Some(stopped)) => draft.report_stop(record.line, stopped)?,
         (Verdict::Unknown, _) => draft.out.summary.unknown += 1,
         _ => {
             draft.out.summary.faults += 1;
