@@ -1,6 +1,7 @@
 //! Names the mistake that explains a submission's failures.
 
-use super::{Attempt, Ending, Judged, judge};
+use super::Ending;
+use super::attempt::{Attempt, Judged, judge};
 use crate::board::{Board, Fault, Origin};
 use crate::format::Word;
 use crate::format::replies::Claim;
