@@ -87,12 +87,14 @@ fn run(mut command: Command, boards: &[u8], limit: Duration) -> Result<(Outcome,
     let mut stdin = File::open(empty)?;
     command.args([&input, &output]).stdin(stdin.try_clone()?);
     let finished = process::run(command, limit)?;
+    let most = MOST_OUTPUT.max(16 * boards.len() as u64);
     let read = |file: File| {
         let mut text = Vec::new();
-        file.take(MOST_OUTPUT.max(16 * boards.len() as u64)).read_to_end(&mut text).map(|_| text)
+        file.take(most).read_to_end(&mut text).map(|_| text)
     };
     let written = output.is_file().then(|| File::open(&output).and_then(read).ok()).flatten();
     let mut outcome = Outcome::new(finished.ending, finished.time, written);
+    outcome.output_is_cut = output.metadata().is_ok_and(|file| file.len() > most);
     (outcome.printed, outcome.read_standard_input) = (finished.stdout, stdin.stream_position()? > 0);
     Ok((outcome, finished.stderr))
 }

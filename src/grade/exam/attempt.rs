@@ -1,10 +1,10 @@
 //! One run of a program on some boards, with each answer judged.
 
 use super::{Ending, Outcome};
-use crate::board::{Board, Origin};
+use crate::board::{Board, Origin, Placement};
 use crate::draw::{Scene, Terminal};
 use crate::format::replies::{Claim, Leniency};
-use crate::format::{Reader, Style, Writer};
+use crate::format::{Reader, Style, Writer, printable};
 use crate::grade::{Score, Verdict};
 use crate::solve::Solver;
 
@@ -12,14 +12,25 @@ use crate::solve::Solver;
 const LINES_SHOWN: usize = 6;
 const BOARDS_DRAWN: usize = 3;
 
-/// The boards in the `lines` format, with their givens in the order that they were placed.
+/// A board in the `lines` format, with its givens in the order that they were placed.
+pub(super) fn spelled(board: &Board) -> String {
+    let givens: String =
+        board.givens().iter().map(|given| format!(" {} {}", given.column, given.row)).collect();
+    format!("{}{givens}", board.size())
+}
+
 pub(super) fn input(boards: &[&Board]) -> Vec<u8> {
-    let line = |board: &&Board| {
-        let givens: String =
-            board.givens().iter().map(|given| format!(" {} {}", given.column, given.row)).collect();
-        format!("{}{givens}\n", board.size()).into_bytes()
-    };
-    boards.iter().flat_map(line).collect()
+    boards.iter().flat_map(|board| (spelled(board) + "\n").into_bytes()).collect()
+}
+
+/// A failed board, with the lines that say how it failed, a right answer, and a picture.
+pub(super) fn drawn(line: usize, board: &Board, failure: &str, answer: Option<&Placement>) -> String {
+    let mut right = Vec::new();
+    Writer::new(Style::Pairs).answer(&mut right, 0, board, &Solver::new().solve(board));
+    let (given, right) = (spelled(board), String::from_utf8_lossy(&right));
+    let picture =
+        Terminal { coloured: false }.draw(&Scene::of_answer(board, answer, Origin::One)).unwrap_or_default();
+    format!("\nThe board on line {line}: {given}\n{failure}A right answer: {right}{picture}\n")
 }
 
 /// One board's answer.
@@ -69,8 +80,25 @@ impl Attempt {
         (1..).zip(&self.judged).filter(move |(_, judged)| is_over && judged.score.verdict != Verdict::Right)
     }
 
+    pub fn right(&self) -> usize {
+        self.judged.iter().filter(|judged| judged.score.verdict == Verdict::Right).count()
+    }
+
     pub fn is_right(&self) -> bool {
-        self.outcome.ending == Ending::Status(0) && self.failures().next().is_none() && self.extra.is_empty()
+        self.outcome.ending == Ending::Status(0)
+            && self.right() == self.judged.len()
+            && self.extra.is_empty()
+            && !self.outcome.output_is_cut
+    }
+
+    /// Whether it ended with a failure before it had written its last answer.
+    pub fn has_crashed(&self) -> bool {
+        let is_unfinished = |last: &Judged| {
+            let ends_in_a_line = self.outcome.output.as_ref().is_some_and(|output| !output.ends_with(b"\n"));
+            last.line.is_none() || ends_in_a_line && last.score.verdict != Verdict::Right
+        };
+        matches!(self.outcome.ending, Ending::Status(status) if status != 0)
+            && self.judged.last().is_some_and(is_unfinished)
     }
 
     pub fn verdict(&self) -> String {
@@ -107,19 +135,8 @@ impl Attempt {
 
     pub fn details(&self) -> String {
         let told = |(number, Judged { board, text, score, lenient, .. }): (usize, &Judged)| {
-            let (mut given, mut right) = (input(&[board]), Vec::new());
-            given.pop();
-            Writer::new(Style::Pairs).answer(&mut right, 0, board, &Solver::new().solve(board));
-            let [given, right] = [given, right].map(|text| String::from_utf8_lossy(&text).into_owned());
-            let scene = Scene::of_answer(board, lenient.placement(), Origin::One);
-            let (text, picture) = (
-                crate::format::printable(text),
-                Terminal { coloured: false }.draw(&scene).unwrap_or_default(),
-            );
-            format!(
-                "\nThe board on line {number}: {given}\nYour answer: {text}\nThe fault: {}\nA right answer: {right}{picture}\n",
-                score.told()
-            )
+            let failure = format!("Your answer: {}\nThe fault: {}\n", printable(text), score.told());
+            drawn(number, board, &failure, lenient.placement())
         };
         self.failures().take(BOARDS_DRAWN).map(told).collect()
     }

@@ -18,13 +18,15 @@
 
 mod attempt;
 mod boards;
+mod crash;
 mod diagnosis;
 
 use std::time::Duration;
 
 use crate::board::Board;
 use crate::format::Word;
-use attempt::{Attempt, input};
+use attempt::{Attempt, drawn, input};
+use crash::Crash;
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +48,8 @@ pub struct Outcome {
     pub time: Duration,
     /// The file that it wrote, if any.
     pub output: Option<Vec<u8>>,
+    /// Whether the file was too long to be read whole, and so is no right answer.
+    pub output_is_cut: bool,
     /// Its standard output, for the diagnosis alone.
     pub printed: Vec<u8>,
     /// Whether it read its standard input, for the diagnosis alone.
@@ -55,7 +59,7 @@ pub struct Outcome {
 impl Outcome {
     /// The outcome of a run that used neither standard stream.
     pub fn new(ending: Ending, time: Duration, output: Option<Vec<u8>>) -> Self {
-        Self { ending, time, output, printed: Vec::new(), read_standard_input: false }
+        Self { ending, time, output, output_is_cut: false, printed: Vec::new(), read_standard_input: false }
     }
 }
 
@@ -67,6 +71,8 @@ pub struct Mark {
     pub score: u32,
     /// The verdict of the run on all the boards, such as `right`, `wrong` or `too slow`.
     pub verdict: String,
+    /// How many of the answers that it wrote in that run are right.
+    pub right: usize,
     /// The time of the run on all the boards.
     pub time: Duration,
     /// The likely mistake, in a line. It is empty for a 10.
@@ -86,8 +92,11 @@ pub struct Exam {
 
 type Filter = fn(&Board) -> bool;
 
-const SMALL: Filter = |board| board.size() <= 10;
-const ONE_QUEEN: Filter = |board| board.givens().len() == 1;
+/// Sizes 1 to 3 count in the top tier alone, so that one special case does not cost every tier.
+const EDGE_CASE: Filter = |board| board.size() <= 3;
+const EDGE_CASES: &str = "sizes 1 to 3";
+const SMALL: Filter = |board| !EDGE_CASE(board) && board.size() <= 10;
+const ONE_QUEEN: Filter = |board| !EDGE_CASE(board) && board.givens().len() == 1;
 const IN_COLUMN_1: Filter = |board| ONE_QUEEN(board) && board.givens()[0].column == 1;
 /// The boards that are in every tier.
 const EASIEST: Filter = |board| SMALL(board) && IN_COLUMN_1(board);
@@ -111,12 +120,14 @@ impl Exam {
     }
 
     /// Scores a program, which `run` runs on the text of an input file. If it fails on all the boards, it is run on
-    /// easier parts of them. It fails only if `run` does.
+    /// easier parts of them; and if it crashes, on fewer, to find the board. It fails only if `run` does.
     pub fn mark<E>(&self, mut run: impl FnMut(&[u8]) -> Result<Outcome, E>) -> Result<Mark, E> {
+        let mut run = |title: &str, boards: &[&Board]| {
+            Ok(Attempt::new(title, boards, run(&input(boards))?, &self.no_solution))
+        };
         let mut attempt = |title: &str, filter: Filter| {
             let boards: Vec<&Board> = self.boards.iter().filter(|board| filter(board)).collect();
-            let outcome = (!boards.is_empty()).then(|| run(&input(&boards))).transpose()?;
-            Ok(outcome.map(|outcome| Attempt::new(title, &boards, outcome, &self.no_solution)))
+            (!boards.is_empty()).then(|| run(title, &boards)).transpose()
         };
         let mut attempts = Vec::from_iter(attempt(&format!("all {} boards", self.boards.len()), |_| true)?);
         let is_slow = attempts[0].outcome.ending == Ending::TooSlow;
@@ -125,7 +136,7 @@ impl Exam {
         let easiest = if is_slow { attempt("the easiest boards", EASIEST)? } else { None };
         let hung = easiest.filter(|easiest| easiest.outcome.ending == Ending::TooSlow);
         let tiers = [
-            (8, "sizes up to 10", SMALL),
+            (8, "sizes 4 to 10", SMALL),
             (6, "one queen", ONE_QUEEN),
             (5, "one queen, in column 1", IN_COLUMN_1),
         ];
@@ -139,14 +150,39 @@ impl Exam {
             }
         }
         attempts.extend(hung);
-        let failing = attempts.iter().find(|attempt| attempt.failures().next().is_some());
-        Ok(Mark {
+        // The time may have gone on an edge case, and not on the largest boards.
+        if is_slow && score == 8 {
+            attempts.extend(
+                attempt(EDGE_CASES, EDGE_CASE)?.filter(|edges| edges.outcome.ending == Ending::TooSlow),
+            );
+        }
+        let (all, failing) =
+            (&attempts[0], attempts.iter().find(|attempt| attempt.failures().next().is_some()));
+        let mut mark = Mark {
             score,
-            verdict: attempts[0].verdict(),
-            time: attempts[0].outcome.time,
-            diagnosis: if score == 10 { String::new() } else { diagnosis::of(&attempts, &self.no_solution) },
+            verdict: all.verdict(),
+            right: all.right(),
+            time: all.outcome.time,
+            diagnosis: String::new(),
             steps: attempts.iter().map(Attempt::steps).collect(),
             details: failing.map_or(String::new(), Attempt::details),
-        })
+        };
+        if score == 10 {
+            return Ok(mark);
+        }
+        let plain = diagnosis::of_any_board(&attempts, &self.no_solution);
+        let crash = failing
+            .filter(|_| plain.is_none())
+            .map(|failing| crash::locate(failing, |boards| run("", boards)));
+        match crash.transpose()?.flatten() {
+            Some(Crash { diagnosis, board, before }) => {
+                mark.diagnosis = diagnosis;
+                mark.details = board
+                    .map_or(String::new(), |(line, board)| drawn(line, &board, "It stops here.\n", None));
+                mark.details.extend(before.as_ref().map(Attempt::details));
+            }
+            None => mark.diagnosis = plain.unwrap_or_else(|| diagnosis::of_the_answers(&attempts)),
+        }
+        Ok(mark)
     }
 }
