@@ -3,15 +3,14 @@
 mod bugs;
 mod cli;
 mod commands;
+mod grading;
 mod input;
 mod machine;
 mod output;
-mod process;
 mod progress;
 mod report;
 mod signals;
 mod staging;
-mod submission;
 
 use std::process::ExitCode;
 

@@ -10,11 +10,12 @@ use nqueens::format::{Content, printable};
 
 use super::export;
 use crate::cli::Grade;
+use crate::grading::submission;
 use crate::input::Input;
+use crate::machine;
 use crate::output::Output;
 use crate::progress::Progress;
 use crate::report::Report;
-use crate::{machine, submission};
 
 const COLUMNS: [&str; 5] = ["submission", "score", "verdict", "seconds", "diagnosis"];
 

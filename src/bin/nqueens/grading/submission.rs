@@ -10,8 +10,8 @@ use anyhow::{Context, Result};
 use nqueens::exam::{Ending, Exam, Mark, Outcome};
 use nqueens::format::printable;
 
+use super::process;
 use crate::cli::Grade;
-use crate::process;
 
 /// A build's time limit is twice a run's, and at least this.
 const LEAST_TO_BUILD: Duration = Duration::from_secs(20);

@@ -1,0 +1,4 @@
+//! What `grade` does with files and processes.
+
+mod process;
+pub mod submission;
