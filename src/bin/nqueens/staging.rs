@@ -29,6 +29,16 @@ pub fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// Whether two paths name one file, which need not exist yet.
+pub fn is_same_place(one: &Path, other: &Path) -> bool {
+    let place = |file: &Path| {
+        fs::canonicalize(file)
+            .ok()
+            .or_else(|| Some(fs::canonicalize(folder_of(file)).ok()?.join(file.file_name()?)))
+    };
+    place(one).is_some_and(|one| Some(one) == place(other))
+}
+
 /// Starts the file that is to replace `target`, with the permissions of the existing file.
 pub fn begin(target: &Path, existing: Option<&Metadata>) -> io::Result<()> {
     // Short enough that the suffixes fit within any file system's limit on names.
@@ -40,6 +50,9 @@ pub fn begin(target: &Path, existing: Option<&Metadata>) -> io::Result<()> {
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, if existing.is_some() { 0o600 } else { 0o666 });
     let create = |path: &Path| options.write(true).create_new(true).open(path);
     let mut staged = staged();
+    if staged.keys().any(|other| is_same_place(target, other)) {
+        return Err(io::Error::other("this run writes something else there"));
+    }
     let file =
         tempfile::Builder::new().prefix(&name).suffix(".partial").make_in(folder_of(target), create)?;
     if let Some(metadata) = existing
