@@ -26,11 +26,7 @@ pub struct Interrupted;
 
 /// Engines obey the cancel flag. A run that `may_wait` on a stream needs a watchdog too, which takes a thread.
 pub fn install(may_wait: bool) -> Result<()> {
-    let ignored = ignored_from_the_start();
-    for signal in [SIGINT, SIGTERM].into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0) {
-        flag::register_usize(signal, Arc::clone(&RECEIVED), signal as usize)?;
-        flag::register(signal, cancel_flag())?;
-    }
+    heed(&[SIGINT, SIGTERM])?;
     // When memory runs out, Rust says so and aborts. That is a failed run like any other.
     flag::register_conditional_shutdown(SIGABRT, report::FAILED.into(), Arc::new(true.into()))?;
     // With a handler, exceeding the file size limit is a write error instead of a fatal signal.
@@ -44,6 +40,22 @@ pub fn install(may_wait: bool) -> Result<()> {
         exit()
     };
     may_wait.then(|| bugs::spawn(watchdog)).transpose().context("cannot start a thread")?;
+    Ok(())
+}
+
+/// For a run that has processes of its own to end: SIGHUP and SIGQUIT interrupt it too.
+pub fn heed_hangups() -> Result<()> {
+    #[cfg(unix)]
+    heed(&[signal_hook::consts::SIGHUP, signal_hook::consts::SIGQUIT])?;
+    Ok(())
+}
+
+fn heed(signals: &[i32]) -> Result<()> {
+    let ignored = ignored_from_the_start();
+    for &signal in signals.iter().filter(|&signal| ignored >> (signal - 1) & 1 == 0) {
+        flag::register_usize(signal, Arc::clone(&RECEIVED), signal as usize)?;
+        flag::register(signal, cancel_flag())?;
+    }
     Ok(())
 }
 

@@ -231,18 +231,24 @@ pub struct Check {
 
 #[derive(Args)]
 pub struct Grade {
-    /// A program of the form PROGRAM INPUT OUTPUT, or a folder to build one from
-    #[arg(required = true, value_name = "SUBMISSION")]
+    /// A program of the form PROGRAM INPUT OUTPUT, or a folder or an archive to build one from
+    #[arg(required_unless_present = "class", value_name = "SUBMISSION")]
     pub submissions: Vec<PathBuf>,
+    /// Grade everyone in a folder or a zip: plain, or as Canvas, Gradescope or Moodle exports it
+    #[arg(long, value_name = "PATH", conflicts_with = "submissions")]
+    pub class: Option<PathBuf>,
     /// Arguments that each program gets before INPUT and OUTPUT
     #[arg(last = true, value_name = "ARGUMENT")]
     pub arguments: Vec<OsString>,
-    /// The shell command that builds a copy of each folder
-    #[arg(long, value_name = "CMD", default_value = "make")]
-    pub build: String,
-    /// The shell command that runs the built program, in that copy
-    #[arg(long, value_name = "CMD", default_value = "./nqueens")]
-    pub run: String,
+    /// The shell command that builds a copy of each folder [default: make, on the source alone]
+    #[arg(long, value_name = "CMD")]
+    pub build: Option<String>,
+    /// The shell command that runs the built program, in that copy [default: ./nqueens]
+    #[arg(long, value_name = "CMD")]
+    pub run: Option<String>,
+    /// Grade N at a time, which changes no score [default: 1, or with --class one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub jobs: Option<u16>,
     /// The time limit for each run
     #[arg(long, value_name = "TIME", default_value = "120s", value_parser = parse_time)]
     pub timeout: Duration,
@@ -252,8 +258,8 @@ pub struct Grade {
     /// Use the boards of FILE
     #[arg(long, value_name = "FILE", conflicts_with = "seed")]
     pub boards: Option<PathBuf>,
-    /// Grade folders of queens1.txt to queens9.txt, and run nothing
-    #[arg(long, conflicts_with_all = ["build", "run", "timeout", "seed", "boards", "arguments"])]
+    /// Grade folders of queens1.txt to queens9.txt, or those that --run writes
+    #[arg(long, conflicts_with_all = ["seed", "boards", "arguments"])]
     pub exports: bool,
     /// Write a gradebook to FILE
     #[arg(long, value_name = "FILE")]
@@ -261,8 +267,14 @@ pub struct Grade {
     /// Write a file for each submission in DIR
     #[arg(long, value_name = "DIR")]
     pub feedback: Option<PathBuf>,
+    /// Write Gradescope's results for one submission to FILE
+    #[arg(long, value_name = "FILE", conflicts_with = "class")]
+    pub gradescope: Option<PathBuf>,
+    /// A table, or an object for each submission
+    #[arg(long, default_value = "text")]
+    pub format: ReportFormat,
     /// Report each run and then the score, instead of the table
-    #[arg(long)]
+    #[arg(long, conflicts_with = "format")]
     pub steps: bool,
     /// Write the table to FILE
     #[arg(short, long, value_name = "FILE")]

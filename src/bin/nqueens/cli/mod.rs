@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use arguments::*;
-pub use values::{ConvertFormat, InputFormat, OtherKeys, parse_range};
+pub use values::{ConvertFormat, InputFormat, OtherKeys, ReportFormat, parse_range};
 
 use crate::report;
 
@@ -167,9 +167,9 @@ pub enum Command {
     Check(Check),
     /// Build, run and score a class's programs on secret boards
     #[command(before_help = "Examples:
-  nqueens grade submissions/* --csv marks.csv --feedback notes
-  nqueens grade submissions/* --build true --run 'python3 nqueens.py' --timeout 30s
-  nqueens grade --exports submissions/*")]
+  nqueens grade --class submissions.zip --csv marks.csv --feedback notes
+  nqueens grade submissions/* --run 'python3 nqueens.py' --timeout 30s
+  nqueens grade --class submissions.zip --exports --run 'python3 n_queens_solver.py'")]
     Grade(Grade),
     /// Show the search step by step, as a list or a page that plays it
     #[command(before_help = "Examples:

@@ -2,25 +2,33 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
-use nqueens::exam::{Exam, Mark};
-use nqueens::format::{Content, printable};
+use anyhow::{Context, Result, bail, ensure};
+use nqueens::exam::Exam;
+use nqueens::format::Content;
+use same_file::Handle;
 
-use super::export;
-use crate::cli::Grade;
-use crate::grading::submission;
+use crate::cli::{Grade, ReportFormat};
+use crate::grading::class::{Class, Person};
+use crate::grading::gradebook::{COLUMNS, Owner, Row, SHORT, csv_row, table_line};
+use crate::grading::jobs;
+use crate::grading::submission::{Grader, Submission};
 use crate::input::Input;
-use crate::machine;
 use crate::output::Output;
 use crate::progress::Progress;
-use crate::report::Report;
-
-const COLUMNS: [&str; 5] = ["submission", "score", "verdict", "seconds", "diagnosis"];
+use crate::report::{self, Report};
+use crate::{machine, signals, staging};
 
 pub fn run(arguments: &Grade, report: &mut Report) -> Result<()> {
     report.quiet = arguments.quiet;
+    signals::heed_hangups()?;
+    let class = arguments.class.as_deref().map(|path| open_class(path, arguments, report)).transpose()?;
+    let (submissions, owners) = roster(class.as_ref(), arguments);
+    ensure!(
+        arguments.gradescope.is_none() || submissions.len() == 1,
+        "--gradescope writes the results of one submission"
+    );
     let mut boards = arguments.boards.as_deref().map(Input::open).transpose()?;
     let exam = match &mut boards {
         Some(boards) => read_exam(boards, report)?,
@@ -28,61 +36,174 @@ pub fn run(arguments: &Grade, report: &mut Report) -> Result<()> {
     };
     let exam = exam.with_no_solution(arguments.wording.no_solution());
     // Open the outputs first, so that a bad path fails before any submission is run.
-    let mut kept: Vec<_> = arguments
-        .submissions
-        .iter()
-        .map(|path| path.is_file().then(|| same_file::Handle::from_path(path).ok())?)
-        .collect();
-    kept.extend(boards.map(|boards| boards.handle));
-    let open = |path| Output::open(path, &kept.iter().collect::<Vec<_>>());
-    let (mut table, mut gradebook) = (
-        open(arguments.output.as_deref())?,
-        arguments.csv.as_deref().map(|path| open(Some(path))).transpose()?,
-    );
-    drop(kept);
-    if let Some(folder) = &arguments.feedback {
-        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    }
-    let names: Vec<String> = arguments.submissions.iter().map(|path| printable(path.display())).collect();
-    let width = names.iter().map(|name| name.chars().count()).fold(COLUMNS[0].len(), usize::max);
-    let is_tabled = !arguments.steps
-        && !gradebook.as_ref().is_some_and(|gradebook| gradebook.is_stdout() && table.is_stdout());
-    let mut put_row = |table: &mut Output, cells: [&str; 5]| {
-        let [name, score, verdict, seconds, diagnosis] = cells;
-        let line = format!("{name:width$}  {score:>5}  {verdict:23}  {seconds:>7}  {diagnosis}");
-        is_tabled.then(|| table.put(line.trim_end().to_owned() + "\n")).transpose()?;
-        gradebook.as_mut().map_or(Ok(()), |gradebook| gradebook.put(csv_row(cells)?))
-    };
-    put_row(&mut table, COLUMNS)?;
+    let files = arguments.submissions.iter().chain(&arguments.class).filter(|path| path.is_file());
+    let inputs = files.map(|path| Handle::from_path(path).ok()).chain(boards.map(|boards| boards.handle));
+    let mut outputs = Outputs::open(arguments, inputs.collect(), &owners)?;
 
-    let (progress, mut file_names) =
-        (Progress::start(arguments.quiet, Some(names.len() as u64), ""), HashSet::new());
-    for (path, name) in arguments.submissions.iter().zip(&names) {
-        let mark =
-            if arguments.exports { mark_exports(path)? } else { submission::mark(path, &exam, arguments)? };
-        let Mark { score, verdict, time, diagnosis, steps, details, .. } = &mark;
-        report.summary.faults += u64::from(*score < 10);
-        put_row(
-            &mut table,
-            [name, &score.to_string(), verdict, &format!("{:.3}", time.as_secs_f64()), &printable(diagnosis)],
-        )?;
-        if arguments.steps {
-            table.put(format!(
-                "{}{steps}score: {score}\n",
-                if names.len() > 1 { format!("# {name}\n") } else { String::new() }
-            ))?;
-        }
+    let checks_recursion =
+        class.is_some() || arguments.format == ReportFormat::Json || arguments.gradescope.is_some();
+    let grader = Grader { exam: &exam, arguments, checks_recursion };
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let jobs = arguments.jobs.map_or_else(|| if class.is_some() { cores() } else { 1 }, usize::from);
+    let (progress, mut unchecked) =
+        (Progress::start(arguments.quiet, Some(submissions.len() as u64), ""), Vec::new());
+    jobs::grade_all(&grader, &submissions, jobs, &progress, |place, graded| {
+        let label = owners[place][0].label();
+        report.summary.faults += u64::from(graded.mark.score < 10);
+        graded.notes.iter().for_each(|note| report.note(format_args!("{label}: {note}")));
+        unchecked.extend((graded.was_run && graded.recursion.is_none()).then_some(label));
+        owners[place].iter().try_for_each(|owner| outputs.put(&Row { owner, graded: &graded }))
+    })?;
+    if class.is_some() && !arguments.exports && !unchecked.is_empty() {
+        let whose = if unchecked.len() == submissions.len() { "anyone".into() } else { unchecked.join(", ") };
+        report.note(format_args!("recursion is checked only in what GCC compiles, and so not for {whose}"));
+    }
+    outputs.finish()
+}
+
+fn open_class(path: &Path, arguments: &Grade, report: &Report) -> Result<Class> {
+    let ours =
+        [&arguments.output, &arguments.csv, &arguments.feedback, &arguments.gradescope, &arguments.boards];
+    let ours: Vec<&Path> = ours.into_iter().filter_map(Option::as_deref).collect();
+    let class =
+        Class::open(path, &ours).with_context(|| format!("cannot read the class {}", path.display()))?;
+    report.note(class.layout());
+    class.warnings.iter().for_each(|warning| report::print(format_args!("nqueens: {warning}")));
+    Ok(class)
+}
+
+/// The submissions, and the owners of each: one, or the members of a group.
+fn roster<'r>(class: Option<&'r Class>, arguments: &'r Grade) -> (Vec<Submission<'r>>, Vec<Vec<Owner>>) {
+    let Some(class) = class else {
+        let owner = |path: &Path| Owner {
+            submission: path.display().to_string(),
+            person: Person::default(),
+            is_late: false,
+        };
+        return arguments.submissions.iter().map(|path| (Submission::Named(path), vec![owner(path)])).unzip();
+    };
+    let students = class.students.iter().map(|student| {
+        let owner = |person: &Person| Owner {
+            submission: student.submission.clone(),
+            person: person.clone(),
+            is_late: student.is_late,
+        };
+        (Submission::InClass(class, student), student.people.iter().map(owner).collect())
+    });
+    students.unzip()
+}
+
+struct Outputs<'a> {
+    arguments: &'a Grade,
+    inputs: Vec<Option<Handle>>,
+    table: Output,
+    gradebook: Option<Output>,
+    gradescope: Option<Output>,
+    /// Whether the table is written, and the width of its first column.
+    is_tabled: bool,
+    width: usize,
+    has_several: bool,
+    /// The names of the feedback files so far, in lower case.
+    file_names: HashSet<String>,
+}
+
+impl<'a> Outputs<'a> {
+    fn open(arguments: &'a Grade, inputs: Vec<Option<Handle>>, owners: &[Vec<Owner>]) -> Result<Self> {
         if let Some(folder) = &arguments.feedback {
-            let mut file = Output::open(Some(&folder.join(file_name(path, &mut file_names))), &[])?;
-            let diagnosis =
-                if diagnosis.is_empty() { String::new() } else { format!("Likely cause: {diagnosis}.\n") };
-            file.put(format!("{name}: {score} out of 10\n{diagnosis}\n{steps}{details}"))?;
+            fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        }
+        let open = |path| Output::open(path, &inputs.iter().collect::<Vec<_>>());
+        let table = open(arguments.output.as_deref())?;
+        let gradebook = arguments.csv.as_deref().map(|path| open(Some(path))).transpose()?;
+        let gradescope = arguments.gradescope.as_deref().map(|path| open(Some(path))).transpose()?;
+        let others_on_stdout = gradebook.iter().chain(&gradescope).filter(|other| other.is_stdout()).count();
+        let is_text = arguments.format == ReportFormat::Text;
+        ensure!(
+            others_on_stdout + usize::from(table.is_stdout() && !is_text) < 2,
+            "only one of the gradebook and the JSON results can go to standard output"
+        );
+        let is_tabled = is_text && !arguments.steps && !(table.is_stdout() && others_on_stdout > 0);
+        let width = owners
+            .iter()
+            .flatten()
+            .map(|owner| owner.label().chars().count())
+            .fold(COLUMNS[0].len(), usize::max);
+        let (has_several, file_names) = (owners.iter().flatten().count() > 1, HashSet::new());
+        let mut outputs = Self {
+            arguments,
+            inputs,
+            table,
+            gradebook,
+            gradescope,
+            is_tabled,
+            width,
+            has_several,
+            file_names,
+        };
+        outputs.put_line(table_line(std::array::from_fn(|column| COLUMNS[column]), width), &COLUMNS)?;
+        Ok(outputs)
+    }
+
+    fn put_line(&mut self, line: String, cells: &[impl AsRef<str>]) -> Result<()> {
+        let cells = if self.arguments.class.is_some() { cells } else { &cells[..SHORT] };
+        self.is_tabled.then(|| self.table.put(line)).transpose()?;
+        self.gradebook.as_mut().map_or(Ok(()), |gradebook| gradebook.put(csv_row(cells)?))
+    }
+
+    fn put(&mut self, row: &Row) -> Result<()> {
+        let (mark, label) = (&row.graded.mark, row.owner.label());
+        self.put_line(row.table_line(self.width), &row.cells())?;
+        if self.arguments.format == ReportFormat::Json {
+            self.table.put(row.json())?;
+        } else if self.arguments.steps {
+            let title = if self.has_several { format!("# {label}\n") } else { String::new() };
+            self.table.put(format!("{title}{}score: {}\n", mark.steps, mark.score))?;
+        }
+        if let Some(mut results) = self.gradescope.take() {
+            results.put(row.gradescope(self.arguments.exports))?;
+            results.finish()?;
+        }
+        if let Some(folder) = &self.arguments.feedback {
+            let name = if row.owner.person.name.is_empty() { &row.owner.submission } else { &label };
+            let mut file = Output::open(Some(&self.feedback_file(folder, name)), &[])?;
+            file.put(row.feedback())?;
             file.finish()?;
         }
-        progress.add(1);
+        Ok(())
     }
-    gradebook.map_or(Ok(()), Output::finish)?;
-    table.finish()
+
+    /// A plain file name that this run neither reads nor writes yet, even on a case-insensitive file system.
+    fn feedback_file(&mut self, folder: &Path, name: &str) -> PathBuf {
+        let words: Vec<&str> = name
+            .split(|character: char| !character.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect();
+        let whole: Vec<char> = words.join("-").chars().collect();
+        let stem: String = if whole.is_empty() {
+            "submission".into()
+        } else {
+            whole[whole.len().saturating_sub(60)..].iter().collect()
+        };
+        let is_in_use = |path: &Path| {
+            let is_read = |file| self.inputs.contains(&Some(file));
+            let is_named = |other: &PathBuf| staging::is_same_place(path, other);
+            path.is_file() && Handle::from_path(path).is_ok_and(is_read)
+                || [&self.arguments.output, &self.arguments.csv, &self.arguments.gradescope]
+                    .into_iter()
+                    .flatten()
+                    .any(is_named)
+        };
+        let mut names = (1..)
+            .map(|number| if number == 1 { format!("{stem}.txt") } else { format!("{stem}.{number}.txt") });
+        let name =
+            names.find(|name| self.file_names.insert(name.to_lowercase()) && !is_in_use(&folder.join(name)));
+        folder.join(name.unwrap_or_default())
+    }
+
+    fn finish(self) -> Result<()> {
+        self.gradebook.map_or(Ok(()), Output::finish)?;
+        self.table.finish()
+    }
 }
 
 fn seed(arguments: &Grade, report: &Report) -> u64 {
@@ -108,50 +229,4 @@ fn read_exam(input: &mut Input, report: &mut Report) -> Result<Exam> {
         }
     }
     Exam::new(boards).with_context(|| format!("{name} must have boards, and no blocked squares"))
-}
-
-/// A point for each right file, and one more for all nine.
-fn mark_exports(folder: &Path) -> Result<Mark> {
-    const SIZES: u32 = 9;
-    let (mut mark, mut first_fault) = (Mark::default(), None);
-    for size in 1..=SIZES {
-        let name = format!("queens{size}.txt");
-        let faults = export::faults(size, &folder.join(&name), &name, || {})?;
-        mark.score += u32::from(faults.is_empty());
-        mark.steps += &(faults.last().cloned().unwrap_or(name + ": right") + "\n");
-        mark.details.extend(faults.iter().rev().skip(1).rev().map(|fault| format!("\n{fault}")));
-        first_fault = first_fault.or(faults.last().cloned());
-    }
-    mark.score += u32::from(first_fault.is_none());
-    mark.verdict = if first_fault.is_none() { "right" } else { "wrong" }.into();
-    mark.diagnosis = first_fault.unwrap_or_default();
-    mark.details.extend((!mark.details.is_empty()).then_some('\n'));
-    Ok(mark)
-}
-
-/// Prefixes an apostrophe to any cell that a spreadsheet would take for a formula (CSV injection).
-fn csv_row(cells: [&str; 5]) -> Result<Vec<u8>> {
-    let as_text = |part: &str| {
-        if part.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{part}") } else { part.into() }
-    };
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    // In locales with a decimal comma, spreadsheets split cells at semicolons.
-    writer.write_record(cells.map(|cell| cell.split(';').map(as_text).collect::<Vec<_>>().join(";")))?;
-    Ok(writer.into_inner()?)
-}
-
-/// A plain file name that is not yet taken, even on a case-insensitive file system.
-fn file_name(submission: &Path, taken: &mut HashSet<String>) -> String {
-    let path = submission.to_string_lossy();
-    let words: Vec<&str> =
-        path.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let whole: Vec<char> = words.join("-").chars().collect();
-    let stem: String = if whole.is_empty() {
-        "submission".into()
-    } else {
-        whole[whole.len().saturating_sub(60)..].iter().collect()
-    };
-    let mut names =
-        (1..).map(|number| if number == 1 { format!("{stem}.txt") } else { format!("{stem}.{number}.txt") });
-    names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
 }

@@ -2,7 +2,7 @@
 
 mod batch;
 mod count;
-mod export;
+pub mod export;
 mod generate;
 mod grade;
 mod manual;
