@@ -1,4 +1,4 @@
-//! SIGINT and SIGTERM: the engines are cancelled, what is finished is kept, and the run ends.
+//! SIGINT, SIGTERM and their like: the engines are cancelled, what is finished is kept, and the run ends.
 
 use std::fs::File;
 use std::io::Read;

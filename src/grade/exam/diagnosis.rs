@@ -82,7 +82,7 @@ pub(super) fn of_any_board(attempts: &[Attempt], no_solution: &str) -> Option<St
 /// For any other submission that did not score 10, and did not crash.
 pub(super) fn of_the_answers(attempts: &[Attempt]) -> String {
     let Some(attempt) = finished(attempts) else {
-        return "it does not end, even on the easiest boards".into();
+        return "it does not end, even on sizes 4 to 10 with one queen in column 1 (some may have no solution)".into();
     };
     let failures: Vec<&Judged> = attempt.failures().map(|(_, judged)| judged).collect();
     let (all, missing) =
@@ -94,7 +94,8 @@ pub(super) fn of_the_answers(attempts: &[Attempt]) -> String {
     } else if missing > 0 {
         let skipped =
             skipped_kind(attempt, missing).map_or(String::new(), |kind| format!(", and none for {kind}"));
-        format!("it writes {} answers for {all} boards{skipped}", all - missing)
+        let answers = if all - missing == 1 { "answer" } else { "answers" };
+        format!("it writes {} {answers} for {all} boards{skipped}", all - missing)
     } else if !attempt.extra.is_empty() {
         format!("it writes {} lines for {all} boards", all + attempt.extra.len())
     } else {

@@ -42,6 +42,8 @@ pub fn unpack_all(copy: &mut WorkingCopy) -> io::Result<Vec<String>> {
             .filter(|(file, _)| !is_data(file) && seen.insert((*file).clone()))
             .collect();
         let Some((first, _)) = archives.first() else {
+            copy.still_packed =
+                files.iter().filter(|file| stem(file).is_some() && !seen.contains(*file)).cloned().collect();
             break;
         };
         if depth > DEEPEST {

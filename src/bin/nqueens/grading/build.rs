@@ -128,7 +128,7 @@ fn judged(script: &str, finished: Finished, removed: Vec<PathBuf>) -> Built {
 
 /// A colon and the first line that reports an error, if one does.
 pub fn first_error(output: &[u8]) -> String {
-    const SIGNS: [&str; 8] = [
+    const SIGNS: [&str; 9] = [
         "error: ",
         "error[",
         "Error: ",
@@ -136,6 +136,7 @@ pub fn first_error(output: &[u8]) -> String {
         "multiple definition",
         "No such file",
         "not found",
+        "not open",
         "*** ",
     ];
     let text = String::from_utf8_lossy(output);

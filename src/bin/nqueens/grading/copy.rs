@@ -27,6 +27,10 @@ pub struct WorkingCopy {
     limit: Size,
     /// Each link's place in the copy, and its target.
     links: Vec<(PathBuf, PathBuf)>,
+    /// The files that were uploaded one by one, oldest first, if the site says that.
+    pub uploads: Vec<PathBuf>,
+    /// The archives that were taken for data.
+    pub still_packed: Vec<PathBuf>,
     /// What was changed or left out, which the person who grades should know.
     pub notes: Vec<String>,
 }
@@ -55,7 +59,8 @@ impl WorkingCopy {
         let scratch = tempfile::tempdir()?;
         let root = fs::canonicalize(scratch.path())?.join("submission");
         fs::create_dir(&root)?;
-        Ok(Self { scratch, root, used: Size::default(), limit: MOST, links: Vec::new(), notes: Vec::new() })
+        let (links, uploads, still_packed, notes) = Default::default();
+        Ok(Self { scratch, root, used: Size::default(), limit: MOST, links, uploads, still_packed, notes })
     }
 
     pub fn bytes_left(&self) -> u64 {

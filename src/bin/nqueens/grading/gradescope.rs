@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use saphyr::{Yaml, YamlLoader};
 use saphyr_parser::Parser;
 
@@ -14,6 +15,17 @@ fn text<'y>(node: &'y Yaml) -> Option<&'y str> {
     match node {
         Yaml::Representation(text, ..) if !matches!(&**text, "~" | "null") => Some(text),
         _ => None,
+    }
+}
+
+/// Ruby writes a name that is not ASCII in Base64, if it does not know the name's encoding.
+fn decoded(node: &Yaml) -> Option<String> {
+    match node {
+        Yaml::Representation(code, _, Some(tag)) if tag.suffix == "binary" => {
+            let bytes = BASE64_STANDARD.decode(code.split_whitespace().collect::<String>());
+            Some(bytes.map_or(code.to_string(), |bytes| String::from_utf8_lossy(&bytes).into()))
+        }
+        _ => text(node).map(String::from),
     }
 }
 
@@ -35,7 +47,7 @@ pub fn submitters(metadata: &str) -> Result<BTreeMap<String, Vec<Person>>> {
     let documents = loader.into_documents();
     let folders = documents.first().and_then(Yaml::as_mapping).context("it lists no submissions")?;
     let people = |submission| {
-        let field = |person, key| value(person, key).and_then(text).unwrap_or_default().to_owned();
+        let field = |person, key| value(person, key).and_then(decoded).unwrap_or_default();
         let people = value(submission, "submitters").and_then(Yaml::as_vec).into_iter().flatten();
         people.map(|person| Person { name: field(person, "name"), id: field(person, "sid") }).collect()
     };

@@ -61,18 +61,22 @@ fn before_resubmission(name: &str) -> Option<String> {
 }
 
 /// Takes Canvas's suffixes off the files at the top of a copy, which are given oldest first. A name that the student's
-/// own files use, such as `part-2.c` in a makefile, is the student's.
+/// other files use, such as `part-2.c` in a makefile, is the student's.
 pub fn restore_canvas_names(copy: &mut WorkingCopy, names: &[&PathBuf]) -> io::Result<()> {
     let read = |name: &Path| {
         let path = copy.root.join(name);
         path.metadata().is_ok_and(|file| file.len() <= LONGEST_SOURCE).then(|| fs::read(path).ok())?
     };
     let is_source = |name: &Path| !super::work::has_ending(name, &["txt", "md", "html", "pdf"]);
-    let texts: Vec<Vec<u8>> =
-        names.iter().filter(|name| is_source(name)).filter_map(|name| read(name)).collect();
+    let texts: Vec<(&Path, Vec<u8>)> = names
+        .iter()
+        .filter(|name| is_source(name))
+        .filter_map(|name| Some((name.as_path(), read(name)?)))
+        .collect();
     let is_used = |name: &str| {
         let object = Path::new(name).with_extension("o");
-        let finds = |name: &[u8]| texts.iter().any(|text| memchr::memmem::find(text, name).is_some());
+        let others = || texts.iter().filter(|(file, _)| *file != Path::new(name));
+        let finds = |name: &[u8]| others().any(|(_, text)| memchr::memmem::find(text, name).is_some());
         finds(name.as_bytes())
             || super::work::is_c_or_cpp(Path::new(name)) && finds(object.as_os_str().as_encoded_bytes())
     };
@@ -89,6 +93,7 @@ pub fn restore_canvas_names(copy: &mut WorkingCopy, names: &[&PathBuf]) -> io::R
             None => placed.push((sent, name)),
         }
     }
+    copy.uploads = placed.iter().rev().map(|(_, name)| name.into()).collect();
     // Shortest first, since `a-1-1.c` may take the name that `a-1.c` gives up.
     placed.sort_by_key(|(sent, _)| sent.len());
     let is_there = |(sent, _): &&(String, String)| copy.root.join(sent).exists();

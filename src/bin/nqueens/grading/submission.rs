@@ -163,7 +163,7 @@ impl Sitting<'_> {
     fn mark_copy(&mut self, is_own_folder: bool) -> Result<Mark> {
         let (arguments, files) = (self.grader.arguments, self.copy.files());
         let Some((folder, uses_make)) = self.find_work(&files, is_own_folder) else {
-            return Ok(failed("no makefile", work::without_makefile(&files)));
+            return Ok(failed("no makefile", work::without_makefile(&files, arguments.run.as_deref())));
         };
         if arguments.exports && arguments.run.is_some() {
             files
@@ -171,17 +171,19 @@ impl Sitting<'_> {
                 .filter(|file| exports::is_one(file))
                 .for_each(|file| drop(fs::remove_file(self.copy.root.join(file))));
         }
-        if (uses_make || arguments.build.is_some())
-            && let Some(failure) = self.build(&folder)?
-        {
-            return Ok(failure);
-        }
-        let folder = self.copy.root.join(folder);
-        if arguments.exports {
-            self.mark_exports(&folder)
-        } else {
-            self.sit_exam(arguments.run.as_deref().unwrap_or(&format!("./{PROGRAM}")), &folder, None)
-        }
+        let is_built = uses_make || arguments.build.is_some();
+        let (failure, place) =
+            (if is_built { self.build(&folder)? } else { None }, self.copy.root.join(&folder));
+        let mark = match failure {
+            Some(failure) => failure,
+            None if arguments.exports => self.mark_exports(&place)?,
+            None => {
+                self.sit_exam(arguments.run.as_deref().unwrap_or(&format!("./{PROGRAM}")), &place, None)?
+            }
+        };
+        let left_out = work::left_out(&self.copy, &folder, mark.score == 10);
+        self.copy.notes.extend(left_out);
+        Ok(mark)
     }
 
     /// Returns a mark if there is nothing to run.
@@ -208,7 +210,7 @@ impl Sitting<'_> {
 
     /// `script` is given `program`, if there is one, and then the arguments and the two files.
     fn sit_exam(&mut self, script: &str, folder: &Path, program: Option<&Path>) -> Result<Mark> {
-        let mut errors = Vec::new();
+        let (mut errors, mut printed) = (Vec::new(), None);
         self.graded.was_run = true;
         let mut mark = self.grader.exam.mark(|input| {
             let mut command = process::shell(&format!("{script} \"$@\""), folder);
@@ -217,11 +219,17 @@ impl Sitting<'_> {
             if errors.is_empty() {
                 errors = stderr;
             }
+            // Without an output file, what it prints is likely to say why.
+            printed.get_or_insert_with(|| {
+                if outcome.output.is_none() { outcome.printed.clone() } else { Vec::new() }
+            });
             anyhow::Ok(outcome)
         })?;
+        let printed = printed.unwrap_or_default();
         if mark.verdict.starts_with("crashed") && mark.right == 0 {
-            mark.diagnosis += &first_error(&errors);
+            mark.diagnosis += &first_error(&[&errors[..], &printed].join(&b'\n'));
         }
+        self.logs += &tail("The end of the program's standard output", &printed);
         self.logs += &tail("The end of the program's error output", &errors);
         Ok(mark)
     }

@@ -1,9 +1,12 @@
 //! Finds the folder of a working copy that holds the work.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::archive;
+use super::build::PROGRAM;
 use super::copy::{WorkingCopy, folder_of};
 
 /// How many files a diagnosis names.
@@ -22,6 +25,10 @@ pub fn is_c_or_cpp(file: &Path) -> bool {
     has_ending(file, &["c", "cc", "cpp", "cxx", "c++"])
 }
 
+fn is_source(file: &Path) -> bool {
+    is_c_or_cpp(file) || has_ending(file, &["py", "java", "rs"])
+}
+
 /// Such as `` `a`, `b` and 3 more ``.
 pub fn listed(files: &[impl AsRef<Path>]) -> String {
     let named: Vec<String> =
@@ -30,31 +37,52 @@ pub fn listed(files: &[impl AsRef<Path>]) -> String {
     named.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
 }
 
-/// The shallowest folder with a makefile. `NQueens` wins a tie, and then one whose makefile mentions the program.
+/// The shallowest folder with a makefile. `NQueens` wins a tie, then one whose makefile mentions the program, and then
+/// the newest upload. A makefile that seems to be for something else, such as a report, comes last.
 pub fn by_makefile(copy: &mut WorkingCopy, files: &[PathBuf]) -> Option<PathBuf> {
     // What CMake generated holds the paths of the student's machine.
     let is_written = |file: &&PathBuf| {
         is_makefile(file) && !copy.root.join(file).with_file_name("CMakeCache.txt").exists()
     };
-    let depth = files.iter().find(is_written)?.iter().count();
-    let rank = |makefile: &Path| {
+    let (mut outermost, mut folders) = (Vec::new(), HashSet::new());
+    for makefile in files.iter().filter(is_written) {
+        if !makefile.ancestors().any(|above| folders.contains(above)) {
+            folders.insert(folder_of(makefile));
+            outermost.push(makefile);
+        }
+    }
+    let with_source: HashSet<&Path> =
+        files.iter().filter(|file| is_source(file)).flat_map(|file| file.ancestors()).collect();
+    outermost.sort_by_cached_key(|makefile| {
         let name = folder_of(makefile).file_name().unwrap_or_default();
         let text = fs::read(copy.root.join(makefile)).unwrap_or_default();
-        (
-            name != "NQueens",
-            !name.eq_ignore_ascii_case("nqueens"),
-            memchr::memmem::find(&text, b"nqueens").is_none(),
-        )
-    };
-    let mut tied: Vec<&PathBuf> =
-        files.iter().filter(is_written).take_while(|file| file.iter().count() == depth).collect();
-    tied.dedup_by_key(|makefile| folder_of(makefile));
-    tied.sort_by_cached_key(|makefile| rank(makefile));
-    let is_named_so = |makefile: &Path| folder_of(makefile).ends_with("NQueens");
-    if tied.len() > 1 && is_named_so(tied[0]) == is_named_so(tied[1]) {
-        copy.notes.push(format!("the makefiles {} are equally deep, and the first is used", listed(&tied)));
+        let (is_named_so, mentions_program) =
+            (name.eq_ignore_ascii_case(PROGRAM), memchr::memmem::find(&text, PROGRAM.as_bytes()).is_some());
+        let is_for_the_work = is_named_so || mentions_program || with_source.contains(folder_of(makefile));
+        let holds_it =
+            |upload: &PathBuf| archive::stem(upload).is_some_and(|stem| makefile.starts_with(stem));
+        let age = Reverse(copy.uploads.iter().rposition(holds_it));
+        (!is_for_the_work, makefile.iter().count(), name != "NQueens", !is_named_so, !mentions_program, age)
+    });
+    let (chosen, others) = outermost.split_first()?;
+    if !others.is_empty() {
+        copy.notes.push(format!("the makefile `{}` is used, and not {}", chosen.display(), listed(others)));
     }
-    Some(folder_of(tied[0]).into())
+    Some(folder_of(chosen).into())
+}
+
+/// Notes on the files that the student may have meant as the work, and that are not graded.
+pub fn left_out(copy: &WorkingCopy, folder: &Path, has_full_marks: bool) -> Vec<String> {
+    let loose: Vec<&PathBuf> =
+        copy.uploads.iter().filter(|file| is_source(file) && !file.starts_with(folder)).collect();
+    let mut notes = Vec::new();
+    if !loose.is_empty() {
+        notes.push(format!("`{}` is graded, and not {} beside it", folder.display(), listed(&loose)));
+    }
+    if !has_full_marks && !copy.still_packed.is_empty() {
+        notes.push(format!("an archive beside a makefile is not unpacked: {}", listed(&copy.still_packed)));
+    }
+    notes
 }
 
 /// The shallowest folder that has a file or a folder that these shell commands name, such as `solver.py` or `*.cpp`.
@@ -98,23 +126,22 @@ pub fn by_content(files: &[PathBuf]) -> PathBuf {
         .into()
 }
 
-/// The diagnosis for work with no makefile.
-pub fn without_makefile(files: &[PathBuf]) -> String {
+/// The diagnosis for work with no makefile, and no file that the command to `run` it names.
+pub fn without_makefile(files: &[PathBuf], run: Option<&str>) -> String {
     let rank = |file: &&PathBuf| {
         let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        (
-            !name.contains("make"),
-            !is_c_or_cpp(file) && !has_ending(file, &["py", "java", "rs"]),
-            archive::stem(file).is_some(),
-        )
+        (!name.contains("make"), !is_source(file), archive::stem(file).is_some())
     };
     let mut files: Vec<&PathBuf> = files.iter().collect();
     files.sort_by_cached_key(rank);
     let is_python =
         files.iter().any(|file| has_ending(file, &["py"])) && !files.iter().any(|file| is_c_or_cpp(file));
     let kind = if is_python { "work in Python: " } else { "" };
-    match files[..] {
-        [] => "there are no files".into(),
+    match (&files[..], run) {
+        ([], _) => "there are no files".into(),
+        (_, Some(run)) => {
+            format!("there is no file that `{run}` names, and no makefile, only {}", listed(&files))
+        }
         _ => format!(
             "there is no file named `Makefile`, only {kind}{}; without one, the grader needs --build and --run",
             listed(&files)
