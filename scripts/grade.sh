@@ -4,7 +4,7 @@
 # Usage: scripts/grade.sh [PROGRAM [ARGUMENT...]]    (./nqueens by default)
 #
 #   10  every answer is right, in time
-#    8  too slow, but right in time without size 11
+#    8  too slow, but right in time on sizes 4 to 10
 #    6  right on the boards with one queen
 #    5  right on those whose one queen is in column 1
 #    0  otherwise
