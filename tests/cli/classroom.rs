@@ -1,6 +1,7 @@
 //! `grade`, on programs that deserve each score.
 
 use crate::Sandbox;
+use crate::classes::MAKEFILE;
 
 /// The cells of a gradebook, without its header.
 fn gradebook(text: &str) -> Vec<csv::StringRecord> {
@@ -19,7 +20,7 @@ fn a_class_gets_scores_diagnoses_and_feedback() {
             "",
         ),
         ("canned", r#"nqueens "$ROOT"/testdata/grading.txt "$2""#, "0", ""),
-        ("rewriting", r#"echo 1 1 1 > "$1"; nqueens "$1" "$2""#, "0", "1 answers for 50"),
+        ("rewriting", r#"echo 1 1 1 > "$1"; nqueens "$1" "$2""#, "0", "1 answer for 50"),
         ("printing", r#"nqueens "$1""#, "0", "standard output"),
         ("piped", r#"nqueens - "$2""#, "0", "standard input"),
         ("rows", r#"nqueens "$1" "$2" --format rows"#, "0", "not spelled"),
@@ -29,11 +30,10 @@ fn a_class_gets_scores_diagnoses_and_feedback() {
             "0",
             "lines for 50",
         ),
-        ("pipe", r#"mkfifo "$2""#, "0", "0 answers"),
+        ("pipe", r#"mkfifo "$2""#, "0", "does not create the file"),
         ("unbuilt", "", "0", "`make` fails"),
     ];
     for (name, program, ..) in class {
-        std::fs::create_dir(sandbox.path(name)).unwrap();
         let recipe = if program.is_empty() { "echo oops; false" } else { "install program nqueens" };
         sandbox.write(&format!("{name}/program"), format!("#!/bin/sh\n{program}\n"));
         sandbox.write(&format!("{name}/Makefile"), format!("nqueens:\n\t{recipe}\n"));
@@ -64,6 +64,46 @@ fn a_class_gets_scores_diagnoses_and_feedback() {
     );
     let flooded = sandbox.read("notes/flooding.txt");
     assert!(flooded.len() < 10_000 && flooded.contains("the \\u{1b}end\n"), "{flooded}");
+}
+
+#[test]
+fn each_diagnosis_names_the_mistake_that_was_planted() {
+    let right = r#"nqueens "$1" "$2""#;
+    let class = [
+        (r#"grep -v '^1 ' "$1" | grep -vx 1 | nqueens - "$2""#.into(), 6, "and none for size 1"),
+        (r#"nqueens "$1" | sed 's/^1 1$/No Solution/' > "$2""#.into(), 6, "it fails only at size 1"),
+        (r#"nqueens "$1" | grep -v No > "$2""#.into(), 0, "none for the boards with no solution"),
+        (r#"nqueens "$1" answers.txt"#.into(), 0, "does not create the file"),
+        (
+            format!(r#"{right}; yes '' | head -c 5000000 >> "$2"; echo rubbish >> "$2""#),
+            0,
+            "far too many lines",
+        ),
+        (format!(r#"grep -q '^11 ' "$1" && kill -SEGV $$; {right}"#), 0, "`11 "),
+        ("echo cannot open input.txt; exit 1".into(), 0, "cannot open input.txt"),
+        (format!("{right}; exit 4"), 0, "exit status is 4"),
+    ];
+    let sandbox = Sandbox::new();
+    for (program, score, diagnosis) in class {
+        sandbox.write("work/Makefile", MAKEFILE).write("work/program.sh", format!("#!/bin/sh\n{program}\n"));
+        let row = &sandbox.rows("work --seed 1").0[0];
+        let is_told = row["diagnosis"].as_str().unwrap().contains(diagnosis);
+        assert!(is_told && row["score"] == score, "{program}: {row}");
+    }
+    for (name, content, diagnosis) in [
+        ("Makefile.txt", MAKEFILE, "only `Makefile.txt`; without one, the grader needs --build and --run"),
+        ("queens.py", "", "only work in Python: `queens.py`"),
+        ("Makefile", "a.out:\n\tinstall Makefile a.out\n", "no program named `nqueens`, only `a.out`"),
+        ("makefile", "all:\n    true\n", "missing separator"),
+    ] {
+        let row = &Sandbox::new().write(&format!("work/{name}"), content).rows("work").0[0];
+        assert!(row["diagnosis"].as_str().unwrap().contains(diagnosis), "{row}");
+    }
+    let row = &Sandbox::new().write("work/queens.py", "").rows("work --run 'python3 nqueens.py'").0[0];
+    assert_eq!(
+        row["diagnosis"],
+        "there is no file that `python3 nqueens.py` names, and no makefile, only `queens.py`"
+    );
 }
 
 #[test]

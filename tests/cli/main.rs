@@ -1,6 +1,7 @@
 //! The built program, driven as a user would.
 #![cfg(unix)]
 
+mod classes;
 mod classroom;
 mod counting;
 mod failing;
@@ -49,6 +50,7 @@ impl Sandbox {
     }
 
     fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
         self
     }
