@@ -1,4 +1,4 @@
-//! Pins the numbering of each scheme by CRC-32 hashes, which were taken from the code that was released.
+//! Pins the numbering of each scheme by CRC-32 hashes, each taken from the code that first released it.
 //!
 //! Stored checkpoints hold unit numbers. If one of these tests fails, they would resume to a wrong total: add a
 //! new scheme, and leave the hashes alone.
@@ -6,7 +6,7 @@
 use crc32fast::Hasher;
 
 use super::Scheme;
-use super::lattice::Join;
+use super::lattice::{Join, Numbering};
 use super::search::Prefixes;
 use crate::model::Remainder;
 use crate::runtime::Watch;
@@ -21,7 +21,7 @@ fn crc(numbers: impl IntoIterator<Item = u64>) -> u32 {
 /// The number of units and the hash of their definitions, for `lattice-1` and then for `prefix-1`.
 fn numberings(board: &Board) -> [(u64, u32); 2] {
     let remainder = Remainder::new(board).unwrap();
-    let (join, prefixes) = (Join::new(&remainder).unwrap(), Prefixes::new(&remainder));
+    let (join, prefixes) = (Join::new(&remainder, Numbering::Strips).unwrap(), Prefixes::new(&remainder));
     // A prefix is defined by the columns, rows and diagonals that it leaves free.
     let free_lines = (0..prefixes.units()).map(|unit| {
         let remainder = prefixes.remainder(unit).unwrap();
@@ -29,7 +29,7 @@ fn numberings(board: &Board) -> [(u64, u32); 2] {
             remainder.free_lines(family).fold(0u64, |mask, line| mask ^ 1 << line.rem_euclid(64))
         })
     });
-    [(join.units(), crc(join.numbering())), (prefixes.units(), crc(free_lines.flatten()))]
+    [(join.units(), crc(join.definitions())), (prefixes.units(), crc(free_lines.flatten()))]
 }
 
 /// A board with queens a knight's move apart in its first `givens` columns, and with these squares blocked.
@@ -84,6 +84,41 @@ fn boards_with_givens_or_blocked_squares_keep_their_numbering() {
         [(11496, 0xb612_2c45), (3303, 0xf383_709b)],
     ];
     assert_eq!(boards.iter().map(numberings).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn lattice_2_keeps_its_numbering() {
+    let numbering = |board: Board| {
+        let join = Join::new(&Remainder::new(&board).unwrap(), Numbering::Blocks).unwrap();
+        (join.units(), crc(join.definitions()))
+    };
+    let boards = (17..=32).map(|size| board(size, 0, &[])).chain([
+        board(18, 0, &[(3, 5)]),
+        board(27, 3, &[]),
+        board(32, 1, &[]),
+    ]);
+    let expected = [
+        (228, 0x6257_5d9d),
+        (221, 0x1ca6_2690),
+        (794, 0x081b_70e4),
+        (795, 0x58f3_7bbc),
+        (2961, 0x39c8_db5e),
+        (2877, 0x40d7_416c),
+        (10879, 0x1f97_bc51),
+        (10780, 0x79ee_5845),
+        (41550, 0x89a9_fba0),
+        (41081, 0x4e75_f6c4),
+        (158501, 0x775d_88cf),
+        (157891, 0xecae_89e2),
+        (611531, 0xd689_f93d),
+        (608010, 0x09fb_0820),
+        (2357814, 0x71cc_90a0),
+        (2350737, 0x6f08_5a81),
+        (814, 0xdc45_4a49),
+        (43282, 0xbc97_fd65),
+        (4700440, 0x338d_5a77),
+    ];
+    assert_eq!(boards.map(numbering).collect::<Vec<_>>(), expected);
 }
 
 /// The tallies also pin which line of the board each bit of a set stands for, and the weights of symmetry.

@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::density::Density;
-use super::lattice::{Join, Worker};
+use super::lattice::{Join, Numbering, Worker};
 use super::search::{self, Prefixes};
 use super::{CountError, MAX_EMPTY_COLUMNS, Scheme};
 use crate::board::Board;
@@ -37,6 +37,8 @@ pub struct Plan {
     /// A short search showed that there is no completion, so every tally is 0.
     refuted: bool,
     max_counters: usize,
+    /// Whether its counters avoid the kernels that a count uses.
+    is_for_audit: bool,
     backend: Backend,
     watch: Watch,
 }
@@ -50,6 +52,8 @@ enum Method {
 
 /// With fewer empty columns, a search finishes sooner than the join can be set up.
 pub(super) const FEWEST_FOR_JOIN: usize = 12;
+/// With fewer, the units of `lattice-1` are long enough to pay for their lists.
+const FEWEST_FOR_BLOCKS: usize = 23;
 
 /// The work allowed for proving a board unsolvable before it is counted: about 20 ms, which is little beside
 /// a full count. Only boards with more than 16 empty columns get it.
@@ -78,6 +82,7 @@ impl Solver {
                 method: Arc::new(Method::Nothing(scheme.unwrap_or(Scheme::Prefix1))),
                 refuted: true,
                 max_counters: 1,
+                is_for_audit: false,
                 backend,
                 watch,
             });
@@ -91,8 +96,12 @@ impl Solver {
         let method = match scheme {
             None => quickest(remainder),
             Some(Scheme::Prefix1) => Method::Search(Prefixes::new(remainder)),
-            Some(scheme @ Scheme::Lattice1) => {
-                Method::Join(Box::new(Join::new(remainder).ok_or(CountError::UnsuitableScheme(scheme))?))
+            Some(scheme @ (Scheme::Lattice1 | Scheme::Lattice2)) => {
+                let numbering =
+                    if scheme == Scheme::Lattice1 { Numbering::Strips } else { Numbering::Blocks };
+                Method::Join(Box::new(
+                    Join::new(remainder, numbering).ok_or(CountError::UnsuitableScheme(scheme))?,
+                ))
             }
         };
         let needed = match &method {
@@ -107,7 +116,14 @@ impl Solver {
         let most = if watch.most_work() < u64::MAX { 1 } else { usize::MAX };
         match usize::try_from(self.memory_limit() / needed).unwrap_or(usize::MAX).min(most) {
             0 => Err(CountError::OutOfMemory { needed, limit: self.memory_limit() }),
-            max_counters => Ok(Plan { method: Arc::new(method), refuted, max_counters, backend, watch }),
+            max_counters => Ok(Plan {
+                method: Arc::new(method),
+                refuted,
+                max_counters,
+                is_for_audit: false,
+                backend,
+                watch,
+            }),
         }
     }
 }
@@ -115,7 +131,8 @@ impl Solver {
 /// Chooses the join or a search. The choice depends on the board alone, so that the shards of a count agree. A
 /// later release may choose differently, since a checkpoint resumes by the scheme that it names.
 fn quickest(remainder: &Remainder) -> Method {
-    let join = (remainder.empty >= FEWEST_FOR_JOIN).then(|| Join::new(remainder)).flatten();
+    let numbering = if remainder.empty < FEWEST_FOR_BLOCKS { Numbering::Strips } else { Numbering::Blocks };
+    let join = (remainder.empty >= FEWEST_FOR_JOIN).then(|| Join::new(remainder, numbering)).flatten();
     match join.filter(|join| remainder.is_untouched() || join.total_cost() < search_cost(remainder)) {
         Some(join) => Method::Join(Box::new(join)),
         None => Method::Search(Prefixes::new(remainder)),
@@ -148,8 +165,9 @@ impl Plan {
     /// Names the way that units are numbered. Tallies of one board may be added up only if their
     /// schemes are the same. The choice of scheme depends on the board alone.
     pub fn scheme(&self) -> &'static str {
-        match *self.method {
-            Method::Join(_) => Scheme::Lattice1.name(),
+        match &*self.method {
+            Method::Join(join) if join.numbering() == Numbering::Strips => Scheme::Lattice1.name(),
+            Method::Join(_) => Scheme::Lattice2.name(),
             Method::Search(_) => Scheme::Prefix1.name(),
             Method::Nothing(scheme) => scheme.name(),
         }
@@ -172,6 +190,15 @@ impl Plan {
         }
     }
 
+    /// For `benches/projection.rs` alone, and no part of the interface: see `Join::class_seconds`.
+    #[doc(hidden)]
+    pub fn class_seconds(&self, class: usize, choice: [f64; 2], clock: impl Fn() -> f64) -> Option<f64> {
+        match &*self.method {
+            Method::Join(join) => join.class_seconds(class, choice, self.backend, clock),
+            _ => None,
+        }
+    }
+
     /// How many counters fit in the solver's memory limit at once; at least 1.
     pub fn max_counters(&self) -> usize {
         self.max_counters
@@ -188,6 +215,12 @@ impl Plan {
     /// The same plan, under other limits.
     pub(super) fn within(self, watch: &Watch) -> Self {
         Self { watch: watch.clone(), ..self }
+    }
+
+    /// The same plan, counted by other kernels.
+    pub(super) fn for_audit(self) -> Self {
+        let backend = if matches!(*self.method, Method::Join(_)) { self.backend } else { Backend::PORTABLE };
+        Self { is_for_audit: true, backend, ..self }
     }
 
     pub(super) fn watch(&self) -> &Watch {
@@ -221,15 +254,18 @@ pub struct Counter {
 impl Counter {
     /// The tally of one unit, or 0 if there is no such unit.
     pub fn tally(&mut self, unit: u64) -> Result<u128, Stopped> {
-        let backend = self.plan.backend;
+        let Plan { backend, is_for_audit, .. } = self.plan;
         match &*self.plan.method {
             Method::Join(join) if !self.plan.refuted => self
                 .worker
-                .get_or_insert_with(|| Box::new(Worker::new(backend)))
+                .get_or_insert_with(|| Box::new(Worker::new(backend, is_for_audit)))
                 .count(join, unit, &mut self.budget),
             Method::Search(prefixes) if !self.plan.refuted => {
                 prefixes.remainder(unit).map_or(Ok(0), |remainder| {
                     self.budget.spend(PREFIX_WORK)?;
+                    if is_for_audit && remainder.empty > 0 {
+                        return Ok(3 * search::count_by_table(&remainder, backend, &mut self.budget)?);
+                    }
                     let vector_search = self.vector_search.get_or_insert_with(|| VectorSearch::new(backend));
                     Ok(3 * search::count(&remainder, vector_search, backend, &mut self.budget)?)
                 })

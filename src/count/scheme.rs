@@ -11,15 +11,18 @@ pub enum Scheme {
     Lattice1,
     /// `prefix-1`: a search, by its first few columns.
     Prefix1,
+    /// `lattice-2`: the lattice join, by blocks of sets of rows, which suit long counts and their shards.
+    Lattice2,
 }
 
 impl Scheme {
-    const ALL: [Self; 2] = [Self::Lattice1, Self::Prefix1];
+    const ALL: [Self; 3] = [Self::Lattice1, Self::Prefix1, Self::Lattice2];
 
     pub(crate) const fn name(self) -> &'static str {
         match self {
             Self::Lattice1 => "lattice-1",
             Self::Prefix1 => "prefix-1",
+            Self::Lattice2 => "lattice-2",
         }
     }
 }

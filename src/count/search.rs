@@ -25,6 +25,15 @@ pub(super) fn count(
         vector_search.start_scattered(remainder, &remainder.empty_columns(), &remainder.empty_rows());
         return vector_search.count(u128::MAX, budget);
     }
+    count_by_table(remainder, backend, budget)
+}
+
+/// The same, always by the search that larger remainders need.
+pub(super) fn count_by_table(
+    remainder: &Remainder,
+    backend: Backend,
+    budget: &mut Budget,
+) -> Result<u128, Stopped> {
     let graph = Graph::new(remainder, Graph::SHORT, budget)?.expect("32 columns fit the list");
     let table =
         MoveTable::new(graph.empty, &graph.candidates, graph.line_count()).expect("32 columns fit a table");

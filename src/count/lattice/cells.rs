@@ -1,20 +1,20 @@
 //! One colour's table: for each pair of column sets, how many ways its queens can be placed.
 
-use fearless_simd::{i16x8, i32x4, prelude::*, u16x16, u64x2};
+use fearless_simd::{i16x8, i32x4, prelude::*, u16x32, u64x2};
 
 use super::slices::Bits;
-use crate::simd::Vector;
 
 /// The largest usable cell. Additions saturate, and the dot product reads cells as `i16`, so a table with a larger
 /// cell cannot be trusted.
 pub(super) const MAX_CELL: u32 = (1 << 15) - 1;
+/// The columns of a tile: one cache line of cells.
+pub(super) const TILE: usize = 32;
 
+/// The table is stored in *tiles* of 32 columns, each of them row by row.
 #[derive(Clone, Default)]
 pub(super) struct Cells {
-    /// The 16-bit cells, row by row, stored as aligned cache lines.
     lines: Vec<Bits>,
-    /// The length of a row, in vectors.
-    stride: usize,
+    rows: usize,
 }
 
 impl Cells {
@@ -25,35 +25,57 @@ impl Cells {
 
     /// Makes a table of zeros, padded to multiples of 8 rows and 32 columns.
     pub fn reset(&mut self, rows: usize, columns: usize) {
-        self.stride = columns.next_multiple_of(32) / 16;
+        self.rows = rows.next_multiple_of(8);
         self.lines.clear();
-        self.lines.reserve_exact(rows.next_multiple_of(8) * self.stride / 2);
-        self.lines.resize(rows.next_multiple_of(8) * self.stride / 2, Bits::ZERO);
+        self.lines.reserve_exact(self.rows * columns.div_ceil(TILE));
+        self.lines.resize(self.rows * columns.div_ceil(TILE), Bits::ZERO);
     }
 
     #[inline(always)]
-    pub fn row_mut(&mut self, row: usize) -> &mut [Vector] {
-        &mut bytemuck::cast_slice_mut(&mut self.lines)[row * self.stride..][..self.stride]
+    pub fn tile_mut(&mut self, tile: usize) -> &mut [[u16; TILE]] {
+        bytemuck::cast_slice_mut(&mut self.lines[tile * self.rows..][..self.rows])
     }
 
-    /// All cells, and the length of a row.
-    pub fn flat(&self) -> (&[u16], usize) {
-        (bytemuck::cast_slice(&self.lines), 16 * self.stride)
+    /// The rows of all the tiles.
+    #[inline(always)]
+    pub fn lines_mut(&mut self) -> &mut [[u16; TILE]] {
+        bytemuck::cast_slice_mut(&mut self.lines)
+    }
+
+    /// The first line of a tile.
+    #[inline(always)]
+    pub fn tile_start(&self, tile: usize) -> usize {
+        tile * self.rows
+    }
+
+    /// All cells. One is at the sum of `TILE * row` and [`Self::column_start`].
+    #[inline(always)]
+    pub fn flat(&self) -> &[u16] {
+        bytemuck::cast_slice(&self.lines)
+    }
+
+    #[inline(always)]
+    pub fn column_start(&self, column: usize) -> usize {
+        TILE * self.tile_start(column / TILE) + column % TILE
     }
 
     #[inline(always)]
     pub fn largest<S: Simd>(&self, simd: S) -> u32 {
-        let mut largest = u16x16::splat(simd, 0);
-        for vector in bytemuck::cast_slice::<_, Vector>(&self.lines) {
-            largest = largest.max(vector.load(simd));
+        let mut largest = u16x32::splat(simd, 0);
+        for cells in self.flat().as_chunks().0 {
+            largest = largest.max(u16x32::load_array_ref(simd, cells));
         }
         largest.reduce_max().into()
     }
 
+    /// Multiplies each row by `factors[row_kinds[row]]`, which has a factor for each column.
     #[inline(always)]
-    pub fn scale_row<S: Simd>(&mut self, simd: S, row: usize, weights: &[Vector]) {
-        for (vector, weights) in self.row_mut(row).iter_mut().zip(weights) {
-            vector.store(vector.load(simd) * weights.load(simd));
+    pub fn scale<S: Simd>(&mut self, simd: S, row_kinds: &[usize], factors: &[Vec<[u16; TILE]>]) {
+        for tile in 0..factors[0].len() {
+            for (cells, &kind) in self.tile_mut(tile).iter_mut().zip(row_kinds) {
+                let factors = u16x32::load_array_ref(simd, &factors[kind][tile]);
+                (u16x32::load_array_ref(simd, cells) * factors).store_array(cells);
+            }
         }
     }
 
@@ -61,31 +83,42 @@ impl Cells {
     /// so the sum is below 2^56.
     #[inline(always)]
     pub fn dot_transposed<S: Simd>(&self, simd: S, other: &Self) -> u64 {
-        let ours: &[[i16; 8]] = bytemuck::cast_slice(&self.lines);
-        let theirs: &[[i16; 8]] = bytemuck::cast_slice(&other.lines);
-        let (our_width, their_width) = (2 * self.stride, 2 * other.stride);
         let mut total = u64x2::splat(simd, 0);
-        for (i, our_rows) in ours.chunks_exact(8 * our_width).enumerate() {
-            for (j, their_rows) in theirs.chunks_exact(8 * their_width).enumerate() {
-                let mut tile = [i16x8::splat(simd, 0); 8];
-                for (k, row) in tile.iter_mut().enumerate() {
-                    *row = i16x8::load_array_ref(simd, &their_rows[k * their_width + i]);
-                }
-                // Three rounds of interleaving transpose eight rows.
-                for _ in 0..3 {
-                    let before = tile;
-                    for k in 0..4 {
-                        (tile[2 * k], tile[2 * k + 1]) = before[k].interleave(before[k + 4]);
-                    }
-                }
+        for i in (0..self.rows).step_by(8) {
+            for j in (0..other.rows).step_by(8) {
                 let mut sum = i32x4::splat(simd, 0);
-                for (k, row) in tile.into_iter().enumerate() {
-                    sum +=
-                        row.pairwise_dot_product(i16x8::load_array_ref(simd, &our_rows[k * our_width + j]));
+                for (ours, theirs) in
+                    self.square(simd, i, j).into_iter().zip(transposed(other.square(simd, j, i)))
+                {
+                    sum += ours.pairwise_dot_product(theirs);
                 }
                 total += sum.cast_unsigned().pairwise_widening_add();
             }
         }
         total.reduce_sum()
     }
+
+    /// Eight rows by eight columns, from this corner.
+    #[inline(always)]
+    fn square<S: Simd>(&self, simd: S, row: usize, column: usize) -> [i16x8<S>; 8] {
+        let cells: &[i16] =
+            bytemuck::cast_slice(&self.flat()[TILE * row + self.column_start(column)..][..7 * TILE + 8]);
+        let mut square = [i16x8::splat(simd, 0); 8];
+        for (k, row) in square.iter_mut().enumerate() {
+            *row = i16x8::from_slice(simd, &cells[TILE * k..][..8]);
+        }
+        square
+    }
+}
+
+/// Transposes `N` vectors of `N` values, by rounds of interleaving.
+#[inline(always)]
+pub(super) fn transposed<S: Simd, V: SimdBase<S>, const N: usize>(mut square: [V; N]) -> [V; N] {
+    for _ in 0..N.ilog2() {
+        let before = square;
+        for k in 0..N / 2 {
+            (square[2 * k], square[2 * k + 1]) = before[k].interleave(before[k + N / 2]);
+        }
+    }
+    square
 }

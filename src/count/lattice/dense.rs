@@ -1,199 +1,149 @@
-//! The join for a colour with few queens, where many pairs of placements fit.
+//! The join for long lists of which many pairs fit. It fills one colour's table.
 //!
-//! Each column set of the even-row lattice gets a byte position in a half layer (32 bytes), called its *slot*. A
-//! byte holds eight of the set's placements, and a larger set continues at the same position of further halves.
-//! A population count of each byte of a layer then adds to 64 cells at once.
-//!
-//! ```text
-//!                 slot 0     slot 1     slot 2           column sets, largest first
-//!     half 0     11111111   11111111   00111111   ...
-//!     half 1     00011111   00000011   00000000   ...    0: a vacant lane
-//! ```
+//! For each group of probes, every lane has a counter of four bits. The counters are bit-sliced too: vector k holds
+//! bit k of each, so a few logical operations add a probe's fits to all of them. The counters of 32 groups are then
+//! transposed, which gives each lane 32 neighbouring cells to add to its row of the table.
 
-use std::cmp::Reverse;
+use fearless_simd::{prelude::*, u16x16, u16x32, u64x8};
 
-use fearless_simd::{prelude::*, u8x64, u16x32};
-
-use super::cells::Cells;
-use super::geometry::{Colour, Set};
-use super::placements::{Code, Partial, distribute};
-use super::slices::{LANES, PairTable, Pairs, Slices, VACANT, fitting, pair_count, with_known_length};
+use super::cells::{Cells, TILE, transposed};
+use super::probes::{MOST_GROUPS, View, code, group_ends, group_of};
+use super::slices::{Bits, LANES, PairTable, Pairs, apart, fitting, pair_count, with_known_length};
+use super::walk::{Job, Leaf, Walker};
+use crate::board::set_bits;
 use crate::runtime::{Budget, Stopped};
 
-/// The lanes in half a layer: 32 slots. Slots side by side are padded to the largest of their groups, so 64
-/// would leave more lanes vacant.
-const HALF: usize = LANES / 2;
-/// How many probes a byte can count before it might overflow: each adds at most 8, and 31 × 8 < 256.
-const PROBES_PER_BYTE: usize = 31;
+/// The bits of a counter.
+const BITS: usize = 4;
 
-pub(super) struct DenseLanes {
-    slices: Slices,
-    /// For each half layer, the chunk of slots that it holds. Chunk i is slots 32i to 32i + 31.
-    chunks: Vec<u16>,
-    /// The slot of each group.
-    pub slots: Vec<u16>,
-}
+/// For each group of a tile, four vectors of counters. Counter i of vector k belongs to lane 4i + k.
+type Counters = [[Bits; BITS]; TILE];
 
-impl DenseLanes {
-    #[inline(always)]
-    pub fn new(list: &[Partial], groups: usize, diagonals: usize) -> Self {
-        let mut sizes = vec![0; groups];
-        list.iter().for_each(|placement| sizes[usize::from(placement.group)] += 1);
-        let mut by_size: Vec<usize> = (0..groups).collect();
-        by_size.sort_by_key(|&group| Reverse(sizes[group]));
-
-        let (mut chunks, mut slots, mut next_lane) = (Vec::new(), vec![0; groups], vec![0; groups]);
-        for (members, chunk) in by_size.chunks(32).zip(0..) {
-            for (&group, position) in members.iter().zip(0..) {
-                slots[group] = 32 * chunk + position;
-                next_lane[group] = HALF * chunks.len() + 8 * usize::from(position);
-            }
-            chunks.extend(std::iter::repeat_n(chunk, usize::div_ceil(sizes[members[0]], 8)));
+/// Fills `cells` with the number of fitting pairs for each group of lanes (a row) and of probes (a column).
+#[inline(always)]
+pub(super) fn fill<S: Simd>(
+    simd: S,
+    job: &Job,
+    walker: &mut Walker,
+    table: &mut PairTable,
+    cells: &mut Cells,
+    budget: &mut Budget,
+) -> Result<(), Stopped> {
+    cells.reset(job.lane_groups, job.probe_groups);
+    let (mut ends, bytes) = ([0; 2 * MOST_GROUPS], pair_count(job.rows));
+    walker.walk(simd, job, table, budget, #[inline(always)] |leaf| {
+        let (mut start, tags) = (0, leaf.probes.tags);
+        let tile_of = |end: &u32| (leaf.first_group + usize::from(group_of(tags[*end as usize - 1]))) / TILE;
+        for ends in group_ends(simd, tags, &mut ends).chunk_by(|one, other| tile_of(one) == tile_of(other)) {
+            let (tile, mut counters) = (cells.tile_mut(tile_of(&ends[0])), [[Bits::ZERO; BITS]; TILE]);
+            apart(simd, #[inline(always)] || with_known_length!(bytes => count_tile(simd, &leaf, bytes, start, ends, &mut counters, tile)));
+            apart(simd, #[inline(always)] || add_counters(simd, &counters, leaf.lane_groups, tile));
+            start = ends[ends.len() - 1];
         }
-        chunks.resize(chunks.len().next_multiple_of(2), 0);
-        let mut keys = vec![VACANT; HALF * chunks.len()];
-        for placement in list {
-            let lane = &mut next_lane[usize::from(placement.group)];
-            keys[*lane] = placement.key;
-            *lane += if *lane % 8 == 7 { HALF - 7 } else { 1 };
-        }
-        Self { slices: Slices::new(&keys, diagonals), chunks, slots }
-    }
+    })
 }
 
-/// Up to 31 consecutive probes of one group, whose counts are summed in bytes and then added to the table.
-#[derive(Clone, Copy, Default)]
-struct ProbeRun {
-    start: u32,
-    len: u16,
-    group: u16,
-}
-
-pub(super) struct DenseProbes {
-    codes: Vec<Code>,
-    /// Sorted by length, so that the CPU can predict when the loop over a run's probes ends.
-    runs: Vec<ProbeRun>,
-}
-
-impl DenseProbes {
-    #[inline(always)]
-    pub fn new(list: &[Partial], groups: usize) -> Self {
-        let mut codes = vec![Code::default(); list.len()];
-        let starts = distribute(
-            list,
-            groups,
-            |placement| placement.group.into(),
-            |i, placement| codes[i] = placement.code.to_le_bytes(),
-        );
-        let mut runs = Vec::new();
-        for (bounds, group) in starts.windows(2).zip(0..) {
-            let firsts = (bounds[0]..bounds[1]).step_by(PROBES_PER_BYTE);
-            runs.extend(firsts.map(|start| ProbeRun {
-                start,
-                len: (bounds[1] - start).min(PROBES_PER_BYTE as u32) as u16,
-                group,
-            }));
-        }
-        runs.sort_by_key(|run| run.len);
-        Self { codes, runs }
-    }
-}
-
-/// The working memory of the dense join.
-#[derive(Default)]
-pub(super) struct DenseJoin {
-    /// The runs of the groups that symmetry admits. Here `group` holds the group's row of the table.
-    runs: Vec<ProbeRun>,
-}
-
-pub(super) struct DenseJob<'a> {
-    pub colour: &'a Colour,
-    pub lanes: &'a DenseLanes,
-    pub probes: &'a DenseProbes,
-    /// The odd rows that the probes stand on.
-    pub rows: Set,
-    /// The table's row for each group of probes. Groups beyond the end of this slice are skipped.
-    pub row_of: &'a [u16],
-}
-
-impl DenseJoin {
-    /// Fills `cells` with the number of fitting pairs for each group of probes (a row) and of lanes (a slot).
-    #[inline(always)]
-    pub fn fill<S: Simd>(
-        &mut self,
-        simd: S,
-        job: &DenseJob,
-        table: &mut PairTable,
-        cells: &mut Cells,
-        budget: &mut Budget,
-    ) -> Result<(), Stopped> {
-        cells.reset(job.row_of.len(), job.lanes.slots.len());
-        self.runs.resize(job.probes.runs.len(), ProbeRun::default());
-        let mut kept = 0;
-        for run in &job.probes.runs {
-            let group = usize::from(run.group);
-            self.runs[kept] = ProbeRun { group: job.row_of[group.min(job.row_of.len() - 1)], ..*run };
-            kept += usize::from(group < job.row_of.len());
-        }
-        self.runs.truncate(kept);
-
-        let mut layer = 0;
-        while 2 * layer < job.lanes.chunks.len() {
-            budget.spend(2 * job.probes.codes.len() as u64)?;
-            layer += match job.lanes.chunks.len() / 2 - layer {
-                1 => self.pass::<S, 1>(simd, job, layer, table, cells),
-                _ => self.pass::<S, 2>(simd, job, layer, table, cells),
-            };
-        }
-        Ok(())
-    }
-
-    /// Tests every probe against `W` layers, and returns `W`.
-    #[inline(always)]
-    fn pass<S: Simd, const W: usize>(
-        &self,
-        simd: S,
-        job: &DenseJob,
-        layer: usize,
-        table: &mut PairTable,
-        cells: &mut Cells,
-    ) -> usize {
-        let chunks: [[u16; 2]; W] = std::array::from_fn(|i| job.lanes.chunks.as_chunks().0[layer + i]);
-        simd.vectorize(
+/// Sets the counters of the groups of probes from `start` to each of `ends`. What overflows goes straight to the tile.
+#[inline(always)]
+fn count_tile<S: Simd>(
+    simd: S,
+    leaf: &Leaf,
+    bytes: usize,
+    mut start: u32,
+    ends: &[u32],
+    counters: &mut Counters,
+    tile: &mut [[u16; TILE]],
+) {
+    for &end in ends {
+        let probes = leaf.probes.part(std::mem::replace(&mut start, end) as usize..end as usize);
+        let column = usize::from(group_of(probes.tags[0])) % TILE;
+        let bits = count(
+            simd,
+            leaf.pairs,
+            bytes,
+            probes,
             #[inline(always)]
-            || {
-                let tables = table.fill::<S, W>(simd, job.colour, job.rows, &job.lanes.slices, layer);
-                let tables = &tables[..pair_count(job.rows)];
-                with_known_length!(tables => self.tally(simd, tables, &job.probes.codes, chunks, cells));
+            |carry| {
+                for (word, rows) in carry.to_array().into_iter().zip(leaf.lane_groups.chunks_exact(64)) {
+                    for lane in set_bits(word) {
+                        let cell = &mut tile[usize::from(rows[lane])][column];
+                        *cell = cell.saturating_add(1 << BITS);
+                    }
+                }
             },
         );
-        W
+        for (stored, vector) in counters[column].iter_mut().zip(side_by_side(bits)) {
+            stored.store(vector);
+        }
     }
+}
 
-    #[inline(always)]
-    fn tally<S: Simd, const W: usize>(
-        &self,
-        simd: S,
-        tables: &[&Pairs<W>],
-        codes: &[Code],
-        chunks: [[u16; 2]; W],
-        cells: &mut Cells,
-    ) {
-        for run in &self.runs {
-            debug_assert!(usize::from(run.len) <= PROBES_PER_BYTE, "a byte would overflow");
-            let mut counts = [u8x64::splat(simd, 0); W];
-            for code in &codes[run.start as usize..][..run.len.into()] {
-                for (count, fit) in counts.iter_mut().zip(fitting(simd, tables, code)) {
-                    *count += fit.count_ones();
-                }
+/// How many of the probes each lane fits, modulo 16, as a vector for each bit. `on_carry` gets the lanes that reach 16.
+#[inline(always)]
+fn count<S: Simd>(
+    simd: S,
+    pairs: &Pairs<1>,
+    bytes: usize,
+    probes: View,
+    mut on_carry: impl FnMut(u64x8<S>),
+) -> [u64x8<S>; BITS] {
+    let (mut bits, odd) = ([u64x8::splat(simd, 0); BITS], probes.len() % 2);
+    // The probes are added two at a time, after the first if their number is odd.
+    bits[0] =
+        fitting(simd, pairs, bytes, code(&probes.low[0], &probes.high[0]))[0] & (odd as u64).wrapping_neg();
+    for (low, high) in probes.low[odd..].as_chunks::<2>().0.iter().zip(probes.high[odd..].as_chunks::<2>().0)
+    {
+        let [one] = fitting(simd, pairs, bytes, code(&low[0], &high[0]));
+        let [other] = fitting(simd, pairs, bytes, code(&low[1], &high[1]));
+        let mut carry = one & other | (one ^ other) & bits[0];
+        bits[0] ^= one ^ other;
+        for bit in &mut bits[1..] {
+            (*bit, carry) = (*bit ^ carry, *bit & carry);
+        }
+        if !carry.simd_eq(0).all_true() {
+            on_carry(carry);
+        }
+    }
+    bits
+}
+
+/// Puts the four bits of each counter side by side, by transposing each square of four lanes and four vectors.
+#[inline(always)]
+fn side_by_side<S: Simd>(mut bits: [u64x8<S>; BITS]) -> [u64x8<S>; BITS] {
+    const EVEN_PAIRS: u64 = 0x3333_3333_3333_3333;
+    const EVEN_BITS: u64 = 0x5555_5555_5555_5555;
+    for (a, b, mask) in [(0, 2, EVEN_PAIRS), (1, 3, EVEN_PAIRS), (0, 1, EVEN_BITS), (2, 3, EVEN_BITS)] {
+        let swapped = (bits[a] >> (b - a) as u32 ^ bits[b]) & mask;
+        bits[a] ^= swapped << (b - a) as u32;
+        bits[b] ^= swapped;
+    }
+    bits
+}
+
+/// Adds each lane's counters to its row of the tile.
+#[inline(always)]
+fn add_counters<S: Simd>(simd: S, counters: &Counters, rows: &[u16; LANES], tile: &mut [[u16; TILE]]) {
+    // Sixteen bits hold the counters of four lanes. A part is 16 such fours of one group.
+    const FOURS: usize = LANES / 16;
+    let parts: &[[[[u16; 16]; 2 * BITS]; 16]; 2] = bytemuck::cast_ref(counters);
+    for part in 0..2 * BITS {
+        let mut halves = [[u16x16::splat(simd, 0); 16]; 2];
+        for (half, groups) in halves.iter_mut().zip(parts) {
+            for (vector, group) in half.iter_mut().zip(groups) {
+                *vector = u16x16::load_array_ref(simd, &group[part]);
             }
-            let row: &mut [[u16; 32]] = bytemuck::cast_slice_mut(cells.row_mut(run.group.into()));
-            for (count, chunks) in counts.into_iter().zip(chunks) {
-                let (low, high) = count.widen();
-                for (counts, chunk) in [(low, chunks[0]), (high, chunks[1])] {
-                    let cells = &mut row[usize::from(chunk)];
-                    u16x32::load_array_ref(simd, cells).saturating_add(counts).store_array(cells);
-                }
+            *half = transposed(*half);
+        }
+        for (i, (low, high)) in halves[0].iter().zip(&halves[1]).enumerate() {
+            let (place, four) = (16 * part + i, low.combine(*high));
+            // On a big-endian CPU, a word's first sixteen bits in memory are its highest.
+            let first =
+                16 * ((place % FOURS) ^ if cfg!(target_endian = "big") { 3 } else { 0 }) + place / FOURS;
+            for j in 0..4 {
+                let cells = &mut tile[usize::from(rows[first + 4 * j])];
+                u16x32::load_array_ref(simd, cells)
+                    .saturating_add(four >> (4 * j as u32) & 15)
+                    .store_array(cells);
             }
         }
     }

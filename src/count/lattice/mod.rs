@@ -9,32 +9,42 @@
 //! The parity of its columns is then `colour ^ side`.
 
 mod cells;
+mod classes;
 mod dense;
 mod estimate;
 mod geometry;
+mod lanes;
+mod lists;
+mod pair;
 mod placements;
 mod probes;
+mod projection;
 mod reference;
+mod short;
 mod slices;
 mod sparse;
 mod symmetry;
 #[cfg(test)]
 mod tests;
 mod units;
+mod walk;
 mod worker;
 
+pub(crate) use units::Numbering;
 pub(crate) use worker::Worker;
 
 use crate::model::Remainder;
+use classes::Class;
 use estimate::ClassEstimate;
 use geometry::{Colour, Set, full_set};
 use placements::{Lister, Partial};
 use symmetry::{Ranked, Symmetry};
-use units::{Class, Units};
+use units::{Unit, Units};
 
 pub(crate) struct Join {
     colours: [Colour; 2],
     symmetry: Symmetry,
+    classes: Vec<Class>,
     units: Units,
     estimates: Vec<ClassEstimate>,
     /// The largest value of a weighted cell that the fast kernels accept. Tests lower it to force the fallbacks.
@@ -43,7 +53,7 @@ pub(crate) struct Join {
 
 impl Join {
     /// `None` if a lattice has more than 16 rows or columns, or a colour has more than 64 open diagonals.
-    pub fn new(remainder: &Remainder) -> Option<Self> {
+    pub fn new(remainder: &Remainder, numbering: Numbering) -> Option<Self> {
         let colours = geometry::colours(remainder)?;
         let side = colours[0].lattices[0].rows;
         let symmetry = match remainder.size {
@@ -52,13 +62,22 @@ impl Join {
             size if size % 2 == 0 => Symmetry::Even { side },
             _ => Symmetry::Odd { side },
         };
-        let units = Units::new(&colours[0], symmetry);
-        let estimates = ClassEstimate::all(&colours, &units.classes);
-        Some(Self { colours, symmetry, units, estimates, max_cell: cells::MAX_CELL })
+        let classes = Class::all(&colours[0], symmetry);
+        let units = Units::new(numbering, &classes, side + colours[0].lattices[1].rows);
+        let estimates = ClassEstimate::all(&colours, &classes);
+        Some(Self { colours, symmetry, classes, units, estimates, max_cell: cells::MAX_CELL })
+    }
+
+    pub fn numbering(&self) -> Numbering {
+        self.units.numbering
     }
 
     pub fn units(&self) -> u64 {
         self.units.len()
+    }
+
+    fn unit(&self, number: u64) -> Option<Unit<'_>> {
+        self.units.get(&self.classes, number)
     }
 
     /// The rows of one lattice that hold queens, when light queens stand on `light_rows`.

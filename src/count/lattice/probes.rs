@@ -1,181 +1,191 @@
-//! The probes of the sparse join, stored as a structure of arrays so that 16 can be sifted (filtered) at once.
+//! The *probes* of a join: one colour's placements on odd rows, stored so that a vector of them is *sifted* (filtered)
+//! at once.
 
-use fearless_simd::{mask32x16, prelude::*, u32x16};
+use std::ops::Range;
 
-use super::placements::{Code, Partial, distribute};
+use fearless_simd::prelude::*;
 
-/// The number of probes sifted in one step. Each array has this much padding, so a step never runs off its end.
-const BLOCK: usize = 64;
+use super::placements::{Partial, distribute};
+
+/// How many of the busiest diagonals a probe can be sifted by.
+pub(super) const BUSY: usize = 24;
+/// A tag has room for the low byte of its probe's group, so a list that is sifted holds at most this many groups.
+pub(super) const MOST_GROUPS: usize = 256;
+/// Sifting stores whole vectors, of up to this many values.
+const PADDING: usize = 16;
 
 /// A list of probes, with a separate array for each 32-bit part of a probe.
 #[derive(Default)]
 pub(super) struct ProbeList {
     len: usize,
-    /// For each probe, the mask of the 32 busiest diagonals that it uses.
-    busy: Vec<u32>,
-    /// Two or three arrays: bytes 0 to 3 of each code; bytes 4 and 5, with the group; and for longer codes, 6 and 7.
-    parts: Vec<Vec<u32>>,
+    /// The busiest diagonals that each probe uses, and above them the low byte of its group.
+    tags: Vec<u32>,
+    /// The first four bytes of each code, in the order of memory.
+    low: Vec<u32>,
+    /// The other four, or nothing if the codes are short.
+    high: Vec<u32>,
 }
 
-/// The first `len` probes of a list.
+/// Consecutive probes of a list.
 #[derive(Clone, Copy)]
 pub(super) struct View<'p> {
-    list: &'p ProbeList,
-    pub len: usize,
+    pub tags: &'p [u32],
+    pub low: &'p [u32],
+    /// The same as `low` if the codes are short.
+    pub high: &'p [u32],
+    is_long: bool,
+}
+
+/// The low byte of the group of the probe with this tag.
+#[inline(always)]
+pub(super) fn group_of(tag: u32) -> u8 {
+    (tag >> BUSY) as u8
+}
+
+/// Each byte of the code with these parts.
+#[inline(always)]
+pub(super) fn code<'p>(low: &'p u32, high: &'p u32) -> impl Fn(usize) -> u8 {
+    move |i| bytemuck::cast_ref::<_, [u8; 4]>(if i < 4 { low } else { high })[i % 4]
+}
+
+/// All the probes on one set of rows, in order of group.
+pub(super) struct Probes {
+    list: ProbeList,
+    starts: Vec<u32>,
+}
+
+impl Probes {
+    /// `bytes` is the length of each code.
+    #[inline(always)]
+    pub fn new(placements: &[Partial], groups: usize, bytes: usize) -> Self {
+        let len = placements.len();
+        let (mut tags, mut low, mut high) =
+            (vec![0; len], vec![0; len], vec![0; if bytes > 4 { len } else { 0 }]);
+        let put = |i: usize, &Partial { key, code, group }: &Partial| {
+            tags[i] = key as u32 & ((1 << BUSY) - 1) | u32::from(group) << BUSY;
+            low[i] = (code as u32).to_le();
+            if let Some(high) = high.get_mut(i) {
+                *high = ((code >> 32) as u32).to_le();
+            }
+        };
+        let starts = distribute(placements, groups, |placement| placement.group.into(), put);
+        Self { list: ProbeList { len, tags, low, high }, starts }
+    }
+
+    #[inline(always)]
+    pub fn of(&self, groups: Range<usize>) -> View<'_> {
+        self.list.all().part(self.starts[groups.start] as usize..self.starts[groups.end] as usize)
+    }
+
+    pub fn bytes(&self) -> usize {
+        4 * (2 * self.list.len + self.list.high.len() + self.starts.len())
+    }
+}
+
+impl View<'_> {
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.tags.len()
+    }
+
+    /// Stretches of at most `most` probes.
+    #[inline(always)]
+    pub fn chunks(self, most: usize) -> impl Iterator<Item = Self> {
+        (0..self.len()).step_by(most).map(move |start| self.part(start..self.len().min(start + most)))
+    }
+
+    #[inline(always)]
+    pub fn part(self, part: Range<usize>) -> Self {
+        Self { tags: &self.tags[part.clone()], low: &self.low[part.clone()], high: &self.high[part], ..self }
+    }
 }
 
 impl ProbeList {
-    /// Sorts `list` by group, and returns it with the index at which each group starts. Codes are `bytes` long.
     #[inline(always)]
-    pub fn new(list: &[Partial], groups: usize, bytes: usize) -> (Self, Vec<u32>) {
-        let mut probes = Self { len: list.len(), ..Self::default() };
-        probes.make_room(list.len(), if bytes > 6 { 3 } else { 2 });
-        let starts = distribute(
-            list,
-            groups,
-            |placement| placement.group.into(),
-            |i, &Partial { key, code, group }| {
-                let parts = [
-                    code as u32,
-                    u32::from((code >> 32) as u16) | u32::from(group) << 16,
-                    (code >> 48) as u32,
-                ];
-                probes.busy[i] = key as u32;
-                probes.parts.iter_mut().zip(parts).for_each(|(column, part)| column[i] = part);
-            },
-        );
-        (probes, starts)
+    pub fn all(&self) -> View<'_> {
+        let (is_long, len) = (!self.high.is_empty(), self.len);
+        let high = if is_long { &self.high } else { &self.low };
+        View { tags: &self.tags[..len], low: &self.low[..len], high: &high[..len], is_long }
     }
 
-    fn make_room(&mut self, len: usize, parts: usize) {
-        self.parts.resize_with(parts, Vec::new);
-        for column in
-            self.parts.iter_mut().chain([&mut self.busy]).filter(|column| column.len() < len + BLOCK)
+    /// Replaces this list by the probes of `source` that avoid `diagonals`.
+    #[inline(always)]
+    pub fn sift<S: Simd>(&mut self, simd: S, source: View, diagonals: u32) {
+        let room = source.len() + PADDING;
+        if !source.is_long {
+            self.high.clear();
+        }
+        for array in
+            [&mut self.tags, &mut self.low, &mut self.high].into_iter().take(2 + usize::from(source.is_long))
         {
-            column.reserve_exact(len + BLOCK - column.len());
-            column.resize(len + BLOCK, 0);
+            if array.len() < room {
+                array.reserve_exact(room - array.len());
+                array.resize(room, 0);
+            }
         }
+        self.len = if source.is_long {
+            self.keep::<S, true>(simd, source, diagonals)
+        } else {
+            self.keep::<S, false>(simd, source, diagonals)
+        };
     }
 
+    /// Returns how many probes are kept.
     #[inline(always)]
-    pub fn first(&self, len: usize) -> View<'_> {
-        View { list: self, len: len.min(self.len) }
-    }
-
-    /// Replaces this list by the probes of `source` that avoid `diagonals`. Their diagonal masks are copied only
-    /// if `is_sifted_again`.
-    #[inline(always)]
-    pub fn sift<S: Simd>(&mut self, simd: S, source: View, diagonals: u32, is_sifted_again: bool) {
-        self.make_room(source.len, source.list.parts.len());
-        self.len = 0;
-        for start in (0..source.len).step_by(BLOCK) {
-            let mut kept = 0;
-            for (eight, shift) in
-                source.list.busy[start..][..BLOCK].as_chunks().0.iter().zip((0..).step_by(16))
-            {
-                kept |= (u32x16::load_array_ref(simd, eight) & diagonals).simd_eq(0).to_bitmask() << shift;
+    fn keep<S: Simd, const IS_LONG: bool>(&mut self, simd: S, source: View, diagonals: u32) -> usize {
+        let (step, room) = (S::u32s::LEN, source.len() + PADDING);
+        let (tags, low) = (&mut self.tags[..room], &mut self.low[..room]);
+        let (high, mut len) = (&mut self.high[..if IS_LONG { room } else { 0 }], 0);
+        let vectors = source
+            .tags
+            .chunks_exact(step)
+            .zip(source.low.chunks_exact(step))
+            .zip(source.high.chunks_exact(step));
+        for ((from_tags, from_low), from_high) in vectors {
+            let (from_tags, from_low) =
+                (S::u32s::from_slice(simd, from_tags), S::u32s::from_slice(simd, from_low));
+            let kept = (from_tags & diagonals).simd_eq(0);
+            let (from_tags, from_low) = (from_tags.compress(kept), from_low.compress(kept));
+            let from_high = S::u32s::from_slice(simd, from_high).compress(kept);
+            from_tags.store_slice(&mut tags[len..len + step]);
+            from_low.store_slice(&mut low[len..len + step]);
+            if IS_LONG {
+                from_high.store_slice(&mut high[len..len + step]);
             }
-            kept &= u64::MAX >> BLOCK.saturating_sub(source.len - start);
-            for (from, to) in source.list.parts.iter().zip(&mut self.parts) {
-                compress(simd, &from[start..][..BLOCK], kept, &mut to[self.len..][..BLOCK]);
-            }
-            if is_sifted_again {
-                compress(
-                    simd,
-                    &source.list.busy[start..][..BLOCK],
-                    kept,
-                    &mut self.busy[self.len..][..BLOCK],
-                );
-            }
-            self.len += kept.count_ones() as usize;
+            len += kept.to_bitmask().count_ones() as usize;
         }
+        for i in source.len() / step * step..source.len() {
+            (tags[len], low[len]) = (source.tags[i], source.low[i]);
+            if IS_LONG {
+                high[len] = source.high[i];
+            }
+            len += usize::from(source.tags[i] & diagonals == 0);
+        }
+        len
     }
 }
 
-/// Copies the values whose bits are set in `kept` to the front of `to`. The rest of `to` may be overwritten with junk.
+/// Lists where each group of these probes ends, and returns that list. `ends` is its buffer.
 #[inline(always)]
-fn compress<S: Simd>(simd: S, from: &[u32], kept: u64, to: &mut [u32]) {
-    for (i, sixteen) in from.as_chunks::<16>().0.iter().enumerate() {
-        let before = (kept & ((1 << (16 * i)) - 1)).count_ones() as usize;
-        u32x16::load_array_ref(simd, sixteen)
-            .compress(mask32x16::from_bitmask(simd, kept >> (16 * i)))
-            .store_slice(&mut to[before..][..16]);
+pub(super) fn group_ends<'e, S: Simd>(
+    simd: S,
+    tags: &[u32],
+    ends: &'e mut [u32; 2 * MOST_GROUPS],
+) -> &'e [u32] {
+    let (step, mut len) = (S::u32s::LEN, 0);
+    let mut places = S::u32s::from_fn(simd, |i| i as u32 + 1);
+    let nexts = tags.get(1..).unwrap_or_default();
+    for (these, nexts) in tags.chunks_exact(step).zip(nexts.chunks_exact(step)) {
+        let changes = S::u32s::from_slice(simd, these) ^ S::u32s::from_slice(simd, nexts);
+        let is_end = !(changes >> BUSY as u32).simd_eq(0);
+        places.compress(is_end).store_slice(&mut ends[len % MOST_GROUPS..][..step]);
+        len += is_end.to_bitmask().count_ones() as usize;
+        places += step as u32;
     }
-}
-
-/// `len` consecutive probes, padded with junk to a multiple of eight.
-#[derive(Clone, Copy)]
-pub(super) struct Stretch<'p> {
-    parts: [&'p [[u32; 8]]; 3],
-    pub len: usize,
-}
-
-impl<'p> View<'p> {
-    #[inline(always)]
-    pub fn stretch(self, start: usize, most: usize) -> Stretch<'p> {
-        let (parts, len) = (&self.list.parts, most.min(self.len - start));
-        let part = |column: &'p Vec<u32>| &column[start..].as_chunks().0[..len.div_ceil(8)];
-        Stretch { parts: [part(&parts[0]), part(&parts[1]), part(&parts[parts.len() - 1])], len }
+    for i in nexts.len() / step * step..nexts.len() {
+        ends[len] = i as u32 + 1;
+        len += usize::from(group_of(tags[i]) != group_of(nexts[i]));
     }
-}
-
-impl Stretch<'_> {
-    /// For block number `eight` of eight probes, a function from a probe's index in the block to its code.
-    #[inline(always)]
-    pub fn codes(&self, eight: usize) -> impl Fn(usize) -> Code {
-        let bytes = |part: usize| bytemuck::cast_ref::<_, [[u8; 4]; 8]>(&self.parts[part][eight]);
-        let (a, b, c) = (bytes(0), bytes(1), bytes(2));
-        let byte = |part: &[u8; 4], i: usize| part[if cfg!(target_endian = "little") { i } else { 3 - i }];
-        #[inline(always)]
-        move |i| {
-            [
-                byte(&a[i], 0),
-                byte(&a[i], 1),
-                byte(&a[i], 2),
-                byte(&a[i], 3),
-                byte(&b[i], 0),
-                byte(&b[i], 1),
-                byte(&c[i], 0),
-                byte(&c[i], 1),
-            ]
-        }
-    }
-
-    #[inline(always)]
-    pub fn group(&self, probe: usize) -> usize {
-        (self.parts[1].as_flattened()[probe] >> 16) as usize
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::RngExt;
-
-    use super::{Partial, ProbeList};
-    use crate::simd::{Backend, widest};
-    use crate::support::boards::Boards;
-
-    #[test]
-    fn sifting_keeps_whole_probes_in_order() {
-        let mut dice = Boards::seeded(1).0;
-        for (len, backend) in [0, 1, 63, 64, 65, 1000]
-            .into_iter()
-            .flat_map(|len| Backend::all_widths().into_iter().map(move |backend| (len, backend)))
-        {
-            let list: Vec<_> =
-                (0..len).map(|group| Partial { key: dice.random(), code: dice.random(), group }).collect();
-            let (all, mut once, mut twice) =
-                (ProbeList::new(&list, 1000, 8).0, ProbeList::default(), ProbeList::default());
-            widest!(backend, simd => once.sift(simd, all.first(usize::MAX), 1 << 31, true));
-            widest!(backend, simd => twice.sift(simd, once.first(usize::MAX), 1, false));
-            let kept = twice.first(usize::MAX).stretch(0, 1000);
-            let found = (0..kept.len).map(|i| (u64::from_le_bytes(kept.codes(i / 8)(i % 8)), kept.group(i)));
-            assert!(
-                found.eq(list
-                    .iter()
-                    .filter(|probe| probe.key & (1 << 31 | 1) == 0)
-                    .map(|probe| (probe.code, probe.group.into())))
-            );
-        }
-    }
+    ends[len] = tags.len() as u32;
+    &ends[..len + usize::from(!tags.is_empty())]
 }

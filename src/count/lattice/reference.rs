@@ -4,9 +4,9 @@
 //! at sizes that no search can reach.
 
 use super::Join;
+use super::classes::Class;
 use super::placements::{Lister, distribute};
 use super::symmetry::{Ranked, admitted};
-use super::units::Class;
 use crate::runtime::{Budget, Stopped};
 
 /// The weighted number of completions whose light queens stand on these rows.

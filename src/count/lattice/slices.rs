@@ -12,9 +12,9 @@
 //!     AND                     1 0 0 1 0        the lanes that fit this placement
 //! ```
 
-use fearless_simd::{prelude::*, u8x64};
+use fearless_simd::{prelude::*, u64x8};
 
-use super::geometry::{Colour, MAX_SIDE, Set};
+use super::geometry::{Lattice, MAX_SIDE, Set};
 use super::placements::Code;
 use crate::board::set_bits;
 
@@ -25,18 +25,18 @@ pub(super) const VACANT: u64 = u64::MAX;
 /// A bit for each lane: one cache line.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-pub(super) struct Bits([u8; LANES / 8]);
+pub(super) struct Bits(pub [u64; LANES / 64]);
 
 impl Bits {
-    pub const ZERO: Self = Self([0; LANES / 8]);
+    pub const ZERO: Self = Self([0; LANES / 64]);
 
     #[inline(always)]
-    fn load<S: Simd>(&self, simd: S) -> u8x64<S> {
-        u8x64::load_array_ref(simd, &self.0)
+    fn load<S: Simd>(&self, simd: S) -> u64x8<S> {
+        u64x8::load_array_ref(simd, &self.0)
     }
 
     #[inline(always)]
-    pub fn store<S: Simd>(&mut self, bits: u8x64<S>) {
+    pub fn store<S: Simd>(&mut self, bits: u64x8<S>) {
         bits.store_array(&mut self.0);
     }
 }
@@ -48,25 +48,28 @@ pub(super) struct Slices {
 }
 
 impl Slices {
-    /// The length of `keys` must be a multiple of 512.
+    pub fn with_capacity(layers: usize, diagonals: usize) -> Self {
+        Self { vectors: Vec::with_capacity(layers * (diagonals + 1)), per_layer: diagonals + 1 }
+    }
+
+    /// Adds a layer.
     #[inline(always)]
-    pub fn new(keys: &[u64], diagonals: usize) -> Self {
-        debug_assert!(keys.len().is_multiple_of(LANES) && diagonals <= 64);
-        let mut vectors = Vec::with_capacity(keys.len() / LANES * (diagonals + 1));
-        for layer in keys.chunks_exact(LANES) {
-            let mut words: [[u64; 8]; 64] =
-                std::array::from_fn(|i| std::array::from_fn(|word| !layer[64 * word + i]));
-            transpose(&mut words);
-            // No placement uses all 64 bits, so a lane is occupied if it leaves any free.
-            let occupied = words.iter().fold([0; 8], |any, slice| std::array::from_fn(|i| any[i] | slice[i]));
-            vectors.extend(
-                words[..diagonals]
-                    .iter()
-                    .chain([&occupied])
-                    .map(|&slice| bytemuck::cast::<[u64; 8], Bits>(slice)),
-            );
-        }
-        Self { vectors, per_layer: diagonals + 1 }
+    pub fn push(&mut self, keys: &[u64; LANES]) {
+        let mut words: [[u64; 8]; 64] =
+            std::array::from_fn(|i| std::array::from_fn(|word| !keys[64 * word + i]));
+        transpose(&mut words);
+        // No placement uses all 64 bits, so a lane is occupied if it leaves any free.
+        let occupied = words.iter().fold([0; 8], |any, slice| std::array::from_fn(|i| any[i] | slice[i]));
+        self.vectors.extend(words[..self.per_layer - 1].iter().chain([&occupied]).copied().map(Bits));
+    }
+
+    #[inline(always)]
+    pub fn layer(&self, layer: usize) -> &[Bits] {
+        &self.vectors[layer * self.per_layer..][..self.per_layer]
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.vectors[..])
     }
 }
 
@@ -88,14 +91,17 @@ fn transpose(words: &mut [[u64; 8]; 64]) {
 }
 
 /// The most layers that a table covers.
-pub(super) const MAX_LAYERS: usize = 2;
-const PAIRS: usize = size_of::<Code>();
+const MAX_LAYERS: usize = 2;
+/// The entries from one byte's table to the next. Most boards fill only the start of each, and the extra 42 spread
+/// those entries evenly over the cache's sets.
+const STRIDE: usize = 256 + 42;
+const ENTRIES: usize = size_of::<Code>() * STRIDE;
 
 /// For each byte of a code and each of its values, the lanes that those two queens do not attack.
 pub(super) struct PairTable(Vec<Bits>);
 
-/// The part of a [`PairTable`] for one byte of a code: for each value, the lanes that fit in each of `W` layers.
-pub(super) type Pairs<const W: usize> = [[Bits; W]; 256];
+/// A [`PairTable`] that is filled for `W` layers. Its length is known, so reading it needs no check.
+pub(super) type Pairs<const W: usize> = [[Bits; W]; ENTRIES];
 
 /// How many bytes of a code a placement on `rows` uses.
 pub(super) fn pair_count(rows: Set) -> usize {
@@ -104,37 +110,31 @@ pub(super) fn pair_count(rows: Set) -> usize {
 
 impl PairTable {
     pub fn new() -> Self {
-        Self(vec![Bits::ZERO; PAIRS * 256 * MAX_LAYERS])
+        Self(vec![Bits::ZERO; ENTRIES * MAX_LAYERS])
     }
 
-    /// Fills the table for queens on `rows` of the colour's odd-row lattice, against `W` layers.
+    /// Fills the table for queens on `rows` of `lattice`, against the slices of `W` layers. Queens on the `sifted`
+    /// diagonals may be left out, since no probe has one.
     #[inline(always)]
     pub fn fill<S: Simd, const W: usize>(
         &mut self,
         simd: S,
-        colour: &Colour,
+        lattice: &Lattice,
         rows: Set,
-        slices: &Slices,
-        first_layer: usize,
-    ) -> [&Pairs<W>; PAIRS] {
-        let lattice = &colour.lattices[1];
-        let entries: &mut [[Bits; W]] = self.0.as_chunks_mut().0;
-        // The tables of successive bytes are packed without gaps, so that they spread evenly over the cache's sets.
-        let stride = lattice.columns * lattice.columns;
-        let layers: [&[Bits]; W] = std::array::from_fn(|i| {
-            &slices.vectors[(first_layer + i) * slices.per_layer..][..slices.per_layer]
-        });
+        layers: [&[Bits]; W],
+        sifted: u32,
+    ) -> &Pairs<W> {
+        let entries: &mut Pairs<W> = &mut self.0.as_chunks_mut().0.as_chunks_mut().0[0];
         if rows == 0 {
-            entries[0] = layers.map(|layer| layer[colour.diagonals]);
+            entries[0] = layers.map(|layer| layer[layer.len() - 1]);
         }
-        let columns = lattice.columns;
-        let mut firsts = [[Bits::ZERO; W]; MAX_SIDE];
+        let (columns, mut firsts) = (lattice.columns, [[Bits::ZERO; W]; MAX_SIDE]);
         for (depth, row) in set_bits(rows.into()).enumerate() {
-            let table = &mut entries[depth / 2 * stride..];
-            for (column, &key) in
-                lattice.keys[row][..columns].iter().enumerate().filter(|&(_, &key)| key != 0)
-            {
-                let (one, other) = (key.trailing_zeros() as usize, key.ilog2() as usize);
+            let (table, keys) = (&mut entries[depth / 2 * STRIDE..], &lattice.keys[row]);
+            let is_used = |key: u64| u64::from(key != 0 && key as u32 & sifted == 0);
+            let used = keys.iter().zip(0..).fold(0, |used, (&key, column)| used | is_used(key) << column);
+            for column in set_bits(used).map(|column| column % MAX_SIDE) {
+                let (one, other) = (keys[column].trailing_zeros() as usize, keys[column].ilog2() as usize);
                 let mut spared = [Bits::ZERO.load(simd); W];
                 for (spared, layer) in spared.iter_mut().zip(layers) {
                     *spared = layer[one].load(simd) & layer[other].load(simd);
@@ -153,33 +153,53 @@ impl PairTable {
                 }
             }
         }
-        let entries = &*entries;
-        std::array::from_fn(|i| &entries[i * stride..].as_chunks().0[0])
+        entries
     }
+}
+
+/// The table's entry for each of the first `bytes` bytes of a code.
+#[inline(always)]
+pub(super) fn entries<const W: usize>(
+    pairs: &Pairs<W>,
+    bytes: usize,
+    code: impl Fn(usize) -> u8,
+) -> impl Iterator<Item = &[Bits; W]> {
+    (0..bytes.min(size_of::<Code>())).map(move |i| &pairs[i * STRIDE + usize::from(code(i))])
 }
 
 /// The lanes that fit the placement with this code.
 #[inline(always)]
-pub(super) fn fitting<S: Simd, const W: usize>(simd: S, tables: &[&Pairs<W>], code: &Code) -> [u8x64<S>; W] {
-    let mut fit = [u8x64::splat(simd, u8::MAX); W];
-    for (table, &byte) in tables.iter().zip(code) {
-        for (fit, entry) in fit.iter_mut().zip(&table[usize::from(byte)]) {
+pub(super) fn fitting<S: Simd, const W: usize>(
+    simd: S,
+    pairs: &Pairs<W>,
+    bytes: usize,
+    code: impl Fn(usize) -> u8,
+) -> [u64x8<S>; W] {
+    let mut fit = [u64x8::splat(simd, u64::MAX); W];
+    for entry in entries(pairs, bytes, code) {
+        for (fit, entry) in fit.iter_mut().zip(entry) {
             *fit &= entry.load(simd);
         }
     }
     fit
 }
 
-/// Evaluates `$body` in a copy that is specialised to the length of `$tables`, if that is 1 to 5. The unit tests
+/// Compiles a loop as a function of its own, so that it has all the registers.
+#[inline(never)]
+pub(super) fn apart<S: Simd, T>(simd: S, work: impl FnOnce() -> T) -> T {
+    simd.vectorize(work)
+}
+
+/// Evaluates `$body` in a copy that is specialised to the value of `$bytes`, if that is 1 to 5. The unit tests
 /// run these copies, as a release does. Other builds with debug assertions skip them, to compile sooner.
 macro_rules! with_known_length {
-    ($tables:ident => $body:expr) => {
-        if cfg!(all(debug_assertions, not(test))) { $body } else { with_known_length!($tables => $body; 1 2 3 4 5) }
+    ($bytes:ident => $body:expr) => {
+        if cfg!(all(debug_assertions, not(test))) { $body } else { with_known_length!($bytes => $body; 1 2 3 4 5) }
     };
-    ($tables:ident => $body:expr; $($length:literal)*) => {
-        match $tables.len() {
+    ($bytes:ident => $body:expr; $($length:literal)*) => {
+        match $bytes {
             $($length => {
-                let $tables = &$tables[..$length];
+                let $bytes = $length;
                 $body
             })*
             _ => $body,

@@ -1,9 +1,9 @@
 use super::geometry::{Set, full_set};
+use super::lists::Method;
 use super::placements::Groups;
 use super::symmetry::{Axis, Ranked};
 use super::units::{Segment, Unit};
-use super::worker::roles;
-use super::{Join, Worker, reference};
+use super::{Join, Numbering, Worker, reference};
 use crate::model::Remainder;
 use crate::runtime::{Budget, Watch};
 use crate::simd::Backend;
@@ -14,6 +14,12 @@ use crate::{Answer, Board, Solver};
 
 fn unlimited() -> Budget {
     Budget::unlimited(&Watch::default())
+}
+
+const METHODS: [Method; 3] = [Method::Short, Method::Dense, Method::Sparse];
+
+fn force(join: &mut Join, method: Method) {
+    join.estimates.iter_mut().for_each(|estimate| estimate.method = method);
 }
 
 const AXES: [Axis; 4] = [Axis::EvenRows, Axis::EvenColumns, Axis::OddLines, Axis::OddLines];
@@ -37,6 +43,10 @@ fn light_sets(remainder: &Remainder, solution: &[u32]) -> [Set; 4] {
     sets
 }
 
+fn has(sets: &[Ranked], set: Set) -> bool {
+    sets.iter().any(|other| other.set == set)
+}
+
 /// Each unit's tally, by sorting the solutions that a search found into units.
 fn tallies_by_search(join: &Join, remainder: &Remainder, solutions: &[Vec<u32>]) -> Vec<u128> {
     let mut tallies = vec![0; join.units() as usize];
@@ -52,8 +62,8 @@ fn tallies_by_search(join: &Join, remainder: &Remainder, solutions: &[Vec<u32>])
             continue;
         };
         let holds = |&unit: &u64| {
-            let unit = join.units.get(unit).unwrap();
-            unit.even_rows.set == sets[0].set && unit.odd_rows.iter().any(|rows| rows.set == sets[2].set)
+            let unit = join.unit(unit).unwrap();
+            has(unit.even_rows, sets[0].set) && has(unit.odd_rows, sets[2].set)
         };
         let ties =
             usize::from(sets[0].palindrome) + sets[1..].iter().map(|set| set.ties(sets[0])).sum::<usize>();
@@ -63,8 +73,7 @@ fn tallies_by_search(join: &Join, remainder: &Remainder, solutions: &[Vec<u32>])
     tallies
 }
 
-fn tallies(join: &Join, backend: Backend) -> Vec<u128> {
-    let mut worker = Worker::new(backend);
+fn tallies(join: &Join, mut worker: Worker) -> Vec<u128> {
     (0..join.units()).map(|unit| worker.count(join, unit, &mut unlimited()).unwrap()).collect()
 }
 
@@ -72,16 +81,29 @@ fn check_unit_by_unit(board: &Board, solutions: &[Vec<u32>]) {
     let Ok(remainder) = Remainder::new(board) else {
         return;
     };
-    let mut join = Join::new(&remainder).unwrap();
-    let expected = tallies_by_search(&join, &remainder, solutions);
-    assert_eq!(expected.iter().sum::<u128>(), 3 * solutions.len() as u128, "{board:?}");
-    for backend in Backend::all_widths() {
-        assert_eq!(tallies(&join, backend), expected, "{board:?}");
-    }
-    // As if every cell were too large for the kernels, or many too large once weighted.
-    for max_cell in [0, 7] {
-        join.max_cell = max_cell;
-        assert_eq!(tallies(&join, Backend::best()), expected, "{board:?}");
+    for numbering in [Numbering::Strips, Numbering::Blocks] {
+        let mut join = Join::new(&remainder, numbering).unwrap();
+        let (expected, best) =
+            (tallies_by_search(&join, &remainder, solutions), || Worker::new(Backend::best(), false));
+        assert_eq!(expected.iter().sum::<u128>(), 3 * solutions.len() as u128, "{board:?}");
+        // With room for no list, and for only some.
+        for kept_bytes in [0, 10_000] {
+            let mut worker = best();
+            worker.kept_bytes = kept_bytes;
+            assert_eq!(tallies(&join, worker), expected, "{board:?}");
+        }
+        for method in METHODS.into_iter().filter(|_| numbering == Numbering::Blocks) {
+            force(&mut join, method);
+            join.max_cell = super::cells::MAX_CELL;
+            for backend in Backend::all_widths() {
+                assert_eq!(tallies(&join, Worker::new(backend, false)), expected, "{board:?}, {method:?}");
+            }
+            // As if every cell were too large for the kernels, or many too large once weighted.
+            for max_cell in [0, 7] {
+                join.max_cell = max_cell;
+                assert_eq!(tallies(&join, best()), expected, "{board:?}, {method:?}");
+            }
+        }
     }
 }
 
@@ -111,7 +133,7 @@ fn each_unit_of_larger_boards_matches_a_search() {
 }
 
 fn empty(size: u32) -> Join {
-    Join::new(&Remainder::new(&Board::new(size).unwrap()).unwrap()).unwrap()
+    Join::new(&Remainder::new(&Board::new(size).unwrap()).unwrap(), Numbering::Strips).unwrap()
 }
 
 #[test]
@@ -119,34 +141,48 @@ fn every_back_end_gives_the_published_totals() {
     for (size, backend) in
         (13..=16).flat_map(|size| Backend::all_widths().into_iter().map(move |backend| (size, backend)))
     {
-        assert_eq!(tallies(&empty(size), backend).iter().sum::<u128>(), 3 * published(size, 1));
+        for is_auditing in [false, true] {
+            assert_eq!(
+                tallies(&empty(size), Worker::new(backend, is_auditing)).iter().sum::<u128>(),
+                3 * published(size, 1)
+            );
+        }
     }
 }
 
 fn by_reference(join: &Join, unit: u64) -> u128 {
-    let Unit { class, even_rows, odd_rows, .. } = join.units.get(unit).unwrap();
-    let count = |&rows| reference::count(join, class, even_rows, rows, &mut unlimited()).unwrap();
+    let Unit { class, even_rows, odd_rows, .. } = join.unit(unit).unwrap();
+    let count = |&rows| reference::count(join, class, even_rows[0], rows, &mut unlimited()).unwrap();
     odd_rows.iter().map(count).sum::<u128>() * join.symmetry.thirds()
+}
+
+fn check_each_kernel(join: &mut Join, unit: u64, expected: u128) {
+    for method in METHODS {
+        force(join, method);
+        for backend in Backend::all_widths() {
+            let mut worker = Worker::new(backend, false);
+            assert_eq!(
+                worker.count(join, unit, &mut unlimited()),
+                Ok(expected),
+                "unit {unit}, {method:?}, {backend:?}"
+            );
+            assert_eq!(worker.fallbacks, 0, "unit {unit} shows nothing");
+        }
+    }
 }
 
 /// Compares the fast kernels with the reference one, on a few units that cost at most `cost`.
 fn compare_with_reference_kernel(size: u32, cost: f64, samples: usize) {
-    let join = empty(size);
+    let mut join = empty(size);
     let stride = (join.units() / 20_000) as usize | 1;
     let mut cheap: Vec<u64> =
         (0..join.units()).step_by(stride).filter(|&unit| join.cost(unit) <= cost).collect();
     cheap.sort_by(|&a, &b| join.cost(b).total_cmp(&join.cost(a)));
-    cheap.dedup_by_key(|unit| join.units.get(*unit).unwrap().class_index);
+    cheap.dedup_by_key(|unit| join.unit(*unit).unwrap().class_index);
     let mut total = 0;
     for &number in cheap.iter().take(samples) {
         let expected = by_reference(&join, number);
-        for backend in Backend::all_widths() {
-            assert_eq!(
-                Worker::new(backend).count(&join, number, &mut unlimited()),
-                Ok(expected),
-                "size {size}, unit {number}"
-            );
-        }
+        check_each_kernel(&mut join, number, expected);
         total += expected;
     }
     assert!(total > 0);
@@ -162,14 +198,11 @@ fn long_lists_match_the_reference_kernel() {
 fn unit_of(join: &Join, sets: [Set; 4]) -> Option<u64> {
     let ranked: Vec<Ranked> =
         AXES.into_iter().zip(sets).map(|(axis, set)| join.symmetry.rank(axis, set)).collect::<Option<_>>()?;
-    let holds = |segment: &&Segment| {
-        join.units.classes[segment.class].odd_rows[segment.odd_rows.clone()]
-            .iter()
-            .any(|rows| rows.set == sets[2])
-    };
+    let holds =
+        |segment: &&Segment| has(&join.classes[segment.class].odd_rows[segment.shared.clone()], sets[2]);
     let mut units = join.units.segments.iter().find(holds)?.units.clone();
     units.find(|&unit| {
-        join.units.get(unit).unwrap().even_rows.set == sets[0]
+        join.unit(unit).unwrap().even_rows[0].set == sets[0]
             && ranked.iter().all(|set| set.rank >= ranked[0].rank)
     })
 }
@@ -177,8 +210,8 @@ fn unit_of(join: &Join, sets: [Set; 4]) -> Option<u64> {
 /// Cuts a unit down to a few sets of columns near those of one of its solutions. From size 28 it also closes a third
 /// of the squares that the solution does not use, to shorten the lists.
 fn cut_down(join: &mut Join, unit: u64, solution: &[u32], sets: [Set; 4], dice: &mut Boards) {
-    let (class_index, is_large) = (join.units.get(unit).unwrap().class_index, solution.len() >= 28);
-    let class = &mut join.units.classes[class_index];
+    let (class_index, is_large) = (join.unit(unit).unwrap().class_index, solution.len() >= 28);
+    let class = &mut join.classes[class_index];
     for (parity, base) in [sets[1], sets[3]].into_iter().enumerate() {
         let lines = join.colours[parity].lattices[0].columns;
         // The lowest columns in and out of the set vary, and below size 28 the highest too.
@@ -205,33 +238,24 @@ fn cut_down(join: &mut Join, unit: u64, solution: &[u32], sets: [Set; 4], dice: 
 #[test]
 fn parts_of_units_of_sizes_22_to_32_match_the_reference_kernel() {
     let mut dice = Boards::seeded(4);
-    // At sizes 22, 26 and 30 the colours differ by at least two queens, so the heavier always takes the sparse join.
-    for (size, is_sparse) in (22..=32)
-        .flat_map(|size| [(size, true), (size, false)])
-        .filter(|&(size, is_sparse)| is_sparse || size % 4 != 2)
-    {
+    let gap = |[light, dark]: [[usize; 2]; 2]| (light[0] + light[1]).abs_diff(dark[0] + dark[1]);
+    // Each size is tried where the colours have about as many queens, and where they do not.
+    for (size, is_lopsided) in (22..=32).flat_map(|size| [(size, true), (size, false)]) {
         let (mut join, remainder) = (empty(size), Remainder::new(&Board::new(size).unwrap()).unwrap());
         let (number, solution, sets) = loop {
             let Answer::Solved(found) = Solver::new().solve(&dice.scattered(size, 8).board()) else {
                 continue;
             };
             let sets = light_sets(&remainder, &rows(&found));
-            if let Some(unit) =
-                unit_of(&join, sets).filter(|&unit| roles(join.units.get(unit).unwrap().class).1 == is_sparse)
+            if let Some(unit) = unit_of(&join, sets)
+                .filter(|&unit| (gap(join.unit(unit).unwrap().class.queens) > 2) == is_lopsided)
             {
                 break (unit, rows(&found), sets);
             }
         };
         cut_down(&mut join, number, &solution, sets, &mut dice);
         let expected = by_reference(&join, number);
-        for backend in Backend::all_widths() {
-            let mut worker = Worker::new(backend);
-            assert_eq!(
-                worker.count(&join, number, &mut unlimited()),
-                Ok(expected),
-                "size {size}, unit {number}"
-            );
-            assert!(expected > 0 && worker.fallbacks == 0, "size {size}, unit {number} shows nothing");
-        }
+        assert!(expected > 0, "size {size}, unit {number} shows nothing");
+        check_each_kernel(&mut join, number, expected);
     }
 }

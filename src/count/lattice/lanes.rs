@@ -1,0 +1,113 @@
+//! The *lanes* of a join: one colour's placements on even rows, sorted into a binary tree.
+//!
+//! Each node is split by whether a lane uses one busy diagonal. The lanes that do cannot fit a probe that uses it too,
+//! so those probes are sifted out for that child. A leaf is then tested only against the probes that avoid every
+//! diagonal which all of its lanes use: at size 26, about one in twenty.
+
+use std::ops::Range;
+
+use super::geometry::Colour;
+use super::placements::Partial;
+use super::probes::BUSY;
+use super::slices::{LANES, Slices, VACANT};
+
+/// One step of a depth-first walk over the tree. Each depth has a list of probes; depth 0 has them all.
+pub(super) enum Step {
+    /// Makes the list of `depth + 1` from the probes of `depth` that avoid `diagonals`.
+    Sift { depth: usize, diagonals: u32 },
+    /// Tests the probes of `depth`, which avoid the `sifted` diagonals, against these layers.
+    Test { depth: usize, sifted: u32, layers: Range<usize> },
+}
+
+pub(super) struct Lanes {
+    pub slices: Slices,
+    pub steps: Vec<Step>,
+    /// The group of each lane.
+    pub groups: Vec<u16>,
+}
+
+impl Lanes {
+    #[inline(always)]
+    pub fn new(list: &[Partial], colour: &Colour) -> Self {
+        let mut lanes = Vec::with_capacity(list.len().next_multiple_of(LANES));
+        lanes.extend(
+            list.iter().zip(0..).map(|(placement, index)| Lane { busy: placement.key as u32, index }),
+        );
+        lanes.resize(list.len().next_multiple_of(LANES), Lane { busy: VACANT as u32, index: u32::MAX });
+        let steps = sort_into_layers(&mut lanes, &colour.odd_squares);
+        let (mut slices, mut groups) =
+            (Slices::with_capacity(lanes.len() / LANES, colour.diagonals), Vec::with_capacity(lanes.len()));
+        for layer in lanes.as_chunks::<LANES>().0 {
+            let mut keys = [VACANT; LANES];
+            groups.extend(layer.iter().zip(&mut keys).map(|(lane, key)| {
+                list.get(lane.index as usize).map_or(0, |placement| {
+                    *key = placement.key;
+                    placement.group
+                })
+            }));
+            slices.push(&keys);
+        }
+        Self { slices, steps, groups }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.slices.bytes() + size_of_val(&self.groups[..])
+    }
+}
+
+/// A placement's busiest diagonals and its index, which are quicker to sort than all of it.
+#[derive(Clone, Copy)]
+struct Lane {
+    busy: u32,
+    index: u32,
+}
+
+/// For each busy diagonal, how many lanes use it.
+#[inline(always)]
+fn users(lanes: &[Lane]) -> [u32; BUSY] {
+    let mut users = [0; BUSY];
+    for lanes in lanes.chunks(255) {
+        // Byte i of sum j counts diagonal 8i + j.
+        let mut sums = [0u32; 8];
+        for lane in lanes {
+            sums.iter_mut().zip(0..).for_each(|(sum, j)| *sum += lane.busy >> j & 0x0101_0101);
+        }
+        users.iter_mut().enumerate().for_each(|(bit, users)| *users += sums[bit % 8] >> (bit / 8 * 8) & 255);
+    }
+    users
+}
+
+/// Reorders the lanes into the tree, and returns the steps that walk it. Each node is split by the diagonal that saves
+/// the most tests, given that the probes use it in proportion to its `squares`. The lanes that use it are rounded down to whole layers, and the excess joins the other child.
+#[inline(always)]
+fn sort_into_layers(lanes: &mut [Lane], squares: &[usize; 64]) -> Vec<Step> {
+    let mut steps = Vec::new();
+    // The nodes still to split: each one's lanes, the depth of its probes, and the diagonals sifted out of them.
+    let mut parts = vec![(0..lanes.len(), 0, 0)];
+    while let Some((part, mut depth, sifted)) = parts.pop() {
+        let lanes = &mut lanes[part.clone()];
+        let users = users(lanes);
+        let common = (0..BUSY).map(|bit| u32::from(users[bit] as usize == lanes.len()) << bit).sum();
+        if common != sifted {
+            steps.push(Step::Sift { depth, diagonals: common });
+            depth += 1;
+        }
+        let whole_layers = |bit: usize| users[bit] as usize / LANES;
+        let best = (0..BUSY)
+            .filter(|&bit| common >> bit & 1 == 0 && whole_layers(bit) > 0)
+            .max_by_key(|&bit| (whole_layers(bit) * squares[bit], users[bit]));
+        let Some(bit) = best else {
+            steps.push(Step::Test { depth, sifted: common, layers: part.start / LANES..part.end / LANES });
+            continue;
+        };
+        let mut front = 0;
+        for i in 0..lanes.len() {
+            let uses = lanes[i].busy >> bit & 1;
+            lanes.swap(front, i);
+            front += uses as usize;
+        }
+        let middle = part.start + whole_layers(bit) * LANES;
+        parts.extend([(part.start..middle, depth, common), (middle..part.end, depth, common)]);
+    }
+    steps
+}
