@@ -1,46 +1,80 @@
-//! Projects the time of counts that are too long to run, from units sampled in proportion to their
-//! estimated cost. Run with `cargo bench --bench projection -- 22 23 24`.
+//! Projects the time of counts that are too long to run. Run with `cargo bench --bench projection -- 23 24 25`.
 //!
-//! It uses only the first release's API, so a copy in that release's checkout times the same units there.
+//! Each class is a stratum, in which random pairs of sets of rows are timed. Each further pair goes to the class where it
+//! cuts the error most.
 
 use std::time::Instant;
 
-use nqueens::{Board, CountError, Solver};
+use nqueens::{Board, CountError, Plan, Solver};
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 
-const SAMPLES: usize = 12;
+/// The standard error to reach, as a share of the projection.
+const ERROR: f64 = 0.06;
+/// The fewest samples of a class.
+const FEWEST: usize = 4;
+/// From the middle class outwards, times fall severalfold at each step. Classes past one with less than this share of the
+/// total are left out.
+const NEGLIGIBLE: f64 = 0.01;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    println!("size       units  core-hours  standard error  estimated MiB  peak MiB so far");
-    for size in std::env::args().filter_map(|argument| argument.parse().ok()) {
-        let board = Board::new(size)?;
-        let plan = Solver::new().plan(&board)?;
-        let total: f64 = (0..plan.units()).map(|unit| plan.cost(unit)).sum();
-        let (mut counter, mut passed, mut paces) = (plan.counter(), 0.0, Vec::new());
-        for unit in 1..plan.units() {
-            passed += plan.cost(unit);
-            if passed >= total * (paces.len() as f64 + 0.5) / SAMPLES as f64 {
-                // Count the previous unit first, to build the lists that a real run would have cached.
-                counter.tally(unit - 1)?;
-                let (start, before) = (Instant::now(), core_seconds());
-                counter.tally(unit)?;
-                let on_core = core_seconds().zip(before).map(|(now, before)| now - before);
-                paces.push(on_core.unwrap_or(start.elapsed().as_secs_f64()) / plan.cost(unit));
+struct Stratum {
+    class: usize,
+    hours: Vec<f64>,
+}
+
+impl Stratum {
+    fn mean(&self) -> f64 {
+        self.hours.iter().sum::<f64>() / self.hours.len() as f64
+    }
+
+    /// The variance of the mean.
+    fn variance(&self) -> f64 {
+        let (mean, samples) = (self.mean(), self.hours.len() as f64);
+        self.hours.iter().map(|one| (one - mean).powi(2)).sum::<f64>() / samples / (samples - 1.0)
+    }
+}
+
+/// The core-hours, and their standard error.
+fn project(plan: &Plan, middle: usize) -> (f64, f64) {
+    let (mut rng, start) = (Xoshiro256PlusPlus::seed_from_u64(1), Instant::now());
+    let clock = || core_seconds().unwrap_or_else(|| start.elapsed().as_secs_f64());
+    let mut sample = |class| plan.class_seconds(class, rng.random(), clock).map(|seconds| seconds / 3600.0);
+    let total = |strata: &[Stratum]| strata.iter().map(Stratum::mean).sum::<f64>();
+    let mut strata = Vec::new();
+    for classes in [Vec::from_iter((0..middle).rev()), Vec::from_iter(middle..2 * middle)] {
+        for class in classes {
+            let Some(hours) = (0..FEWEST).map(|_| sample(class)).collect() else {
+                break;
+            };
+            strata.push(Stratum { class, hours });
+            if strata[strata.len() - 1].mean() < NEGLIGIBLE * total(&strata) {
+                break;
             }
         }
-        let (samples, projections) = (paces.len() as f64, paces.iter().map(|pace| total * pace / 3600.0));
-        let hours = projections.clone().sum::<f64>() / samples;
-        let error =
-            (projections.map(|one| (one - hours).powi(2)).sum::<f64>() / samples / (samples - 1.0)).sqrt();
+    }
+    loop {
+        let (hours, error) = (total(&strata), strata.iter().map(Stratum::variance).sum::<f64>().sqrt());
+        let gain = |stratum: &Stratum| stratum.variance() / (stratum.hours.len() + 1) as f64;
+        match strata.iter_mut().max_by(|one, other| gain(one).total_cmp(&gain(other))) {
+            Some(stratum) if error > ERROR * hours => stratum.hours.extend(sample(stratum.class)),
+            _ => return (hours, error),
+        }
+    }
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("size       units  core-hours  standard error  estimated MiB  peak MiB so far  seconds");
+    for size in std::env::args().filter_map(|argument| argument.parse().ok()) {
+        let (board, start) = (Board::new(size)?, Instant::now());
+        let plan = Solver::new().with_memory_limit(u64::MAX).plan(&board)?;
+        let (hours, error) = project(&plan, (size as usize).div_ceil(4));
         let Err(CountError::OutOfMemory { needed, .. }) = Solver::new().with_memory_limit(0).plan(&board)
         else {
             return Err("this size needs no lists".into());
         };
-        println!(
-            "{size:4} {:11} {hours:11.3} {error:15.3} {:14} {:>16}",
-            plan.units(),
-            needed >> 20,
-            peak_mib().unwrap_or_default()
-        );
+        let (units, peak, seconds) =
+            (plan.units(), peak_mib().unwrap_or_default(), start.elapsed().as_secs());
+        println!("{size:4} {units:11} {hours:11.3} {error:15.3} {:14} {peak:>16} {seconds:8}", needed >> 20);
     }
     Ok(())
 }
