@@ -63,7 +63,7 @@ mod simd;
 mod solve;
 
 pub use board::{Answer, Board, BoardError, Diagonal, Fault, Placement, Square};
-pub use count::{CountError, LongCount, LongCountError, Scheme, Shard, merge};
+pub use count::{CountError, LongCount, LongCountError, Scheme, Shard, audit, merge};
 pub use draw::Picture;
 pub use explain::{Case, Explanation, Line, Move, Trace};
 pub use export::{MAX_EXPORT_SIZE, check_export, export};

@@ -31,6 +31,9 @@ pub enum LongCountError {
     /// One message for each shard that is missing, repeated, unfinished, of another count, or damaged.
     #[error("no total: every shard must be there once, finished and sound")]
     Shards(Vec<String>),
+    /// An [`audit`](super::audit) found the count to be wrong, and says where.
+    #[error("the audit failed: {0}")]
+    Audit(String),
 }
 
 /// A count that reports its progress, and can be stopped, resumed and split.

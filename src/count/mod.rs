@@ -19,7 +19,7 @@ mod tests;
 
 use thiserror::Error;
 
-pub use checkpoint::merge;
+pub use checkpoint::{audit, merge};
 pub use long::{LongCount, LongCountError};
 pub use plan::{Counter, Plan};
 pub use scheme::Scheme;

@@ -7,15 +7,25 @@ use crate::runtime::{Budget, Stopped, Watch};
 /// The work of placing one pair of queens.
 const MOVE_WORK: u64 = 8;
 
-/// The number of symmetry classes among a board's solutions, of which there are `all`. By Burnside's lemma, it
-/// is the mean number of solutions that a symmetry fixes. Above size 1, a reflection fixes none.
+/// The number of symmetry classes among a board's solutions, of which there are `all`.
 pub(super) fn classes(board: &Board, all: u128, watch: &Watch) -> Result<u128, CountError> {
+    Ok(fixed_by_symmetries(board, all, watch)? / 8)
+}
+
+/// Whether an empty board can have `all` solutions, given its symmetric ones.
+pub(super) fn fills_whole_classes(board: &Board, all: u128, watch: &Watch) -> Result<bool, CountError> {
+    Ok(fixed_by_symmetries(board, all, watch)?.is_multiple_of(8))
+}
+
+/// The sum, over the eight symmetries, of the solutions that each leaves unchanged. By Burnside's lemma, that is eight
+/// times the number of classes. Above size 1, a reflection fixes none.
+fn fixed_by_symmetries(board: &Board, all: u128, watch: &Watch) -> Result<u128, CountError> {
     match board.size() as usize {
         _ if !board.is_empty() => Err(CountError::NotEmpty),
-        1 => Ok(all),
+        1 => Ok(all.saturating_mul(8)),
         size @ ..=MAX_EMPTY_COLUMNS => {
             let (half_turn, quarter_turn) = fixed_by_turns(size, &mut Budget::unlimited(watch))?;
-            Ok(all.saturating_add(u128::from(half_turn) + 2 * u128::from(quarter_turn)) / 8)
+            Ok(all.saturating_add(u128::from(half_turn) + 2 * u128::from(quarter_turn)))
         }
         _ => Err(CountError::TooManyEmptyColumns),
     }

@@ -126,6 +126,48 @@ fn a_checkpoint_resumes_by_its_own_scheme() {
     sandbox.refused("nqueens count 9 --checkpoint new -o new", "also read");
 }
 
+/// A checkpoint with `more` added to its last tally, and sound checksums.
+fn with_wrong_tally(text: &str, more: u128) -> String {
+    let (start, last) = text.rsplit_once(" tally ").unwrap();
+    let start = format!("{start} tally {} ", last.split(' ').next().unwrap().parse::<u128>().unwrap() + more);
+    format!("{start}{:08x}\n", crc32fast::hash(start.as_bytes()))
+}
+
+#[test]
+fn an_audit_finds_a_wrong_tally_in_each_scheme() {
+    for scheme in ["lattice-1", "lattice-2", "prefix-1"] {
+        let sandbox = Sandbox::new();
+        sandbox.out(&format!(
+            "for i in 1 2; do nqueens count 13 --shard $i/2 --checkpoint $i --scheme {scheme}; done"
+        ));
+        assert_eq!(sandbox.out("nqueens merge 1 2 --audit 100%"), total(13));
+        // Eight more solutions pass the test by symmetry, and one more does not.
+        sandbox
+            .write("eight", with_wrong_tally(&sandbox.read("2"), 24))
+            .write("one", with_wrong_tally(&sandbox.read("2"), 3));
+        assert_eq!(sandbox.out("nqueens merge 1 eight --audit 0%"), "73720\n");
+        for (arguments, cause) in
+            [("eight --audit 100%", "audit failed: eight:"), ("one --audit 0%", "modulo 8")]
+        {
+            let ran = sandbox.run(&format!("nqueens merge 1 {arguments}"), 1);
+            assert!(ran.out.is_empty() && ran.err.contains(cause), "{scheme}: {}", ran.err);
+        }
+        sandbox.refused("nqueens merge 1 --audit 1%", "missing: shard 2");
+        sandbox.refused("nqueens merge 1 2 --audit 1", "such as 1%");
+    }
+    let sandbox = Sandbox::new();
+    for (board, count) in
+        [("1", "1\n"), ("2", "0\n"), ("4 1 2 2 4 3 1 4 3", "1\n"), ("4 1 1 2 2", "0\n"), ("8 4 4", "8\n")]
+    {
+        assert_eq!(
+            sandbox.out(&format!(
+                "rm -f a; nqueens count {board} --checkpoint a > b; nqueens merge a --audit 100%"
+            )),
+            count
+        );
+    }
+}
+
 #[test]
 fn a_range_of_sizes_is_labelled() {
     let sandbox = Sandbox::new();

@@ -41,6 +41,18 @@ impl LogHeader {
     }
 }
 
+/// One `done` line.
+pub struct Record {
+    pub line: u64,
+    pub positions: Vec<Range<u64>>,
+    pub tally: u128,
+}
+
+/// Such as `0-4,7-7`.
+pub fn named(ranges: &[Range<u64>]) -> String {
+    ranges.iter().map(|range| format!("{}-{}", range.start, range.end - 1)).collect::<Vec<_>>().join(",")
+}
+
 /// A checkpoint's content.
 pub struct Log {
     pub header: LogHeader,
@@ -69,12 +81,11 @@ impl Log {
     /// Records these positions and the sum of their tallies. Returns the line to append.
     pub fn record(&mut self, positions: &[u64], tally: u128) -> String {
         let ranges = coalesce(positions.iter().map(|&position| position..position + 1).collect());
-        let named: Vec<String> =
-            ranges.iter().map(|range| format!("{}-{}", range.start, range.end - 1)).collect();
+        let named = named(&ranges);
         self.done.extend(ranges);
         self.done = coalesce(std::mem::take(&mut self.done));
         self.tally = self.tally.saturating_add(tally);
-        self.seal(format!("done {} tally {tally}", named.join(",")))
+        self.seal(format!("done {named} tally {tally}"))
     }
 
     /// Appends the checksum and the newline to a line.
@@ -95,7 +106,8 @@ impl Log {
         starts.zip(ends).map(|(start, end)| start..end).filter(|range| !range.is_empty()).collect()
     }
 
-    pub fn read(mut source: impl BufRead) -> Result<Self, String> {
+    /// `visit` is given each record, before the later ones are checked.
+    pub fn read(mut source: impl BufRead, mut visit: impl FnMut(Shard, Record)) -> Result<Self, String> {
         let mut magic = Vec::new();
         (&mut source).take(MAGIC.len() as u64).read_to_end(&mut magic).map_err(|error| error.to_string())?;
         ensure(magic == MAGIC.as_bytes(), "it is not a checkpoint")?;
@@ -112,18 +124,19 @@ impl Log {
 
         let (mut done, mut tally) = (Vec::new(), 0u128);
         while let Some(line) = lines.next()? {
-            let sum = parse_done(&line, &mut done).and_then(|part| tally.checked_add(part));
-            tally = sum.ok_or_else(|| format!("it is damaged: line {} is malformed", lines.number))?;
+            let malformed = || format!("it is damaged: line {} is malformed", lines.number);
+            let record = parse_done(&line, lines.number).ok_or_else(malformed)?;
+            tally = tally.checked_add(record.tally).ok_or_else(malformed)?;
+            let is_of_shard =
+                record.positions.iter().all(|range| range.end <= header.shard.len(header.units));
+            ensure(is_of_shard, "it is damaged: a unit is not of this shard")?;
+            done.extend_from_slice(&record.positions);
+            visit(header.shard, record);
         }
         done.sort_by_key(|range| range.start);
         ensure(
             done.windows(2).all(|pair| pair[0].end <= pair[1].start),
             "it is damaged: a unit is counted twice",
-        )?;
-        let len = header.shard.len(header.units);
-        ensure(
-            done.last().is_none_or(|range| range.end <= len),
-            "it is damaged: a unit is not of this shard",
         )?;
         Ok(Self { header, done: coalesce(done), tally, len: lines.len, checksum: lines.checksum })
     }
@@ -158,14 +171,17 @@ fn parse_work(board: String, work: &str) -> Option<LogHeader> {
     })
 }
 
-fn parse_done(line: &str, done: &mut Vec<Range<u64>>) -> Option<u128> {
-    let (ranges, tally) = line.strip_prefix("done ")?.split_once(" tally ")?;
-    for range in ranges.split(',') {
+fn parse_done(text: &str, line: u64) -> Option<Record> {
+    let (ranges, tally) = text.strip_prefix("done ")?.split_once(" tally ")?;
+    let range = |range: &str| {
         let (first, last) = range.split_once('-')?;
-        let range = first.parse().ok()?..last.parse::<u64>().ok()?.checked_add(1)?;
-        done.push(Some(range).filter(|range| !range.is_empty())?);
-    }
-    tally.parse().ok()
+        Some(first.parse().ok()?..last.parse::<u64>().ok()?.checked_add(1)?).filter(|range| !range.is_empty())
+    };
+    Some(Record {
+        line,
+        positions: ranges.split(',').map(range).collect::<Option<_>>()?,
+        tally: tally.parse().ok()?,
+    })
 }
 
 /// Reads a checkpoint's lines, and verifies the checksum of each.

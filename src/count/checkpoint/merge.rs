@@ -5,64 +5,85 @@ use std::path::Path;
 
 use super::log::LogHeader;
 use super::{UNKNOWN_SCHEME, board};
-use crate::count::{LongCountError, long};
+use crate::board::Board;
+use crate::count::{LongCountError, Scheme, long};
 use crate::solve::Solver;
 
 /// The count whose shards are in these checkpoints; with `fundamental`, up to rotation and reflection.
 /// Every shard must be present exactly once, finished and undamaged.
 pub fn merge(solver: &Solver, paths: &[impl AsRef<Path>], fundamental: bool) -> Result<u128, LongCountError> {
-    let mut problems = Vec::new();
-    let mut logs = Vec::new();
-    for path in paths.iter().map(AsRef::as_ref) {
-        match super::read(path) {
-            Ok(log) => logs.push((path.display(), log)),
-            Err(error) => problems.push(format!("{}: unusable: {error}", path.display())),
-        }
-    }
-    // Take the header that most files share as the intended count, so that the others are reported as foreign.
-    let mut votes = BTreeMap::<_, (usize, &LogHeader)>::new();
-    for (_, log) in &logs {
-        let header = &log.header;
-        votes
-            .entry((&header.board, &header.scheme, header.units, header.shard.count))
-            .or_insert((0, header))
-            .0 += 1;
-    }
-    let count = votes.into_values().max_by_key(|&(votes, _)| votes).map(|(_, header)| header);
+    let Shards { board, tallies, .. } = Shards::read(solver, paths)?;
+    long::total(&board, tallies, fundamental, &solver.watch())
+}
 
-    let mut shards = BTreeMap::new();
-    let mut tallies = 0u128;
-    for (name, log) in &logs {
-        let shard = log.header.shard;
-        if let Some((count, reason)) = count.and_then(|count| Some((count, log.header.foreign_to(count)?))) {
-            let remedy = if log.header.board == count.board && log.header.scheme != count.scheme {
-                format!("; count that shard into a new file with the scheme {}", count.scheme)
-            } else {
-                String::new()
-            };
-            problems.push(format!("{name}: foreign: {reason}{remedy}"));
-        } else if let Some(earlier) = shards.insert(shard.index, name) {
-            problems.push(format!("{name}: repeated: shard {shard} is also in {earlier}"));
-        } else if let left @ 1.. = log.missing().iter().map(|range| range.end - range.start).sum::<u64>() {
-            problems.push(format!(
-                "{name}: unfinished: shard {shard} has {left} of its {} units to go",
-                shard.len(log.header.units)
-            ));
-        }
-        tallies = tallies.saturating_add(log.tally);
-    }
-    problems.extend(count.and_then(|count| missing(shards.into_keys(), count.shard.count)));
+/// All the shards of one count.
+pub(super) struct Shards {
+    pub board: Board,
+    pub scheme: Scheme,
+    pub tallies: u128,
+    /// The number of `done` lines.
+    pub records: u64,
+}
 
-    let count = count.filter(|_| problems.is_empty()).ok_or(LongCountError::Shards(problems))?;
-    let refuse = |reason: &str| LongCountError::Checkpoint(format!("cannot use the checkpoints: {reason}"));
-    let board = board::read(&count.board).ok_or_else(|| refuse("they name no valid board"))?;
-    let scheme = count.scheme.parse().map_err(|_| refuse(UNKNOWN_SCHEME))?;
-    // Nothing is counted here, so no memory is needed.
-    let plan = solver.clone().with_memory_limit(u64::MAX).plan_by(&board, Some(scheme), &solver.watch())?;
-    if plan.units() != count.units {
-        return Err(refuse(UNKNOWN_SCHEME));
+impl Shards {
+    pub fn read(solver: &Solver, paths: &[impl AsRef<Path>]) -> Result<Self, LongCountError> {
+        let (mut problems, mut logs, mut records) = (Vec::new(), Vec::new(), 0);
+        for path in paths.iter().map(AsRef::as_ref) {
+            match super::read(path, |_, _| records += 1) {
+                Ok(log) => logs.push((path.display(), log)),
+                Err(error) => problems.push(format!("{}: unusable: {error}", path.display())),
+            }
+        }
+        // Take the header that most files share as the intended count, so that the others are reported as foreign.
+        let mut votes = BTreeMap::<_, (usize, &LogHeader)>::new();
+        for (_, log) in &logs {
+            let header = &log.header;
+            votes
+                .entry((&header.board, &header.scheme, header.units, header.shard.count))
+                .or_insert((0, header))
+                .0 += 1;
+        }
+        let count = votes.into_values().max_by_key(|&(votes, _)| votes).map(|(_, header)| header);
+
+        let mut shards = BTreeMap::new();
+        let mut tallies = 0u128;
+        for (name, log) in &logs {
+            let shard = log.header.shard;
+            if let Some((count, reason)) =
+                count.and_then(|count| Some((count, log.header.foreign_to(count)?)))
+            {
+                let remedy = if log.header.board == count.board && log.header.scheme != count.scheme {
+                    format!("; count that shard into a new file with the scheme {}", count.scheme)
+                } else {
+                    String::new()
+                };
+                problems.push(format!("{name}: foreign: {reason}{remedy}"));
+            } else if let Some(earlier) = shards.insert(shard.index, name) {
+                problems.push(format!("{name}: repeated: shard {shard} is also in {earlier}"));
+            } else if let left @ 1.. = log.missing().iter().map(|range| range.end - range.start).sum::<u64>()
+            {
+                problems.push(format!(
+                    "{name}: unfinished: shard {shard} has {left} of its {} units to go",
+                    shard.len(log.header.units)
+                ));
+            }
+            tallies = tallies.saturating_add(log.tally);
+        }
+        problems.extend(count.and_then(|count| missing(shards.into_keys(), count.shard.count)));
+
+        let count = count.filter(|_| problems.is_empty()).ok_or(LongCountError::Shards(problems))?;
+        let refuse =
+            |reason: &str| LongCountError::Checkpoint(format!("cannot use the checkpoints: {reason}"));
+        let board = board::read(&count.board).ok_or_else(|| refuse("they name no valid board"))?;
+        let scheme = count.scheme.parse().map_err(|_| refuse(UNKNOWN_SCHEME))?;
+        // Nothing is counted here, so no memory is needed.
+        let plan =
+            solver.clone().with_memory_limit(u64::MAX).plan_by(&board, Some(scheme), &solver.watch())?;
+        if plan.units() != count.units {
+            return Err(refuse(UNKNOWN_SCHEME));
+        }
+        Ok(Self { board, scheme, tallies, records })
     }
-    long::total(&board, tallies, fundamental, plan.watch())
 }
 
 /// A message that names the shards missing from `present`, which is in ascending order.

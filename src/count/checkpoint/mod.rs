@@ -1,5 +1,6 @@
 //! Checkpoint files: locked while in use, only ever appended to, and synced.
 
+mod audit;
 mod board;
 mod log;
 mod merge;
@@ -11,11 +12,12 @@ use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+pub use audit::audit;
 pub use merge::merge;
 
 use super::{LongCountError, Plan, Scheme, Shard};
 use crate::board::Board;
-use log::{Log, LogHeader};
+use log::{Log, LogHeader, Record};
 
 type Refusal = Box<dyn Error>;
 
@@ -27,9 +29,9 @@ fn require_regular(path: &Path) -> Result<(), Refusal> {
 }
 
 /// Reads a checkpoint that may still be in use.
-fn read(path: &Path) -> Result<Log, Refusal> {
+fn read(path: &Path, visit: impl FnMut(Shard, Record)) -> Result<Log, Refusal> {
     require_regular(path)?;
-    Ok(Log::read(BufReader::new(File::open(path)?))?)
+    Ok(Log::read(BufReader::new(File::open(path)?), visit)?)
 }
 
 fn unusable(path: &Path, reason: impl std::fmt::Display) -> LongCountError {
@@ -39,7 +41,7 @@ fn unusable(path: &Path, reason: impl std::fmt::Display) -> LongCountError {
 /// The scheme of the checkpoint at `path`, if it is undamaged and for this board. An unknown scheme is an
 /// error; any other problem is left for [`Checkpoint::open`] to report.
 pub(super) fn stored_scheme(path: &Path, board: &Board) -> Result<Option<Scheme>, LongCountError> {
-    let stored = read(path).ok().filter(|log| log.header.board == board::write(board));
+    let stored = read(path, |_, _| {}).ok().filter(|log| log.header.board == board::write(board));
     stored.map(|log| log.header.scheme.parse().map_err(|_| unusable(path, UNKNOWN_SCHEME))).transpose()
 }
 
@@ -75,7 +77,7 @@ impl Checkpoint {
             return Ok(Self { path: path.to_owned(), file, log: fresh });
         }
         file.rewind()?;
-        let log = Log::read(BufReader::new(&file))?;
+        let log = Log::read(BufReader::new(&file), |_, _| {})?;
         if let Some(reason) = log.header.foreign_to(&fresh.header) {
             return Err(reason.into());
         }

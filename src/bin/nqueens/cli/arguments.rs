@@ -159,7 +159,7 @@ pub struct Count {
     /// Count only part I of K; `merge` adds up the parts
     #[arg(long, value_name = "I/K", requires = "checkpoint", conflicts_with = "output")]
     pub shard: Option<Shard>,
-    /// Number the work as an older checkpoint does: lattice-1 or prefix-1
+    /// Number the work as an older checkpoint does: lattice-1, lattice-2 or prefix-1
     #[arg(long, value_name = "NAME", conflicts_with = "limit")]
     pub scheme: Option<Scheme>,
     /// How counts are written; every format but json gives the bare number
@@ -177,6 +177,17 @@ pub struct Merge {
     /// Give the count up to rotation and reflection
     #[arg(long)]
     pub fundamental: bool,
+    /// Count a random share of the work again, such as 1%, and give the total only if it agrees
+    #[arg(long, value_name = "SHARE", value_parser = parse_percentage)]
+    pub audit: Option<f64>,
+}
+
+fn parse_percentage(text: &str) -> Result<f64, &'static str> {
+    let percent = text.strip_suffix('%').and_then(|number| number.trim_end().parse::<f64>().ok());
+    percent
+        .filter(|percent| (0.0..=100.0).contains(percent))
+        .map(|percent| percent / 100.0)
+        .ok_or("expected 0% to 100%, such as 1% or 0.5%")
 }
 
 #[derive(Args)]

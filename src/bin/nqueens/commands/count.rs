@@ -142,11 +142,28 @@ fn lone_board(
     output.finish()
 }
 
-pub fn merge(arguments: &Merge) -> Result<()> {
-    let total = nqueens::merge(&machine::cancellable(), &arguments.files, arguments.fundamental);
+pub fn merge(arguments: &Merge, report: &mut Report) -> Result<()> {
+    let (solver, files) = (machine::cancellable(), &arguments.files);
+    let audited = arguments.audit.map_or(Ok(()), |share| {
+        let progress = Progress::of_shares(false);
+        let records = nqueens::audit(&solver, files, share, machine::fresh_seed(), move |share| {
+            progress.set_share(share)
+        })?;
+        report.note(format_args!("the audit passed; records that were counted again: {records}"));
+        Ok(())
+    });
+    let total = audited.and_then(|()| nqueens::merge(&solver, files, arguments.fundamental));
     signals::check()?;
-    if let Err(LongCountError::Shards(problems)) = &total {
-        problems.iter().map(|problem| with_scheme_flag(problem)).for_each(report::print);
+    match &total {
+        Err(LongCountError::Shards(problems)) => {
+            problems.iter().map(|problem| with_scheme_flag(problem)).for_each(report::print)
+        }
+        Err(failure @ LongCountError::Audit(_)) => {
+            report::print(format_args!("nqueens: {failure}"));
+            report.summary.faults += 1;
+            return Ok(());
+        }
+        _ => {}
     }
     Output::open(None, &[])?.put(format!("{}\n", total?))
 }

@@ -37,7 +37,7 @@ pub fn run(mut cli: Cli, report: &mut Report) -> Result<()> {
         Some(Command::Solve(arguments)) => batch::solve(&arguments, report),
         Some(Command::List(arguments)) => batch::list(&arguments, report),
         Some(Command::Count(arguments)) => count::count(&arguments, report),
-        Some(Command::Merge(arguments)) => count::merge(&arguments),
+        Some(Command::Merge(arguments)) => count::merge(&arguments, report),
         Some(Command::Export(arguments)) if arguments.check => export::check(&arguments, report),
         Some(Command::Export(arguments)) => export::write(&arguments),
         Some(Command::Check(arguments)) => batch::check(&arguments, report),
