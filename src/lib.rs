@@ -35,7 +35,7 @@
 //! | job | call |
 //! |---|---|
 //! | Solve, list, count, check, grade, explain, trace, draw or convert a file of boards | [`batch::Run`] |
-//! | Count with progress, a checkpoint or shards | [`LongCount`], [`merge`] |
+//! | Count with progress, a checkpoint or shards | [`LongCount`], [`merge`], [`audit`] |
 //! | Write a certificate for an outside checker | [`Solver::prove`] |
 //! | Write or grade a file of all solutions | [`export`], [`check_export`] |
 //! | Read and write the formats | [`format`](mod@format) |

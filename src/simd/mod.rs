@@ -2,7 +2,7 @@
 //!
 //! Each kernel is written once, generic over [`fearless_simd::Simd`], and marked `#[inline(always)]` so that a
 //! macro can compile a copy for each instruction set. On x86-64, [`vectorized!`] compiles SSE2 and AVX2, and
-//! [`widest!`] adds AVX-512 for the two joins of counting.
+//! [`widest!`] adds AVX-512 for the joins of counting.
 //!
 //! Every back end must give the same results. Integer kernels do so naturally. A floating-point kernel must do
 //! the same operations in the same order on each, with no fused multiply-add.

@@ -24,7 +24,7 @@ pub(super) enum Method {
 impl Method {
     /// A method that gives neither colour the same join as this one does.
     pub fn other(self) -> Self {
-        if self == Self::Dense { Self::Short } else { Self::Dense }
+        if self == Self::Dense { Self::Sparse } else { Self::Dense }
     }
 
     /// Whether the lighter and the other colour take the short join.
