@@ -10,9 +10,10 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 /// The standard error to reach, as a share of the projection.
-const ERROR: f64 = 0.06;
-/// The fewest samples of a class.
-const FEWEST: usize = 4;
+const ERROR: f64 = 0.08;
+/// The fewest samples of a class, and of one that takes over a tenth of the time. Fewer would understate the error.
+const FEWEST: usize = 3;
+const FEWEST_IF_LARGE: usize = 12;
 /// From the middle class outwards, times fall severalfold at each step. Classes past one with less than this share of the
 /// total are left out.
 const NEGLIGIBLE: f64 = 0.01;
@@ -54,9 +55,19 @@ fn project(plan: &Plan, middle: usize) -> (f64, f64) {
     }
     loop {
         let (hours, error) = (total(&strata), strata.iter().map(Stratum::variance).sum::<f64>().sqrt());
-        let gain = |stratum: &Stratum| stratum.variance() / (stratum.hours.len() + 1) as f64;
+        let has_too_few =
+            |stratum: &Stratum| stratum.hours.len() < FEWEST_IF_LARGE && stratum.mean() > hours / 10.0;
+        let gain = |stratum: &Stratum| {
+            if has_too_few(stratum) {
+                f64::MAX
+            } else {
+                stratum.variance() / (stratum.hours.len() + 1) as f64
+            }
+        };
         match strata.iter_mut().max_by(|one, other| gain(one).total_cmp(&gain(other))) {
-            Some(stratum) if error > ERROR * hours => stratum.hours.extend(sample(stratum.class)),
+            Some(stratum) if error > ERROR * hours || has_too_few(stratum) => {
+                stratum.hours.extend(sample(stratum.class))
+            }
             _ => return (hours, error),
         }
     }

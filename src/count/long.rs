@@ -125,7 +125,10 @@ pub(super) fn total(
     let all = Plan::total(tallies).filter(|_| tallies < u128::MAX);
     let all =
         all.ok_or_else(|| LongCountError::Checkpoint("the tallies do not add up to a whole count".into()))?;
-    Ok(if fundamental { symmetric::classes(board, all, watch)? } else { all })
+    let total = if fundamental { symmetric::whole_classes(board, all, watch)? } else { Some(all) };
+    total.ok_or_else(|| {
+        LongCountError::Checkpoint("the total does not agree with the symmetric solutions, modulo 8".into())
+    })
 }
 
 /// The estimated cost of these positions of the shard. A range of 200,000 or more is sampled.

@@ -12,9 +12,11 @@ pub(super) fn classes(board: &Board, all: u128, watch: &Watch) -> Result<u128, C
     Ok(fixed_by_symmetries(board, all, watch)? / 8)
 }
 
-/// Whether an empty board can have `all` solutions, given its symmetric ones.
-pub(super) fn fills_whole_classes(board: &Board, all: u128, watch: &Watch) -> Result<bool, CountError> {
-    Ok(fixed_by_symmetries(board, all, watch)?.is_multiple_of(8))
+/// The same, or `None` if the board's symmetric solutions show that it cannot have `all`.
+pub(super) fn whole_classes(board: &Board, all: u128, watch: &Watch) -> Result<Option<u128>, CountError> {
+    Ok(Some(fixed_by_symmetries(board, all, watch)?)
+        .filter(|fixed| fixed.is_multiple_of(8))
+        .map(|fixed| fixed / 8))
 }
 
 /// The sum, over the eight symmetries, of the solutions that each leaves unchanged. By Burnside's lemma, that is eight

@@ -152,6 +152,7 @@ fn an_audit_finds_a_wrong_tally_in_each_scheme() {
             let ran = sandbox.run(&format!("nqueens merge 1 {arguments}"), 1);
             assert!(ran.out.is_empty() && ran.err.contains(cause), "{scheme}: {}", ran.err);
         }
+        sandbox.refused("nqueens merge 1 one --fundamental", "modulo 8");
         sandbox.refused("nqueens merge 1 --audit 1%", "missing: shard 2");
         sandbox.refused("nqueens merge 1 2 --audit 1", "such as 1%");
     }
@@ -166,6 +167,7 @@ fn an_audit_finds_a_wrong_tally_in_each_scheme() {
             count
         );
     }
+    sandbox.refused("nqueens merge a --audit 0%", "only an empty board");
 }
 
 #[test]

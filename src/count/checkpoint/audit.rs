@@ -9,7 +9,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::log::Record;
 use super::merge::Shards;
 use crate::count::scheduler::{self, Ledger};
-use crate::count::{CountError, LongCountError, Shard, long, symmetric};
+use crate::count::{CountError, LongCountError, Shard, long};
 use crate::solve::Solver;
 
 /// Checks the count whose shards are in these checkpoints, and returns how many of their records it counted again.
@@ -40,6 +40,11 @@ pub fn audit(
         )));
     }
     let Shards { board, scheme, tallies, records } = Shards::read(solver, paths)?;
+    if share == 0.0 && !board.is_empty() {
+        return Err(LongCountError::Checkpoint(
+            "only an empty board has a test that needs no share to be counted again".into(),
+        ));
+    }
     let plan = solver.plan_by(&board, Some(scheme), &solver.watch())?.for_audit();
     let wanted = records.min((share * records as f64).ceil() as u64);
     let mut recount =
@@ -66,7 +71,7 @@ pub fn audit(
     if let Some(Recounted { file, stored, tally, .. }) = recount.failed.map(|record| &recount.records[record])
     {
         return Err(LongCountError::Audit(format!(
-            "{}:{}: the tally of {} is stored as {}, and counts as {tally}",
+            "{}:{}: the tally of {} is stored as {}, and counts as {tally}; other lines may be wrong too",
             paths[*file].as_ref().display(),
             stored.line,
             super::log::named(&stored.positions),
@@ -75,14 +80,10 @@ pub fn audit(
     }
     ending.map_err(CountError::from)?;
 
-    let total = long::total(&board, tallies, false, plan.watch())
-        .map_err(|error| LongCountError::Audit(error.to_string()))?;
-    if board.is_empty() && !symmetric::fills_whole_classes(&board, total, plan.watch())? {
-        return Err(LongCountError::Audit(
-            "the total does not agree with the symmetric solutions, modulo 8".into(),
-        ));
+    match long::total(&board, tallies, board.is_empty(), plan.watch()) {
+        Err(LongCountError::Checkpoint(fault)) => Err(LongCountError::Audit(fault)),
+        total => total.map(|_| wanted),
     }
-    Ok(wanted)
 }
 
 struct Recounted {

@@ -159,7 +159,7 @@ pub struct Count {
     /// Count only part I of K; `merge` adds up the parts
     #[arg(long, value_name = "I/K", requires = "checkpoint", conflicts_with = "output")]
     pub shard: Option<Shard>,
-    /// Number the work as an older checkpoint does: lattice-1, lattice-2 or prefix-1
+    /// Number the work as other shards do: lattice-1, lattice-2 or prefix-1
     #[arg(long, value_name = "NAME", conflicts_with = "limit")]
     pub scheme: Option<Scheme>,
     /// How counts are written; every format but json gives the bare number
@@ -180,6 +180,12 @@ pub struct Merge {
     /// Count a random share of the work again, such as 1%, and give the total only if it agrees
     #[arg(long, value_name = "SHARE", value_parser = parse_percentage)]
     pub audit: Option<f64>,
+    /// How many threads the audit uses [default: all cores]
+    #[arg(long, value_name = "N", requires = "audit", value_parser = value_parser!(u16).range(1..=4096))]
+    pub threads: Option<u16>,
+    /// No progress bar and no notes
+    #[arg(short, long)]
+    pub quiet: bool,
 }
 
 fn parse_percentage(text: &str) -> Result<f64, &'static str> {

@@ -4,7 +4,7 @@ use nqueens::{Answer, Board, CountError, LongCount, LongCountError, Scheme, Shar
 use same_file::Handle;
 
 use super::batch::{Files, selection};
-use crate::cli::{Count, Merge, parse_range};
+use crate::cli::{Count, Limits, Merge, parse_range};
 use crate::output::Output;
 use crate::progress::Progress;
 use crate::report::{self, Report};
@@ -143,16 +143,18 @@ fn lone_board(
 }
 
 pub fn merge(arguments: &Merge, report: &mut Report) -> Result<()> {
-    let (solver, files) = (machine::cancellable(), &arguments.files);
-    let audited = arguments.audit.map_or(Ok(()), |share| {
-        let progress = Progress::of_shares(false);
-        let records = nqueens::audit(&solver, files, share, machine::fresh_seed(), move |share| {
-            progress.set_share(share)
-        })?;
-        report.note(format_args!("the audit passed; records that were counted again: {records}"));
-        Ok(())
+    report.quiet = arguments.quiet;
+    let solver = machine::solver(&Limits { threads: arguments.threads, timeout: None }, report)?;
+    let total = nqueens::merge(&solver, &arguments.files, arguments.fundamental).and_then(|total| {
+        if let Some(share) = arguments.audit {
+            let (progress, seed) = (Progress::of_shares(report.quiet), machine::fresh_seed());
+            let lines = nqueens::audit(&solver, &arguments.files, share, seed, move |share| {
+                progress.set_share(share)
+            })?;
+            report.note(format_args!("the audit passed; `done` lines that were counted again: {lines}"));
+        }
+        Ok(total)
     });
-    let total = audited.and_then(|()| nqueens::merge(&solver, files, arguments.fundamental));
     signals::check()?;
     match &total {
         Err(LongCountError::Shards(problems)) => {
