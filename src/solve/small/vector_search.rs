@@ -17,9 +17,9 @@
 use fearless_simd::prelude::*;
 
 use super::bitboard::spared_rows;
-use crate::board::{Board, Placement};
+use crate::board::{Board, Placement, set_bits};
 use crate::model::Remainder;
-use crate::runtime::Budget;
+use crate::runtime::{Budget, Stopped};
 use crate::simd::{BIT_POSITIONS, Backend, Vector, vectorized};
 use crate::solve::search::{Search, Step};
 
@@ -58,6 +58,45 @@ static ADJACENT_MOVES: Moves = {
     moves
 };
 
+/// The open squares on each diagonal of a scattered board, in a hash table with linear probing.
+#[derive(Clone, Default)]
+struct Diagonals {
+    /// For each slot, 0, or one more than the place of a diagonal.
+    slots: Vec<u16>,
+    names: Vec<u32>,
+    squares: Vec<Views>,
+}
+
+impl Diagonals {
+    /// Twice as many as there can be diagonals.
+    const SLOTS: usize = 4 * MAX_SIZE * MAX_SIZE;
+
+    fn clear(&mut self) {
+        self.slots.clear();
+        self.slots.resize(Self::SLOTS, 0);
+        self.names.clear();
+        self.squares.clear();
+    }
+
+    /// Adds the square of column `i` and row `j` to a diagonal, and returns that diagonal's place.
+    #[inline(always)]
+    fn add(&mut self, name: u32, i: usize, j: usize) -> u16 {
+        let mut slot = name as usize % Self::SLOTS;
+        while self.slots[slot] != 0 && self.names[usize::from(self.slots[slot] - 1)] != name {
+            slot = (slot + 1) % Self::SLOTS;
+        }
+        if self.slots[slot] == 0 {
+            self.names.push(name);
+            self.squares.push(NOTHING);
+            self.slots[slot] = self.names.len() as u16;
+        }
+        let place = self.slots[slot] - 1;
+        let Views([by_column, by_row]) = &mut self.squares[usize::from(place)];
+        (by_column.0[i], by_row.0[j]) = (1 << j, 1 << i);
+        place
+    }
+}
+
 #[derive(Clone)]
 struct Queue {
     boards: [Views; QUEUE],
@@ -71,6 +110,7 @@ pub(crate) struct VectorSearch {
     size: usize,
     /// Set when the columns and rows are picked out of a larger board, and so are not adjacent.
     scattered_moves: Option<Box<Moves>>,
+    diagonals: Diagonals,
     /// The column that each level fills. The last empty column needs no level: one row is left.
     columns: [u8; MAX_SIZE],
     levels: usize,
@@ -87,6 +127,7 @@ impl VectorSearch {
             backend,
             size: 0,
             scattered_moves: None,
+            diagonals: Diagonals::default(),
             columns: [0; MAX_SIZE],
             levels: 0,
             queues,
@@ -119,28 +160,38 @@ impl VectorSearch {
 
     /// Starts on what is left of a board: these empty columns and rows, at most [`MAX_SIZE`] of each.
     pub fn start_scattered(&mut self, remainder: &Remainder, columns: &[u32], rows: &[u32]) {
-        let mut root = [Vector::ZERO; 2];
+        self.start_among(columns, rows, |column, row| remainder.is_open(column, row));
+    }
+
+    /// The same, with a test of which squares are open.
+    #[inline(always)]
+    pub fn start_among(&mut self, columns: &[u32], rows: &[u32], is_open: impl Fn(u32, u32) -> bool) {
         let moves = self.scattered_moves.get_or_insert_with(|| Box::new([[NOTHING; MAX_SIZE]; MAX_SIZE]));
-        let mut open = Vec::with_capacity(MAX_SIZE * MAX_SIZE);
-        for (i, &column) in columns.iter().enumerate() {
-            for (j, &row) in rows.iter().enumerate().filter(|&(_, &row)| remainder.is_open(column, row)) {
-                root[0].0[i] |= 1 << j;
+        let mut root = [Vector::ZERO; 2];
+        for (open, &column) in root[0].0.iter_mut().zip(columns) {
+            *open =
+                rows.iter().zip(0..).fold(0, |open, (&row, j)| open | u16::from(is_open(column, row)) << j);
+        }
+        self.diagonals.clear();
+        let mut places = [[[0; 2]; MAX_SIZE]; MAX_SIZE];
+        for (i, (&column, open)) in columns.iter().zip(root[0].0).enumerate() {
+            for j in set_bits(open.into()).map(|j| j % MAX_SIZE) {
                 root[1].0[j] |= 1 << i;
-                let mut spared = [Vector([!(1 << j); 16]), Vector([!(1 << i); 16])];
-                (spared[0].0[i], spared[1].0[j]) = (1 << j, 1 << i);
-                moves[i][j] = Views(spared);
-                open.push((remainder.diagonals(column, row), i, j));
+                let sum = self.diagonals.add(2 * (column + rows[j]), i, j);
+                places[i][j] = [sum, self.diagonals.add(2 * (column + Board::MAX_SIZE - rows[j]) + 1, i, j)];
             }
         }
-        for direction in 0..2 {
-            open.sort_unstable_by_key(|(diagonals, ..)| diagonals[direction]);
-            for diagonal in open.chunk_by(|a, b| a.0[direction] == b.0[direction]) {
-                for &(_, i, j) in diagonal {
-                    for &(_, column, row) in diagonal.iter().filter(|other| other.1 != i) {
-                        moves[i][j].0[0].0[column] &= !(1 << row);
-                        moves[i][j].0[1].0[row] &= !(1 << column);
-                    }
+        for (i, open) in root[0].0.into_iter().enumerate() {
+            for j in set_bits(open.into()).map(|j| j % MAX_SIZE) {
+                let [one, other] = places[i][j].map(usize::from);
+                let (one, other) = (self.diagonals.squares[one].0, self.diagonals.squares[other].0);
+                let mut spared = [Vector::ZERO; 2];
+                for k in 0..MAX_SIZE {
+                    spared[0].0[k] = !(one[0].0[k] | other[0].0[k] | 1 << j);
+                    spared[1].0[k] = !(one[1].0[k] | other[1].0[k] | 1 << i);
                 }
+                moves[i][j] = Views(spared);
+                (moves[i][j].0[0].0[i], moves[i][j].0[1].0[j]) = (1 << j, 1 << i);
             }
         }
         self.start_from(root, columns.len(), 0);
@@ -210,6 +261,21 @@ impl Search for VectorSearch {
         let step = vectorized!(self.backend, simd => self.search(simd, &mut moves));
         budget.visit(moves, MOVE_WORK * moves);
         step
+    }
+
+    fn count(&mut self, limit: u128, budget: &mut Budget) -> Result<u128, Stopped> {
+        let mut count = 0;
+        if limit == u128::MAX {
+            self.width = FULL_WIDTH;
+        }
+        while count < limit && self.find(budget)? {
+            // The rest of the last queue are completions too.
+            let queue = &mut self.queues[self.levels];
+            let more = ((queue.end - queue.next) as u128).min(limit - count - 1);
+            queue.next += more as usize;
+            count += 1 + more;
+        }
+        Ok(count)
     }
 }
 
