@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod density;
+mod exact;
 #[cfg(test)]
 mod frozen;
 mod lattice;
@@ -20,6 +21,7 @@ mod tests;
 use thiserror::Error;
 
 pub use checkpoint::{audit, merge};
+pub(crate) use exact::{MAX_TABLE_SIZE, Ranking, TOO_MANY_SQUARES};
 pub use long::{LongCount, LongCountError};
 pub use plan::{Counter, Plan};
 pub use scheme::Scheme;
@@ -56,6 +58,9 @@ pub enum CountError {
     /// The board cannot be cut into units by the requested scheme.
     #[error("the scheme {0} cannot number the work of this board")]
     UnsuitableScheme(Scheme),
+    /// The board, or what was asked of it, is past a limit of the call.
+    #[error("{0}")]
+    TooLarge(&'static str),
     /// One thread would need more than the solver's memory limit.
     #[error("this count needs about {} MiB of memory, and only {} MiB is available", needed.div_ceil(1 << 20), limit >> 20)]
     OutOfMemory {

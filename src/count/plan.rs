@@ -33,17 +33,17 @@ use crate::solve::small::vector_search::{self, VectorSearch};
 /// ```
 #[derive(Clone)]
 pub struct Plan {
-    method: Arc<Method>,
+    pub(super) method: Arc<Method>,
     /// A short search showed that there is no completion, so every tally is 0.
-    refuted: bool,
+    pub(super) refuted: bool,
     max_counters: usize,
     /// Whether its counters avoid the kernels that a count uses.
     is_for_audit: bool,
-    backend: Backend,
+    pub(super) backend: Backend,
     watch: Watch,
 }
 
-enum Method {
+pub(super) enum Method {
     Join(Box<Join>),
     Search(Prefixes),
     /// The givens break a rule.
@@ -58,6 +58,8 @@ const FEWEST_FOR_BLOCKS: usize = 23;
 /// The work allowed for proving a board unsolvable before it is counted: about 20 ms, which is little beside
 /// a full count. Only boards with more than 16 empty columns get it.
 const QUICK_LOOK: u64 = 20_000_000;
+/// What the ranks of an empty board's sets save. Leaving out mirrored sets saves more, and is already counted.
+const SYMMETRY_SAVING: f64 = 3.0;
 /// The work of setting up the search below one prefix.
 const PREFIX_WORK: u64 = 10_000;
 /// More than a join's tables and buffers take on a small board.
@@ -70,7 +72,7 @@ impl Solver {
     }
 
     /// A plan in `scheme`, or by default in the scheme that is estimated to be quickest.
-    pub(super) fn plan_by(
+    pub(crate) fn plan_by(
         &self,
         board: &Board,
         scheme: Option<Scheme>,
@@ -210,6 +212,20 @@ impl Plan {
             Method::Join(join) => Some(if self.refuted { 0.0 } else { join.total_cost() }),
             _ => None,
         }
+    }
+
+    /// Roughly the nanoseconds that the whole count takes on one thread.
+    pub(crate) fn total_cost(&self) -> f64 {
+        match &*self.method {
+            _ if self.refuted => 0.0,
+            Method::Join(join) => join.total_cost() / if join.is_symmetric() { SYMMETRY_SAVING } else { 1.0 },
+            Method::Search(prefixes) => search_cost(prefixes.whole()),
+            Method::Nothing(_) => 0.0,
+        }
+    }
+
+    pub(crate) fn count(&self) -> Result<u128, Stopped> {
+        super::scheduler::count_up_to(self, u128::MAX)
     }
 
     /// The same plan, under other limits.

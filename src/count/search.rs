@@ -34,10 +34,44 @@ pub(super) fn count_by_table(
     backend: Backend,
     budget: &mut Budget,
 ) -> Result<u128, Stopped> {
+    table_search(remainder, backend, budget)?.1.count(u128::MAX, budget)
+}
+
+fn table_search(
+    remainder: &Remainder,
+    backend: Backend,
+    budget: &mut Budget,
+) -> Result<(Graph, Searcher), Stopped> {
     let graph = Graph::new(remainder, Graph::SHORT, budget)?.expect("32 columns fit the list");
     let table =
         MoveTable::new(graph.empty, &graph.candidates, graph.line_count()).expect("32 columns fit a table");
-    Searcher::new(Arc::new(table), backend).count(u128::MAX, budget)
+    Ok((graph, Searcher::new(Arc::new(table), backend)))
+}
+
+/// Gives `visit` each completion, as the row of each empty column.
+pub(super) fn visit_each(
+    remainder: &Remainder,
+    vector_search: &mut VectorSearch,
+    backend: Backend,
+    budget: &mut Budget,
+    mut visit: impl FnMut(&[u32]),
+) -> Result<(), Stopped> {
+    if remainder.empty <= vector_search::MAX_SIZE {
+        let (rows, mut found) = (remainder.empty_rows(), [0; vector_search::MAX_SIZE]);
+        vector_search.start_scattered(remainder, &remainder.empty_columns(), &rows);
+        while vector_search.find(budget)? {
+            for (row, place) in found[..rows.len()].iter_mut().zip(vector_search.rows()) {
+                *row = rows[usize::from(place) - 1];
+            }
+            visit(&found[..rows.len()]);
+        }
+    } else {
+        let (graph, mut searcher) = table_search(remainder, backend, budget)?;
+        while searcher.find(budget)? {
+            visit(&graph.rows_of(searcher.solution().collect::<Vec<_>>()));
+        }
+    }
+    Ok(())
 }
 
 /// The units of the scheme `prefix-1`. Each is one way to fill the few columns that have the fewest open squares.
@@ -75,6 +109,15 @@ impl Prefixes {
             columns.push(column);
         }
         Self { remainder: remainder.clone(), columns, rows }
+    }
+
+    pub fn whole(&self) -> &Remainder {
+        &self.remainder
+    }
+
+    /// The queens that a unit starts with.
+    pub fn queens(&self, unit: u64) -> impl Iterator<Item = (u32, u32)> {
+        self.columns.iter().copied().zip(self.rows[unit as usize].iter().copied())
     }
 
     pub fn units(&self) -> u64 {

@@ -142,6 +142,11 @@ impl Remainder {
         self.blocked.as_ref().is_some_and(|blocked| blocked.has_singles())
     }
 
+    /// The squares that are blocked singly, counted from 1.
+    pub fn blocked_singly(&self) -> impl Iterator<Item = Square> {
+        self.blocked.iter().flat_map(|blocked| blocked.singles())
+    }
+
     pub fn is_untouched(&self) -> bool {
         self.empty == self.size as usize && self.blocked.is_none()
     }

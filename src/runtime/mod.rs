@@ -6,6 +6,7 @@ mod clock;
 #[cfg(feature = "machine")]
 mod machine;
 mod memory;
+mod progress;
 pub(crate) mod settings;
 mod stopped;
 pub(crate) mod threads;
@@ -15,5 +16,6 @@ pub(crate) use budget::Budget;
 pub use budget::Effort;
 pub(crate) use clock::{Clock, Stopwatch};
 pub(crate) use memory::{Account, Reservation};
+pub(crate) use progress::Progress;
 pub use stopped::{Cause, Stopped};
 pub(crate) use watch::Watch;

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::error::Error;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
@@ -106,6 +107,40 @@ pub(crate) fn run_until<T: Send + 'static>(
         }
     }
     in_order
+}
+
+/// Runs `job` on each of `numbers`, with a thread for each worker if that many are idle. Returns the results in order,
+/// up to and including the first failure.
+pub(crate) fn map_in_order<W: Send + 'static, T: Send + 'static, E: Send + 'static>(
+    workers: &mut Vec<W>,
+    numbers: Range<u64>,
+    job: impl Fn(&mut W, u64) -> Result<T, E> + Send + Sync + 'static,
+) -> Vec<Result<T, E>> {
+    let numbers = Mutex::new(numbers);
+    let tasks = run_until(
+        workers.drain(..).map(|worker| (worker, Vec::new())).collect(),
+        move |(worker, results)| {
+            let next = || lock(&numbers).next();
+            while let Some(number) = next() {
+                let result = job(worker, number);
+                if result.is_err() {
+                    *lock(&numbers) = 0..0;
+                }
+                results.push((number, result));
+            }
+            false
+        },
+    );
+    let mut all = Vec::new();
+    for (worker, results) in tasks {
+        workers.push(worker);
+        all.extend(results);
+    }
+    all.sort_by_key(|&(number, _)| number);
+    all.truncate(
+        all.iter().position(|(_, result)| result.is_err()).map_or(usize::MAX, |failure| failure + 1),
+    );
+    all.into_iter().map(|(_, result)| result).collect()
 }
 
 #[cfg(test)]

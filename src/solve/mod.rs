@@ -9,6 +9,7 @@ pub(crate) mod small;
 mod tests;
 
 use std::fmt;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -18,7 +19,7 @@ pub use prove::ProveError;
 
 use crate::board::{Answer, Board, BoardError, INLINE_SIZE, Placement, Square};
 use crate::runtime::settings::{self, is_on};
-use crate::runtime::{Account, Budget, Clock, Effort, Reservation, Stopped, Watch};
+use crate::runtime::{Account, Budget, Clock, Effort, Progress, Reservation, Stopped, Watch};
 use crate::simd::Backend;
 use large::{BoardDecision, EngineVerdict, Position, formula};
 use search::Search;
@@ -51,6 +52,7 @@ pub struct Solver {
     /// See [`Self::take_proved_queens`].
     proved: Vec<Square>,
     last_stop: Option<Stopped>,
+    pub(crate) progress: Progress,
 }
 
 impl Solver {
@@ -66,6 +68,7 @@ impl Solver {
             vector_search: None,
             proved: Vec::new(),
             last_stop: None,
+            progress: Progress::default(),
         }
     }
 
@@ -118,6 +121,13 @@ impl Solver {
     #[must_use]
     pub fn with_cancel_flag(mut self, flag: Arc<AtomicBool>) -> Self {
         self.budget.watch.cancel = Some(flag);
+        self
+    }
+
+    /// Has estimates, draws and counts by square call `listener` with the fraction done, from any thread.
+    #[must_use]
+    pub fn with_progress(mut self, listener: impl Fn(f64) + Send + Sync + RefUnwindSafe + 'static) -> Self {
+        self.progress = Progress(Some(Arc::new(listener)));
         self
     }
 

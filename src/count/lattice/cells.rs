@@ -32,6 +32,30 @@ impl Cells {
     }
 
     #[inline(always)]
+    pub fn tile(&self, tile: usize) -> &[[u16; TILE]] {
+        bytemuck::cast_slice(&self.lines[tile * self.rows..][..self.rows])
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: usize, column: usize) -> u16 {
+        self.flat()[TILE * row + self.column_start(column)]
+    }
+
+    /// Makes this the transpose of a table with this many columns.
+    #[inline(always)]
+    pub fn transpose<S: Simd>(&mut self, simd: S, other: &Self, columns: usize) {
+        self.reset(columns, other.rows);
+        for i in (0..self.rows).step_by(8) {
+            for j in (0..other.rows).step_by(8) {
+                let lines = &mut self.tile_mut(j / TILE)[i..][..8];
+                for (line, row) in lines.iter_mut().zip(transposed(other.square(simd, j, i))) {
+                    row.cast_unsigned().store_slice(&mut line[j % TILE..][..8]);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
     pub fn tile_mut(&mut self, tile: usize) -> &mut [[u16; TILE]] {
         bytemuck::cast_slice_mut(&mut self.lines[tile * self.rows..][..self.rows])
     }

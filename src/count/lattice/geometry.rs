@@ -23,6 +23,8 @@ pub(super) type Set = u16;
 pub(super) struct Lattice {
     pub rows: usize,
     pub columns: usize,
+    /// The board's columns and rows that these are.
+    pub lines: [Vec<u32>; 2],
     /// Each square's key, by row and column: a bit for each of its two diagonals, or 0 if the square is not open.
     pub keys: [[u64; MAX_SIDE]; MAX_SIDE],
 }
@@ -82,7 +84,7 @@ fn colour(remainder: &Remainder, lines: [(&[u32], &[u32]); 2]) -> Option<Colour>
                 *key = remainder.diagonals(column, row).iter().map(|diagonal| bits[diagonal]).sum();
             }
         }
-        Lattice { rows: rows.len(), columns: columns.len(), keys }
+        Lattice { rows: rows.len(), columns: columns.len(), lines: [columns.to_vec(), rows.to_vec()], keys }
     });
     Some(Colour { lattices, diagonals: bits.len(), odd_squares })
 }

@@ -29,6 +29,12 @@ pub(super) struct Lanes {
 impl Lanes {
     #[inline(always)]
     pub fn new(list: &[Partial], colour: &Colour) -> Self {
+        Self::with_order(list, colour).0
+    }
+
+    /// Also returns each lane's place in the list, which is past its end for a vacant lane.
+    #[inline(always)]
+    pub fn with_order(list: &[Partial], colour: &Colour) -> (Self, impl Iterator<Item = usize> + use<>) {
         let mut lanes = Vec::with_capacity(list.len().next_multiple_of(LANES));
         lanes.extend(
             list.iter().zip(0..).map(|(placement, index)| Lane { busy: placement.key as u32, index }),
@@ -47,7 +53,7 @@ impl Lanes {
             }));
             slices.push(&keys);
         }
-        Self { slices, steps, groups }
+        (Self { slices, steps, groups }, lanes.into_iter().map(|lane| lane.index as usize))
     }
 
     pub fn bytes(&self) -> usize {

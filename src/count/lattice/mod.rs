@@ -11,6 +11,7 @@
 mod cells;
 mod classes;
 mod dense;
+mod detail;
 mod estimate;
 mod geometry;
 mod lanes;
@@ -30,6 +31,7 @@ mod units;
 mod walk;
 mod worker;
 
+pub(crate) use detail::Inspector;
 pub(crate) use units::Numbering;
 pub(crate) use worker::Worker;
 
@@ -70,6 +72,11 @@ impl Join {
 
     pub fn numbering(&self) -> Numbering {
         self.units.numbering
+    }
+
+    /// Whether a tally stands for a completion's rotations and reflections too.
+    pub fn is_symmetric(&self) -> bool {
+        !matches!(self.symmetry, Symmetry::None)
     }
 
     pub fn units(&self) -> u64 {

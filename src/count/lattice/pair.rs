@@ -119,7 +119,6 @@ impl Kernels {
 mod tests {
     use super::*;
     use crate::board::{Board, set_bits};
-    use crate::count::lattice::cells::TILE;
     use crate::count::lattice::geometry::{self, Lattice, Set, full_set};
     use crate::count::lattice::lanes::Lanes;
     use crate::count::lattice::placements::Partial;
@@ -196,9 +195,7 @@ mod tests {
                 let mut kernels = Kernels::new(backend);
                 kernels.fill(0, &short, budget).unwrap();
                 kernels.fill(1, &List::Tree(job()), budget).unwrap();
-                let cell = |role: usize, row, column| {
-                    kernels.cells[role].flat()[TILE * row + kernels.cells[role].column_start(column)]
-                };
+                let cell = |role: usize, row, column| kernels.cells[role].get(row, column);
                 assert!(
                     groups().all(|(i, j)| cell(0, j, i) == expected[i][j]),
                     "short, {queens} queens, {backend:?}"

@@ -26,6 +26,7 @@ pub(super) struct Job<'a> {
 
 /// One layer, and the probes of one block that may fit it.
 pub(super) struct Leaf<'a> {
+    pub layer: usize,
     /// The group of each lane.
     pub lane_groups: &'a [u16; LANES],
     pub pairs: &'a Pairs<1>,
@@ -77,7 +78,7 @@ impl Walker {
                                     sifted,
                                 );
                                 let lane_groups = &job.lanes.groups.as_chunks().0[layer];
-                                visit(Leaf { lane_groups, pairs, probes, first_group });
+                                visit(Leaf { layer, lane_groups, pairs, probes, first_group });
                             }
                         }
                     }
