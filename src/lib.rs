@@ -25,6 +25,7 @@
 //!
 //! | job | call |
 //! |---|---|
+//! | Draw completions evenly, or estimate their number | [`Solver::sample`], [`Solver::estimate`], [`Solver::count_by_square`] |
 //! | Trace the core's search | [`Board::trace`] |
 //! | Draw a board or an explanation | [`Picture::of_board`], [`Picture::of_explanation`] |
 //! | Score one answer, or a whole program | [`Solver::score`], [`exam`] |
@@ -59,6 +60,7 @@ mod grade;
 mod model;
 mod proof;
 mod runtime;
+mod sample;
 mod simd;
 mod solve;
 
@@ -73,6 +75,7 @@ pub use grade::{Score, Verdict, exam, pass_at};
 pub use parts::{Counter, Express, Plan};
 pub use proof::{Proof, Weights};
 pub use runtime::{Cause, Effort, Stopped};
+pub use sample::{Estimate, Precision, Samples};
 pub use solve::{Completions, ProveError, Solver};
 
 /// The mechanisms below [`batch::Run`] and [`LongCount`], for loops and schedulers of your own.

@@ -1,0 +1,186 @@
+//! Sequential Monte Carlo: a population of particles fills the board in stages. After each stage it is redrawn by weight
+//! times outlook, and the last few columns are counted exactly. The product of the stages' mean weights is an unbiased
+//! estimate of the count, however good or bad the outlook is.
+
+use rand::RngExt;
+
+use super::Rng;
+use super::chain::Chain;
+use super::particle::{Frame, Particle, Scratch};
+use crate::model::Remainder;
+use crate::runtime::{Budget, Stopped};
+use crate::simd::{Backend, vectorized};
+use crate::solve::search::Search;
+use crate::solve::small::vector_search::VectorSearch;
+
+/// The sweeps that scale the board before any queen is placed.
+const FIRST_SWEEPS: usize = 30;
+/// The particles of the first stage, in a population of scale 1.
+const FIRST_PARTICLES: f64 = 8.0;
+/// The last stage takes longer for each particle, and so has this share of what it would have.
+const LAST_SHARE: f64 = 0.6;
+/// No population is scaled up past this memory.
+const MOST_BYTES: usize = 256 << 20;
+
+/// A board that is scaled, and cut into stages.
+pub(super) struct Start {
+    pub frame: Frame,
+    pub remainder: Remainder,
+    root: Particle,
+    /// For each stage, the columns that it fills and its number of particles.
+    stages: Vec<(usize, f64)>,
+    pub backend: Backend,
+}
+
+/// How many columns are counted exactly. On a wider board, they have fewer open squares.
+pub(super) fn counted(size: usize) -> usize {
+    11 + usize::from(size >= 40) + usize::from(size >= 80)
+}
+
+/// Late stages are cheap and hold most of the variance, so they get more particles.
+fn stages(size: usize, mut empty: usize) -> Vec<(usize, f64)> {
+    let counted = counted(size);
+    let (mut stages, mut particles) = (Vec::new(), FIRST_PARTICLES);
+    loop {
+        let (share, growth) = match empty {
+            ..=30 => (0.14, 1.5),
+            31..=100 => (0.2, 1.0),
+            _ => (0.2, 0.5),
+        };
+        let queens = ((empty as f64 * share) as usize).max(1);
+        if empty <= counted + queens {
+            stages.push((empty.saturating_sub(counted), particles * LAST_SHARE));
+            return stages;
+        }
+        stages.push((queens, particles));
+        particles *= libm::pow(empty as f64 / (empty - queens) as f64, growth);
+        empty -= queens;
+    }
+}
+
+/// The work of one sweep, or of placing queens and a sweep.
+fn work(frame: &Frame, empty: usize) -> u64 {
+    (500 + frame.size * (empty + 8) / 2) as u64
+}
+
+impl Start {
+    pub fn new(remainder: &Remainder, backend: Backend, budget: &mut Budget) -> Result<Self, Stopped> {
+        let frame = Frame::new(remainder);
+        let (mut root, scratch) = (Particle::new(&frame, remainder), &mut Scratch::new(&frame));
+        for _ in 0..FIRST_SWEEPS {
+            budget.spend(work(&frame, remainder.empty))?;
+            vectorized!(backend, simd => root.scale(simd, &frame, scratch));
+        }
+        let stages = stages(frame.size, remainder.empty);
+        Ok(Self { frame, remainder: remainder.clone(), root, stages, backend })
+    }
+
+    /// The memory of a population of this scale, which holds two stages at a time.
+    pub fn bytes(&self, scale: u32) -> usize {
+        let most = self.stages.iter().map(|&(_, particles)| particles).fold(0.0, f64::max);
+        2 * (most * f64::from(scale)).ceil() as usize * self.frame.particle_bytes()
+    }
+
+    /// Four times `scale`, if that fits.
+    pub fn larger(&self, scale: u32) -> u32 {
+        if self.bytes(4 * scale) <= MOST_BYTES { 4 * scale } else { scale }
+    }
+}
+
+/// One thread's particles.
+pub(super) struct Population {
+    particles: Vec<Particle>,
+    children: Vec<Particle>,
+    /// The weight of each of the first particles, which are those that may have a completion.
+    weights: Vec<f64>,
+    scratch: Scratch,
+    search: VectorSearch,
+    /// A particle's empty columns and rows.
+    lines: [Vec<u32>; 2],
+    pub budget: Budget,
+}
+
+impl Population {
+    pub fn new(start: &Start, budget: Budget) -> Self {
+        let (particles, children, weights, lines) = Default::default();
+        let (scratch, search) = (Scratch::new(&start.frame), VectorSearch::new(start.backend));
+        Self { particles, children, weights, scratch, search, lines, budget }
+    }
+
+    /// The logarithm of an unbiased estimate, or `None` if that is 0. `scale` multiplies the number of particles.
+    pub fn run(&mut self, start: &Start, scale: u32, rng: &mut Rng) -> Result<Option<f64>, Stopped> {
+        let (mut log, mut total) = (start.root.outlook, 1.0);
+        self.weights = vec![1.0];
+        for (stage, &(queens, particles)) in start.stages.iter().enumerate() {
+            let count = (particles * f64::from(scale)).ceil() as usize;
+            self.children.resize_with(count.max(self.children.len()), Particle::default);
+            // Systematic resampling: the parents are at even steps along their running sum of weights.
+            let (step, mut parent, mut logs) = (total / count as f64, 0, Vec::with_capacity(count));
+            let mut ahead = rng.random::<f64>() * step;
+            for _ in 0..count {
+                while ahead >= self.weights[parent] && parent + 1 < self.weights.len() {
+                    (ahead, parent) = (ahead - self.weights[parent], parent + 1);
+                }
+                ahead += step;
+                self.children[logs.len()].copy_from(if stage == 0 {
+                    &start.root
+                } else {
+                    &self.particles[parent]
+                });
+                logs.extend(self.advance(start, logs.len(), queens, stage + 1 == start.stages.len(), rng)?);
+            }
+            let Some(largest) = logs.iter().copied().reduce(f64::max) else {
+                return Ok(None);
+            };
+            logs.iter_mut().for_each(|log| *log = libm::exp(*log - largest));
+            (total, self.weights) = (logs.iter().sum(), logs);
+            log += largest + libm::log(total / count as f64);
+            std::mem::swap(&mut self.particles, &mut self.children);
+        }
+        Ok(Some(log))
+    }
+
+    /// Takes one child through a stage. Returns the logarithm of its weight, or `None` if it has no completion.
+    fn advance(
+        &mut self,
+        start: &Start,
+        child: usize,
+        queens: usize,
+        is_last: bool,
+        rng: &mut Rng,
+    ) -> Result<Option<f64>, Stopped> {
+        let (frame, particle, scratch) = (&start.frame, &mut self.children[child], &mut self.scratch);
+        let before = particle.outlook;
+        self.budget.spend(work(frame, particle.columns.len()))?;
+        let Some(log) = vectorized!(start.backend, simd => particle.place(simd, frame, queens, scratch, rng))
+        else {
+            return Ok(None);
+        };
+        if !is_last {
+            let is_alive = vectorized!(start.backend, simd => particle.scale(simd, frame, scratch));
+            return Ok(is_alive.then_some(log + particle.outlook - before));
+        }
+        let [columns, rows] = &mut self.lines;
+        particle.empty_lines(frame, columns, rows);
+        vectorized!(start.backend, _simd => self.search.start_among(columns, rows, |column, row| particle.is_open(frame, column, row)));
+        let count = self.search.count(u128::MAX, &mut self.budget)? as u64;
+        Ok((count > 0).then(|| log + libm::log(count as f64) - before))
+    }
+
+    /// After a run whose estimate is not 0: one of its completions, chosen by weight.
+    pub fn draw(&mut self, start: &Start, rng: &mut Rng) -> Result<Chain, Stopped> {
+        let mut left = rng.random::<f64>() * self.weights.iter().sum::<f64>();
+        let chosen = self.weights.iter().position(|weight| {
+            left -= weight;
+            left < 0.0
+        });
+        let particle = &self.particles[chosen.unwrap_or(0)];
+        let mut chain = Chain::new(start, &particle.rows, &particle.columns);
+        chain.fill(
+            particle.columns.iter().rev().map(|&column| column.into()).collect(),
+            rng,
+            &mut self.budget,
+        )?;
+        Ok(chain)
+    }
+}
