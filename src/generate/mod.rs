@@ -13,9 +13,10 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use thiserror::Error;
 
-use crate::board::{Board, BoardError, Square};
+use crate::board::{Board, BoardError, Placement, Square};
 use crate::count::CountError;
 use crate::runtime::Stopped;
+use crate::sample;
 use crate::solve::Solver;
 use scatter::Scatter;
 
@@ -23,6 +24,8 @@ use scatter::Scatter;
 const MOST_EFFORT: u64 = 20_000_000;
 /// After this many failures in a row for one size and number of givens, random placement is not tried again.
 const MOST_FAILURES: u32 = 4;
+/// The largest empty board whose draws are exact.
+const LARGEST_EXACT: u32 = 19;
 
 /// Which boards a [`Generator`] makes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +47,10 @@ pub struct Recipe {
     pub diagonals: RangeInclusive<u32>,
     /// No board is a repeat of an earlier one, even rotated or reflected.
     pub distinct: bool,
+    /// A board that is part of a solution starts from an [even draw](Solver::sample). The size is at most 10,000.
+    pub even: bool,
+    /// Only boards whose [difficulty](Board::difficulty) is in this range.
+    pub difficulty: Option<RangeInclusive<u64>>,
 }
 
 impl Recipe {
@@ -58,6 +65,8 @@ impl Recipe {
             blocked: 0..=0,
             diagonals: 0..=0,
             distinct: false,
+            even: false,
+            difficulty: None,
         }
     }
 }
@@ -86,6 +95,9 @@ pub enum GenerateError {
     /// The solver's time, work or memory ran out, or it was cancelled.
     #[error(transparent)]
     Stopped(#[from] Stopped),
+    /// There is no even draw of such a board.
+    #[error(transparent)]
+    Draw(CountError),
 }
 
 /// An endless iterator of random boards. The same recipe and seed give the same boards.
@@ -111,6 +123,8 @@ pub struct Generator {
     planted: u64,
     /// A hash of each distinct board. A collision would only skip a board.
     seen: BTreeSet<u64>,
+    /// For each size, the even draws that are not used yet, and how many the last batch had.
+    draws: BTreeMap<u32, (Vec<Placement>, u64)>,
 }
 
 impl Iterator for Generator {
@@ -131,6 +145,9 @@ impl Generator {
         if *givens.start() > largest {
             return Err(GenerateError::TooManyGivens { givens: *givens.start(), size: largest });
         }
+        if recipe.even && largest > sample::MAX_SIZE {
+            return Err(GenerateError::Draw(sample::TOO_LARGE));
+        }
         let is_contrary = recipe.unsolvable && (recipe.solvable || recipe.unique);
         if is_contrary
             || [&recipe.sizes, &givens, &recipe.blocked, &recipe.diagonals]
@@ -140,7 +157,7 @@ impl Generator {
             return Err(GenerateError::NotFound);
         }
         let solver = solver.clone().with_first(false);
-        let (failures, planted, seen) = Default::default();
+        let (failures, planted, seen, draws) = Default::default();
         Ok(Self {
             recipe,
             givens,
@@ -149,6 +166,7 @@ impl Generator {
             failures,
             planted,
             seen,
+            draws,
         })
     }
 
@@ -191,6 +209,11 @@ impl Generator {
     }
 
     fn is_wanted(&mut self, board: &Board) -> Result<bool, Stopped> {
+        if let Some(range) = &self.recipe.difficulty
+            && !board.difficulty().is_some_and(|found| range.contains(&found))
+        {
+            return Ok(false);
+        }
         if self.recipe.unsolvable && self.solver.try_solve(board)?.is_some() {
             return Ok(false);
         }
@@ -217,10 +240,33 @@ impl Generator {
         Ok(fits.then_some(board))
     }
 
+    /// A solution of the empty board, if there is one and this attempt finds it.
+    fn solution(&mut self, size: u32) -> Result<Option<Placement>, GenerateError> {
+        if !self.recipe.even {
+            let seeds = self.rng.random_range(1..=size as usize / 3 + 1);
+            let seeded = Board::new(size)?.with_givens(Scatter::up_to(size, seeds, &mut self.rng).queens);
+            return Ok(self.solver.try_solve(&seeded)?);
+        }
+        let (draws, batch) = self.draws.entry(size).or_default();
+        if draws.is_empty() {
+            // A batch of exact draws takes a count, however many they are. Approximate ones take their time one by one.
+            *batch = if size <= LARGEST_EXACT {
+                (8 * *batch).clamp(256, 1 << 16)
+            } else {
+                (4 * *batch).clamp(1, (4000 / u64::from(size)).max(1))
+            };
+            let drawn =
+                self.solver.sample(&Board::new(size)?, *batch, self.rng.random()).and_then(Iterator::collect);
+            *draws = drawn.map_err(|error| match error {
+                CountError::Stopped(stopped) => stopped.into(),
+                error => GenerateError::Draw(error),
+            })?;
+        }
+        Ok(draws.pop())
+    }
+
     fn part_of_a_solution(&mut self, size: u32, givens: usize) -> Result<Option<Board>, GenerateError> {
-        let seeds = self.rng.random_range(1..=size as usize / 3 + 1);
-        let seeded = Board::new(size)?.with_givens(Scatter::up_to(size, seeds, &mut self.rng).queens);
-        let Some(solution) = self.solver.try_solve(&seeded)? else {
+        let Some(solution) = self.solution(size)? else {
             return Ok(None);
         };
         let mut queens: Vec<Square> = solution.queens().collect();
