@@ -15,16 +15,28 @@ impl Run<'_> {
         let count_up_to = if fundamental { Solver::count_fundamental_up_to } else { Solver::count_up_to };
         self.map(Cost::Microseconds, move |draft, record| {
             draft.answer(record, |draft, board| {
-                let count = count_up_to(draft.solver, board, limit).map_err(|error| match error {
-                    CountError::Stopped(stopped) => Unanswered::Stopped(stopped),
-                    CountError::TooManyEmptyColumns => {
-                        Unanswered::Refused(format!("{error} ({limit_option})"))
-                    }
-                    refusal => Unanswered::Refused(refusal.to_string()),
-                })?;
+                let count = count_up_to(draft.solver, board, limit)
+                    .map_err(|error| unanswered(error, &limit_option))?;
                 draft.writer.count(&mut draft.out.text, record.line, board, count);
                 Ok(())
             })
         })
+    }
+}
+
+/// `remedy` is the option that takes a board with too many empty columns.
+fn unanswered(error: CountError, remedy: &str) -> Unanswered {
+    match error {
+        CountError::TooManyEmptyColumns => Unanswered::Refused(format!("{error} ({remedy})")),
+        error => error.into(),
+    }
+}
+
+impl From<CountError> for Unanswered {
+    fn from(error: CountError) -> Self {
+        match error {
+            CountError::Stopped(stopped) => Self::Stopped(stopped),
+            refusal => Self::Refused(refusal.to_string()),
+        }
     }
 }

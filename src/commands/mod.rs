@@ -5,12 +5,15 @@ mod check;
 mod check_answers;
 mod convert;
 mod count;
+mod estimate;
 mod explain;
 mod express;
 mod list;
 mod pictures;
+mod sample;
 mod show;
 mod solve;
+mod squares;
 mod trace;
 
 pub use express::Express;

@@ -3,6 +3,7 @@
 
 mod cases;
 pub(crate) mod explain;
+mod heat;
 mod scene;
 pub(crate) mod svg;
 mod terminal;
@@ -53,6 +54,17 @@ impl Picture {
             Some(terminal) => words::capitalised(&explain::text(terminal, board, explanation, Origin::One)),
             None => svg::document(|sheet| explain::add_panels(sheet, "", board, explanation, Origin::One)),
         }
+    }
+
+    /// An SVG heat map of a number for each square, by column and then row: [counts](crate::Solver::count_by_square) or
+    /// [shares](crate::Estimate::squares). Numbers that are missing are 0.
+    pub fn heat_map(board: &Board, squares: &[Vec<f64>]) -> String {
+        let all = squares.first().map_or(0.0, |column| column.iter().sum::<f64>()).max(f64::MIN_POSITIVE);
+        let shares: Vec<Vec<f64>> =
+            squares.iter().map(|column| column.iter().map(|number| number / all).collect()).collect();
+        svg::document(|sheet| {
+            sheet.add_shares(&format!("Size {}", board.size()), board, &shares, Origin::One)
+        })
     }
 
     /// `None` for SVG.

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use super::scene::Scene;
-use crate::board::{Origin, Square};
+use crate::board::{Board, Origin, Square};
 use crate::format::printable;
 use crate::proof::Weights;
 
 const ABREAST: u64 = 3;
-const BOARD: f64 = 400.0;
-const MARGIN: f64 = 40.0;
+pub(super) const BOARD: f64 = 400.0;
+pub(super) const MARGIN: f64 = 40.0;
 const PANEL: (u64, u64) = (470, 490);
 /// Past this size, squares are too small for crowns and a chequer, and queens become dots.
-const LARGEST_DETAILED: u32 = 64;
+pub(super) const LARGEST_DETAILED: u32 = 64;
 
 /// Each symbol fills a unit square.
 const DEFINITIONS: &str = r##"<defs>
@@ -52,6 +52,22 @@ impl<W: Write> Sheet<W> {
     pub fn add(&mut self, caption: &str, scene: Option<&Scene>) -> io::Result<()> {
         let (x, y) = self.next_panel();
         panel(&mut self.body, x, y, caption, scene)
+    }
+
+    /// Adds a panel with a heat map of these shares, by column and then row.
+    pub fn add_shares(
+        &mut self,
+        caption: &str,
+        board: &Board,
+        shares: &[Vec<f64>],
+        origin: Origin,
+    ) -> io::Result<()> {
+        let (x, y) = self.next_panel();
+        panel(&mut self.body, x, y, caption, None)?;
+        writeln!(self.body, r#"<g transform="translate({x} {y})">"#)?;
+        labels(&mut self.body, board.size(), origin)?;
+        super::heat::draw(&mut self.body, board, shares)?;
+        writeln!(self.body, "</g>")
     }
 
     /// Fills as many panels as the lines need.

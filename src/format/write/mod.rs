@@ -198,6 +198,15 @@ impl Writer {
         }
     }
 
+    /// Adds to a JSON draw whether it is exactly even.
+    pub(crate) fn exactness(&self, out: &mut Vec<u8>, is_exact: bool) {
+        if self.style == Style::Json {
+            json::extend(out, |out| {
+                out.extend_from_slice(if is_exact { br#","exact":true"# } else { br#","exact":false"# })
+            });
+        }
+    }
+
     pub(crate) fn style(&self) -> Style {
         self.style
     }

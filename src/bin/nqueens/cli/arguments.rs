@@ -9,8 +9,8 @@ use clap::{Args, ColorChoice, value_parser};
 use nqueens::{Scheme, Shard};
 
 use super::values::{
-    BoardFormat, ConvertFormat, InputFormat, OtherKeys, OutputFormat, ReportFormat, parse_range, parse_time,
-    parse_wording,
+    BoardFormat, ConvertFormat, InputFormat, OtherKeys, OutputFormat, ReportFormat, parse_difficulty,
+    parse_error, parse_percentage, parse_range, parse_time, parse_wording,
 };
 
 /// Where boards come from and results go.
@@ -162,7 +162,53 @@ pub struct Count {
     /// Number the work as other shards do: lattice-1, lattice-2 or prefix-1
     #[arg(long, value_name = "NAME", conflicts_with = "limit")]
     pub scheme: Option<Scheme>,
+    /// Count the completions that use each square. With `-o FILE.svg`, draw a heat map
+    #[arg(long, conflicts_with_all = ["limit", "fundamental", "checkpoint", "shard", "scheme"])]
+    pub squares: bool,
     /// How counts are written; every format but json gives the bare number
+    #[arg(long, default_value = "pairs")]
+    pub format: OutputFormat,
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+#[derive(Args)]
+pub struct Sample {
+    #[command(flatten)]
+    pub streams: Streams,
+    /// How many completions of each board to draw
+    #[arg(long, value_name = "K", default_value_t = 1, value_parser = value_parser!(u64).range(1..))]
+    pub samples: u64,
+    /// The same seed gives the same draws [default: a fresh one, noted on standard error]
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u64>,
+    /// Draw exactly evenly, however long the count takes
+    #[arg(long)]
+    pub exact: bool,
+    /// How completions are written
+    #[arg(long, default_value = "pairs")]
+    pub format: OutputFormat,
+    #[command(flatten)]
+    pub limits: Limits,
+}
+
+#[derive(Args)]
+pub struct Estimate {
+    #[command(flatten)]
+    pub streams: Streams,
+    /// The relative standard error to reach [default: 1%; 5% with --squares or past 200 empty columns; 25% past 2,000]
+    #[arg(long, value_name = "SHARE", value_parser = parse_error)]
+    pub error: Option<f64>,
+    /// The same seed gives the same estimate [default: a fresh one, noted on standard error]
+    #[arg(long, value_name = "S")]
+    pub seed: Option<u64>,
+    /// Estimate even where an exact count is quicker
+    #[arg(long)]
+    pub no_exact: bool,
+    /// Give the share of the completions that use each square. With `-o FILE.svg`, draw a heat map
+    #[arg(long)]
+    pub squares: bool,
+    /// How estimates are written; every format but json gives the same text
     #[arg(long, default_value = "pairs")]
     pub format: OutputFormat,
     #[command(flatten)]
@@ -186,14 +232,6 @@ pub struct Merge {
     /// No progress bar and no notes
     #[arg(short, long)]
     pub quiet: bool,
-}
-
-fn parse_percentage(text: &str) -> Result<f64, &'static str> {
-    let percent = text.strip_suffix('%').and_then(|number| number.trim_end().parse::<f64>().ok());
-    percent
-        .filter(|percent| (0.0..=100.0).contains(percent))
-        .map(|percent| percent / 100.0)
-        .ok_or("expected 0% to 100%, such as 1% or 0.5%")
 }
 
 #[derive(Args)]
@@ -409,6 +447,12 @@ pub struct Generate {
     /// No board twice, even rotated or reflected
     #[arg(long)]
     pub distinct: bool,
+    /// Start --solvable and --unique boards from an even draw of the solutions
+    #[arg(long, conflicts_with = "unsolvable")]
+    pub even: bool,
+    /// Only boards whose difficulty is in this range
+    #[arg(long, value_name = "RANGE", value_parser = parse_difficulty)]
+    pub difficulty: Option<RangeInclusive<u64>>,
     /// Add each board's `solution` and `difficulty`
     #[arg(long)]
     pub with_answers: bool,

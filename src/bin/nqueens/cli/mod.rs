@@ -15,8 +15,9 @@ pub use values::{ConvertFormat, InputFormat, OtherKeys, ReportFormat, parse_rang
 use crate::report;
 
 /// The commands, as `--help` lists them.
-const GROUPS: [(&str, &[&str]); 5] = [
+const GROUPS: [(&str, &[&str]); 6] = [
     ("Solve", &["solve", "list", "count", "merge"]),
+    ("Sample", &["sample", "estimate"]),
     ("Understand", &["explain", "prove", "trace", "show"]),
     ("Check", &["check", "grade"]),
     ("Make", &["generate", "export", "convert"]),
@@ -150,6 +151,16 @@ pub enum Command {
   nqueens count 22 --checkpoint q22.part         run it again to resume
   nqueens count 24 --shard 3/16 --checkpoint q24-3.part")]
     Count(Count),
+    /// Draw completions at random, each as likely as any other
+    #[command(before_help = "Examples:
+  nqueens sample 16 --samples 1000 --seed 1 --format rows
+  nqueens sample 100 1 1 | nqueens show -o random.svg")]
+    Sample(Sample),
+    /// Estimate the number of completions, with a standard error
+    #[command(before_help = "Examples:
+  nqueens estimate 100 --error 0.5%
+  nqueens estimate 40 1 1 20 25 --squares -o heat.svg")]
+    Estimate(Estimate),
     /// Add up the checkpoints of a count's shards
     #[command(before_help = "Example:\n  nqueens merge q24-*.part")]
     Merge(Merge),

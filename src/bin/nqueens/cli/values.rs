@@ -59,3 +59,24 @@ pub fn parse_time(text: &str) -> Result<Duration, String> {
 pub fn parse_wording(text: &str) -> Result<String, &'static str> {
     if text.contains(['\n', '\r']) { Err("an answer must be one line") } else { Ok(text.to_owned()) }
 }
+
+pub fn parse_percentage(text: &str) -> Result<f64, &'static str> {
+    let percent = text.strip_suffix('%').and_then(|number| number.trim_end().parse::<f64>().ok());
+    percent
+        .filter(|percent| (0.0..=100.0).contains(percent))
+        .map(|percent| percent / 100.0)
+        .ok_or("expected 0% to 100%, such as 1% or 0.5%")
+}
+
+pub fn parse_error(text: &str) -> Result<f64, &'static str> {
+    parse_percentage(text)
+        .ok()
+        .filter(|&error| error > 0.0)
+        .ok_or("expected a share above 0%, such as 1% or 0.5%")
+}
+
+pub fn parse_difficulty(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
+    let (least, most) = text.split_once('-').unwrap_or((text, text));
+    let ends = least.trim().parse().ok().zip(most.trim().parse().ok()).filter(|(least, most)| least <= most);
+    ends.map(|(least, most)| least..=most).ok_or("expected a number or a range, such as 20-100")
+}

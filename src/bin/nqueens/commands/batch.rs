@@ -22,6 +22,8 @@ pub struct Files {
     pub output: Output,
     /// Whether progress is measured in completions rather than bytes of input.
     lists: bool,
+    /// Whether the solver shows its own progress on each board.
+    pub is_by_board: bool,
     zero_based: bool,
 }
 
@@ -39,7 +41,14 @@ impl Files {
         let answers = answers.map(|path| input.answers(path, &streams.reading)).transpose()?;
         let read = [&input.handle, answers.as_ref().map_or(&None, |answers| &answers.handle)];
         let output = Output::open(streams.output.as_deref(), &read)?;
-        Ok(Self { input, answers, output, lists: command == "list", zero_based: streams.reading.zero_based })
+        Ok(Self {
+            input,
+            answers,
+            output,
+            lists: command == "list",
+            is_by_board: false,
+            zero_based: streams.reading.zero_based,
+        })
     }
 
     /// Runs `call` over these files, and then commits the output.
@@ -50,9 +59,9 @@ impl Files {
         report: &mut Report,
         call: impl FnOnce(Run, Option<(&str, Reader<'static>)>) -> Result<Summary, Error>,
     ) -> Result<()> {
-        let Self { input, answers, mut output, lists, zero_based } = self;
+        let Self { input, answers, mut output, lists, is_by_board, zero_based } = self;
         let (total, things) = if lists { (None, "listed") } else { (input.len, "bytes read") };
-        let progress = Progress::start(report.quiet, total, things);
+        let progress = Progress::start(report.quiet || is_by_board, total, things);
         let listener = |event| {
             if let Event::Progress(summary) = &event {
                 progress.set(if lists { summary.listed } else { summary.bytes });
@@ -94,7 +103,7 @@ pub fn selection(limit: Option<u128>, fundamental: bool) -> Selection {
     selection
 }
 
-fn has_extension(streams: &Streams, wanted: &str) -> bool {
+pub fn has_extension(streams: &Streams, wanted: &str) -> bool {
     streams
         .output
         .as_deref()

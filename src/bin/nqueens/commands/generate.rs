@@ -18,6 +18,12 @@ pub fn run(arguments: &Generate, report: &mut Report) -> Result<()> {
         (arguments.givens.clone(), arguments.solvable, arguments.unique);
     (recipe.unsolvable, recipe.distinct) = (arguments.unsolvable, arguments.distinct);
     (recipe.blocked, recipe.diagonals) = (arguments.blocked.clone(), arguments.diagonals.clone());
+    (recipe.even, recipe.difficulty) = (arguments.even, arguments.difficulty.clone());
+    let has_solution = arguments.solvable || arguments.unique;
+    ensure!(
+        has_solution || !arguments.even,
+        "--even is for boards that start from a solution: give --solvable or --unique"
+    );
     let (seed, mut solver) = (arguments.seed.unwrap_or_else(machine::fresh_seed), machine::cancellable());
     let mut generator = Generator::new(&solver, recipe, seed)?;
     let blocks = *arguments.blocked.end() > 0 || *arguments.diagonals.end() > 0;
@@ -28,6 +34,11 @@ pub fn run(arguments: &Generate, report: &mut Report) -> Result<()> {
     ensure!(*arguments.size.end() <= style.max_size(), "a grid is limited to size 10,000");
     if arguments.seed.is_none() {
         report.note(format_args!("--seed {seed} makes these boards again"));
+    }
+    if has_solution && !arguments.even {
+        report.note("these boards start from solutions that favour some squares; --even draws them evenly");
+    } else if arguments.even && *arguments.size.end() > 19 {
+        report.note("past size 19 the draws are approximately even, and not exactly");
     }
     let (writer, mut text) = (Writer::new(style).with_zero_based(arguments.zero_based), Vec::new());
     let mut output = Output::open(arguments.output.as_deref(), &[])?;

@@ -7,13 +7,15 @@ mod generate;
 mod grade;
 mod manual;
 mod prove;
+mod sample;
 
 use std::path::Path;
 
 use anyhow::{Result, bail};
 
 use crate::cli::{
-    Check, Cli, Command, Convert, Count, Explain, List, MainJob, Prove, Show, Solve, Streams, TraceArguments,
+    Check, Cli, Command, Convert, Count, Estimate, Explain, List, MainJob, Prove, Sample, Show, Solve,
+    Streams, TraceArguments,
 };
 use crate::report::Report;
 
@@ -23,6 +25,8 @@ pub fn run(mut cli: Cli, report: &mut Report) -> Result<()> {
         Some(
             Command::List(List { streams, .. })
             | Command::Count(Count { streams, .. })
+            | Command::Sample(Sample { streams, .. })
+            | Command::Estimate(Estimate { streams, .. })
             | Command::Check(Check { streams, .. })
             | Command::Trace(TraceArguments { streams, .. })
             | Command::Explain(Explain { streams, .. })
@@ -36,6 +40,9 @@ pub fn run(mut cli: Cli, report: &mut Report) -> Result<()> {
         None => batch::solve(&main_job(cli.main_job)?, report),
         Some(Command::Solve(arguments)) => batch::solve(&arguments, report),
         Some(Command::List(arguments)) => batch::list(&arguments, report),
+        Some(Command::Count(arguments)) if arguments.squares => sample::count_by_square(&arguments, report),
+        Some(Command::Sample(arguments)) => sample::sample(&arguments, report),
+        Some(Command::Estimate(arguments)) => sample::estimate(&arguments, report),
         Some(Command::Count(arguments)) => count::count(&arguments, report),
         Some(Command::Merge(arguments)) => count::merge(&arguments, report),
         Some(Command::Export(arguments)) if arguments.check => export::check(&arguments, report),
