@@ -14,21 +14,27 @@ Bad input raises ValueError, and a `timeout`, in seconds, TimeoutError. Long cal
 
 from nqueens._board import Board
 from nqueens._reasons import Certificate, Explanation, Score, explain, pass_at, prove, score
+from nqueens._sampling import Estimate, count_by_square, estimate, heat_map, sample
 from nqueens._solving import completions, count, solve, solve_batch
 from nqueens._sources import generate, read
 
 __all__ = [
     "Board",
     "Certificate",
+    "Estimate",
     "Explanation",
     "Score",
     "completions",
     "count",
+    "count_by_square",
+    "estimate",
     "explain",
     "generate",
+    "heat_map",
     "pass_at",
     "prove",
     "read",
+    "sample",
     "score",
     "solve",
     "solve_batch",

@@ -9,9 +9,13 @@ __all__ = [
     "Generator",
     "Reader",
     "count",
+    "count_by_square",
+    "estimate",
     "explain",
+    "heat_map",
     "pass_at",
     "prove",
+    "sample",
     "score",
     "solve",
     "solve_batch",
@@ -37,7 +41,15 @@ class Completions:
 
 @final
 class Generator:
-    def __new__(cls, spans: list[_Span], givens: _Span | None, kinds: list[bool], seed: int, /) -> Self: ...
+    def __new__(
+        cls,
+        spans: list[_Span],
+        givens: _Span | None,
+        difficulty: _Span | None,
+        kinds: list[bool],
+        seed: int,
+        /,
+    ) -> Self: ...
     def next(self) -> Board | None: ...
     def planted(self) -> int: ...
 
@@ -64,3 +76,11 @@ def score(
 ) -> tuple[str, str, int, str | None]: ...
 def pass_at(k: int, right: int, answers: int, /) -> float: ...
 def solve_batch(givens: object, answers: object, first: bool, limits: _Limits, /) -> None: ...
+def sample(
+    board: Board, samples: int, seed: int, exact: bool, limits: _Limits, /
+) -> tuple[list[list[int]], bool]: ...
+def estimate(
+    board: Board, wanted: tuple[float | None, bool, bool], seed: int, limits: _Limits, /
+) -> dict[str, Any]: ...
+def count_by_square(board: Board, limits: _Limits, /) -> list[list[int]]: ...
+def heat_map(board: Board, squares: list[list[float]], /) -> str: ...

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import secrets
 import sys
 import warnings
 import weakref
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING, Union
 from nqueens import _native
 from nqueens._board import Board, whole, wrap
 from nqueens._reading import Spelling, boards_of
+from nqueens._sampling import seed_of
 
 if TYPE_CHECKING:
     import os
@@ -23,12 +23,12 @@ Span = Union[int, tuple[int, int], range]
 LARGEST = 10_000_000
 
 
-def span(name: str, value: Span) -> tuple[int, int]:
+def span(name: str, value: Span, largest: int = LARGEST) -> tuple[int, int]:
     """Return the bounds of a keyword's number or range."""
     if isinstance(value, range) and value.step == 1:
         value = value.start, value.stop - 1
     ends = value if isinstance(value, (tuple, list)) else (value, value)
-    numbers = [whole(name, end, 0, LARGEST) for end in ends]
+    numbers = [whole(name, end, 0, largest) for end in ends]
     if len(numbers[1:]) != 1 or numbers[0] > numbers[1]:
         message = f"{name} is a number, or the least and the most, and not {value!r}"
         raise ValueError(message)
@@ -47,10 +47,13 @@ def generate(
     blocked: Span = 0,
     diagonals: Span = 0,
     distinct: bool = False,
+    even: bool = False,
+    difficulty: Span | None = None,
 ) -> Iterator[Board]:
     """Return an iterator of random boards: `boards` of them, or with None an endless stream.
 
     The same seed and options give the command's boards. A number may be a `range`, or (least, most).
+    With `even`, solvable and unique boards start from an even draw of the solutions.
     There is a warning if random placement cannot fit the givens, and part of a solution is used.
 
     >>> [count(board) for board in generate(size=(8, 10), unique=True, boards=3, seed=1)]
@@ -59,8 +62,9 @@ def generate(
     made = _native.Generator(
         [span("size", size), span("blocked", blocked), span("diagonals", diagonals)],
         None if givens is None else span("givens", givens),
-        [*map(bool, [solvable, unique, unsolvable, distinct])],
-        secrets.randbits(64) if seed is None else whole("seed", seed, 0, 2**64 - 1),
+        None if difficulty is None else span("difficulty", difficulty, 2**64 - 1),
+        [*map(bool, [solvable, unique, unsolvable, distinct, even])],
+        seed_of(seed),
     )
 
     def each() -> Iterator[Board]:

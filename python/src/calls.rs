@@ -5,8 +5,7 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use nqueens::format::Scoring;
-use nqueens::{Answer, CountError, Picture, ProveError, Solver};
-use pyo3::exceptions::PyMemoryError;
+use nqueens::{Answer, Picture, ProveError, Solver};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -55,13 +54,8 @@ pub fn count(
 ) -> PyResult<u128> {
     let work = Work::new(limits)?;
     let count = if fundamental { Solver::count_fundamental_up_to } else { Solver::count_up_to };
-    work.run(py, || count(&mut work.solver.clone(), &board.0, limit.unwrap_or(u128::MAX)))?.map_err(|error| {
-        match error {
-            CountError::Stopped(stopped) => work.error(stopped),
-            CountError::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
-            error => refusal(error),
-        }
-    })
+    work.run(py, || count(&mut work.solver.clone(), &board.0, limit.unwrap_or(u128::MAX)))?
+        .map_err(|error| work.count_error(error))
 }
 
 /// The explanation's fields, its text and its SVG picture.

@@ -4,6 +4,7 @@ mod batch;
 mod board;
 mod calls;
 mod explanation;
+mod sampling;
 mod streams;
 mod work;
 
@@ -15,6 +16,7 @@ mod _native {
         batch::solve_batch,
         board::Board,
         calls::{count, explain, pass_at, prove, score, solve},
+        sampling::{count_by_square, estimate, heat_map, sample},
         streams::{Completions, Generator, Reader},
     };
 }

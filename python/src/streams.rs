@@ -74,12 +74,19 @@ fn range((least, most): Span) -> RangeInclusive<u32> {
 #[pymethods]
 impl Generator {
     #[new]
-    #[pyo3(signature = (spans, givens, kinds, seed, /))]
-    fn new(spans: [Span; 3], givens: Option<Span>, kinds: [bool; 4], seed: u64) -> PyResult<Self> {
+    #[pyo3(signature = (spans, givens, difficulty, kinds, seed, /))]
+    fn new(
+        spans: [Span; 3],
+        givens: Option<Span>,
+        difficulty: Option<(u64, u64)>,
+        kinds: [bool; 5],
+        seed: u64,
+    ) -> PyResult<Self> {
         let [sizes, blocked, diagonals] = spans.map(range);
         let (mut recipe, work) = (Recipe::new(sizes), Work::unlimited()?);
         (recipe.givens, recipe.blocked, recipe.diagonals) = (givens.map(range), blocked, diagonals);
-        [recipe.solvable, recipe.unique, recipe.unsolvable, recipe.distinct] = kinds;
+        [recipe.solvable, recipe.unique, recipe.unsolvable, recipe.distinct, recipe.even] = kinds;
+        recipe.difficulty = difficulty.map(|(least, most)| least..=most);
         Ok(Self { items: nqueens::Generator::new(&work.solver, recipe, seed).map_err(refusal)?.into(), work })
     }
 

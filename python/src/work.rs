@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
-use nqueens::{Cause, Solver, Stopped};
+use nqueens::{Cause, CountError, Solver, Stopped};
 use pyo3::exceptions::{PyMemoryError, PyRuntimeError, PyTimeoutError};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -103,6 +103,14 @@ impl Work {
             }
             (Cause::Memory, _) => PyMemoryError::new_err(stopped.to_string()),
             _ => PyRuntimeError::new_err(stopped.to_string()),
+        }
+    }
+
+    pub fn count_error(&self, error: CountError) -> PyErr {
+        match error {
+            CountError::Stopped(stopped) => self.error(stopped),
+            CountError::OutOfMemory { .. } => PyMemoryError::new_err(error.to_string()),
+            error => refusal(error),
         }
     }
 
