@@ -56,7 +56,8 @@ impl Worker {
         })?)
     }
 
-    fn add_squares(&mut self, plan: &Plan, size: usize, unit: u64) -> Result<(), CountError> {
+    /// `part` is a join's segment, or a search's unit.
+    fn add_squares(&mut self, plan: &Plan, size: usize, part: u64) -> Result<(), CountError> {
         let mut squares = std::mem::take(&mut self.squares);
         squares.resize(size * size, 0);
         let mut add =
@@ -65,14 +66,14 @@ impl Worker {
             Method::Join(join) => self
                 .inspector
                 .get_or_insert_with(|| Inspector::new(plan.backend))
-                .add_squares(join, unit, &mut self.budget, add)?,
+                .add_squares(join, part, &mut self.budget, add)?,
             Method::Search(prefixes) => {
                 let mut tally = 0;
-                self.visit_each(plan, prefixes, unit, |columns, rows| {
+                self.visit_each(plan, prefixes, part, |columns, rows| {
                     columns.iter().zip(rows).for_each(|(&column, &row)| add((column, row), 3));
                     tally += 3;
                 })?;
-                prefixes.queens(unit).for_each(|queen| add(queen, tally));
+                prefixes.queens(part).for_each(|queen| add(queen, tally));
             }
             Method::Nothing(_) => {}
         }
@@ -150,12 +151,16 @@ impl Plan {
     ) -> Result<Vec<Vec<u128>>, CountError> {
         let (mut team, plan, size, units) =
             (Worker::team(self), self.clone(), board.size(), self.units_to_count());
-        let progress = progress.clone();
-        let add = move |worker: &mut Worker, unit| {
-            progress.tell(unit as f64 / units as f64);
-            worker.add_squares(&plan, size as usize, unit)
+        let parts = match &*self.method {
+            Method::Join(join) if units > 0 => join.segments(),
+            _ => units,
         };
-        threads::map_in_order(&mut team, 0..units, add).into_iter().try_for_each(|added| added)?;
+        let progress = progress.clone();
+        let add = move |worker: &mut Worker, part| {
+            progress.tell(part as f64 / parts as f64);
+            worker.add_squares(&plan, size as usize, part)
+        };
+        threads::map_in_order(&mut team, 0..parts, add).into_iter().try_for_each(|added| added)?;
         let tally = |Square { column, row }| -> u128 {
             team.iter()
                 .filter_map(|worker| worker.squares.get(((column - 1) * size + row - 1) as usize))

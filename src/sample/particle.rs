@@ -11,6 +11,8 @@ use super::Rng;
 use crate::model::{DIFFERENCE, ROW, Remainder, SUM};
 
 const LANES: usize = 8;
+/// Boards up to this size share one width, for which the loops are unrolled.
+const NARROW: usize = 32;
 /// The factor of a free line stays between this and its inverse, so that no open square's fraction rounds to 0.
 const LEAST_FACTOR: f32 = 1e-5;
 /// The least chance of an open square, as a share of an even chance. It bounds the weight of a bad guess.
@@ -44,7 +46,7 @@ pub(super) struct Frame {
 impl Frame {
     pub fn new(remainder: &Remainder) -> Self {
         let size = remainder.size as usize;
-        let width = size.next_multiple_of(LANES);
+        let width = size.next_multiple_of(LANES).max(NARROW);
         let (mut masks, mut mask_of) = (vec![vec![1.0; width]], vec![0; size]);
         for square in remainder.blocked_singly() {
             let mask = &mut mask_of[square.column as usize - 1];
@@ -62,6 +64,12 @@ impl Frame {
         24 * self.width + 150
     }
 
+    /// The width, as a constant if the caller knows that it `IS_NARROW`.
+    #[inline(always)]
+    fn width<const IS_NARROW: bool>(&self) -> usize {
+        if IS_NARROW { NARROW } else { self.width }
+    }
+
     /// Where a column's sum and difference diagonals start among the factors.
     #[inline(always)]
     fn diagonals(&self, column: usize) -> [usize; 2] {
@@ -70,22 +78,24 @@ impl Frame {
 
     /// The rows and the diagonals that cross a column, from an array that is laid out as the factors are.
     #[inline(always)]
-    fn crossing<'v>(&self, lines: &'v mut [f32], column: usize) -> [&'v mut [[f32; LANES]]; 3] {
-        let ([sums, differences], vectors) = (self.diagonals(column), self.width / LANES);
-        let (rest, differences) = lines.split_at_mut(differences);
-        let (rows, sums) = rest.split_at_mut(sums);
-        [
-            &mut rows.as_chunks_mut().0[..vectors],
-            &mut sums.as_chunks_mut().0[..vectors],
-            &mut differences.as_chunks_mut().0[..vectors],
-        ]
+    fn crossing<'v, const IS_NARROW: bool>(
+        &self,
+        lines: &'v mut [f32],
+        column: usize,
+    ) -> [&'v mut [[f32; LANES]]; 3] {
+        let width = self.width::<IS_NARROW>();
+        let (rows, diagonals) = lines[..5 * width].split_at_mut(width);
+        let (sums, differences) = diagonals.split_at_mut(2 * width);
+        let (sums, differences) =
+            (&mut sums[column..][..width], &mut differences[self.size - 1 - column..][..width]);
+        [rows.as_chunks_mut().0, sums.as_chunks_mut().0, differences.as_chunks_mut().0]
     }
 }
 
 /// One thread's buffers.
 pub(super) struct Scratch {
     /// A value for each square of one column.
-    column: Vec<[f32; LANES]>,
+    products: Vec<[f32; LANES]>,
     /// The fractions on each line.
     loads: Vec<f32>,
     /// For each column, the sum of its squared fractions, and below that its number.
@@ -95,7 +105,7 @@ pub(super) struct Scratch {
 impl Scratch {
     pub fn new(frame: &Frame) -> Self {
         Self {
-            column: vec![[0.0; LANES]; frame.width / LANES],
+            products: vec![[0.0; LANES]; frame.width / LANES],
             loads: vec![0.0; 5 * frame.width],
             crowding: Vec::new(),
         }
@@ -193,7 +203,7 @@ impl Particle {
 
     /// Puts the product of the factors of each of a column's squares in `products`, and returns their sum.
     #[inline(always)]
-    fn products<S: Simd>(
+    fn products<S: Simd, const IS_NARROW: bool>(
         &mut self,
         simd: S,
         frame: &Frame,
@@ -201,7 +211,7 @@ impl Particle {
         products: &mut [[f32; LANES]],
     ) -> f32 {
         let ([rows, sums, differences], mut sum) =
-            (frame.crossing(&mut self.factors, column), f32x8::splat(simd, 0.0));
+            (frame.crossing::<IS_NARROW>(&mut self.factors, column), f32x8::splat(simd, 0.0));
         let (products, mask) =
             (&mut products[..rows.len()], &frame.masks[frame.mask_of[column]].as_chunks().0[..rows.len()]);
         for i in 0..rows.len() {
@@ -216,19 +226,33 @@ impl Particle {
     /// One sweep of Sinkhorn scaling, which also sets the outlook. Returns false if a column or a row has no open square.
     #[inline(always)]
     pub fn scale<S: Simd>(&mut self, simd: S, frame: &Frame, scratch: &mut Scratch) -> bool {
+        if frame.width == NARROW {
+            self.scale_as::<S, true>(simd, frame, scratch)
+        } else {
+            self.scale_as::<S, false>(simd, frame, scratch)
+        }
+    }
+
+    #[inline(always)]
+    fn scale_as<S: Simd, const IS_NARROW: bool>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        scratch: &mut Scratch,
+    ) -> bool {
         let (zero, mut columns, mut squares) = (f32x8::splat(simd, 0.0), Product::ONE, 0.0);
         scratch.loads.fill(0.0);
         scratch.crowding.clear();
         for i in 0..self.columns.len() {
             let column = self.columns[i];
-            let sum = self.products(simd, frame, column.into(), &mut scratch.column);
+            let sum = self.products::<S, IS_NARROW>(simd, frame, column.into(), &mut scratch.products);
             if sum == 0.0 {
                 return false;
             }
             columns.multiply(sum.into());
             let ([rows, sums, differences], mut square) =
-                (frame.crossing(&mut scratch.loads, column.into()), zero);
-            let (products, scale) = (&scratch.column[..rows.len()], 1.0 / sum);
+                (frame.crossing::<IS_NARROW>(&mut scratch.loads, column.into()), zero);
+            let (products, scale) = (&scratch.products[..rows.len()], 1.0 / sum);
             for i in 0..rows.len() {
                 let fraction = load(simd, &products[i]) * scale;
                 (load(simd, &rows[i]) + fraction).store_array(&mut rows[i]);
@@ -236,8 +260,9 @@ impl Particle {
                 (load(simd, &differences[i]) + fraction).store_array(&mut differences[i]);
                 square += fraction * fraction;
             }
-            squares += f64::from(total(square));
-            scratch.crowding.push(total(square).to_bits() & !0xffff | u32::from(column));
+            let square = total(square);
+            squares += f64::from(square);
+            scratch.crowding.push(square.to_bits() & !0xffff | u32::from(column));
         }
         // The columns with the fewest likely squares are filled first.
         scratch.crowding.sort_unstable();
@@ -296,17 +321,33 @@ impl Particle {
         scratch: &mut Scratch,
         rng: &mut Rng,
     ) -> Option<f64> {
+        if frame.width == NARROW {
+            self.place_as::<S, true>(simd, frame, queens, scratch, rng)
+        } else {
+            self.place_as::<S, false>(simd, frame, queens, scratch, rng)
+        }
+    }
+
+    #[inline(always)]
+    fn place_as<S: Simd, const IS_NARROW: bool>(
+        &mut self,
+        simd: S,
+        frame: &Frame,
+        queens: usize,
+        scratch: &mut Scratch,
+        rng: &mut Rng,
+    ) -> Option<f64> {
         let (zero, mut weight) = (f32x8::splat(simd, 0.0), Product::ONE);
         for _ in 0..queens {
             let least = LEAST_CHANCE / self.columns.len() as f32;
             let column = usize::from(self.columns.pop()?);
-            let sum = self.products(simd, frame, column, &mut scratch.column);
+            let sum = self.products::<S, IS_NARROW>(simd, frame, column, &mut scratch.products);
             if sum == 0.0 {
                 return None;
             }
             let ([rows, sums, differences], mut cumulative) =
-                (frame.crossing(&mut self.factors, column), zero);
-            let (products, scale) = (&mut scratch.column[..rows.len()], 1.0 / sum);
+                (frame.crossing::<IS_NARROW>(&mut self.factors, column), zero);
+            let (products, scale) = (&mut scratch.products[..rows.len()], 1.0 / sum);
             for i in 0..rows.len() {
                 let fraction = load(simd, &products[i]) * scale;
                 let growth = fraction * GROWTH + 1.0;

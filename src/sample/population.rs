@@ -15,7 +15,7 @@ use crate::solve::small::vector_search::VectorSearch;
 
 /// The sweeps that scale the board before any queen is placed.
 const FIRST_SWEEPS: usize = 30;
-/// The particles of the first stage, in a population of scale 1.
+/// The particles of the first stage, in a population of scale 1. A small board has twice as many.
 const FIRST_PARTICLES: f64 = 8.0;
 /// The last stage takes longer for each particle, and so has this share of what it would have.
 const LAST_SHARE: f64 = 0.6;
@@ -40,7 +40,7 @@ pub(super) fn counted(size: usize) -> usize {
 /// Late stages are cheap and hold most of the variance, so they get more particles.
 fn stages(size: usize, mut empty: usize) -> Vec<(usize, f64)> {
     let counted = counted(size);
-    let (mut stages, mut particles) = (Vec::new(), FIRST_PARTICLES);
+    let (mut stages, mut particles) = (Vec::new(), FIRST_PARTICLES * if empty <= 50 { 2.0 } else { 1.0 });
     loop {
         let (share, growth) = match empty {
             ..=30 => (0.14, 1.5),

@@ -141,15 +141,17 @@ impl Inspector {
         Ok((ties, odd.rows.ties(even.rows) + usize::from(even.rows.palindrome)))
     }
 
-    /// Gives `add` columns and rows, with parts of the unit's tally that have a queen there.
+    /// Gives `add` columns and rows, with parts of a segment's tally that have a queen there. The numbering must
+    /// be `lattice-2`, where a segment's units share their even rows.
     pub fn add_squares(
         &mut self,
         join: &Join,
-        unit: u64,
+        segment: u64,
         budget: &mut Budget,
         mut add: impl FnMut((u32, u32), u128),
     ) -> Result<(), CountError> {
-        let Some(unit) = join.unit(unit) else {
+        let units = join.units.segments[segment as usize].units.clone();
+        let Some(unit) = join.unit(units.start).filter(|_| !units.is_empty()) else {
             return Ok(());
         };
         let mut add_side = |side: Side| {
@@ -162,7 +164,7 @@ impl Inspector {
         };
         let mut evens: Vec<Side> =
             unit.even_rows.iter().map(|&rows| self.side(join, unit.class, 0, rows, true)).collect();
-        for &rows in unit.odd_rows {
+        for &rows in units.filter_map(|unit| join.unit(unit)).flat_map(|unit| unit.odd_rows) {
             let mut odd = self.side(join, unit.class, 1, rows, true);
             for even in evens.iter_mut().filter(|even| even.rows.rank <= rows.rank) {
                 self.weigh(join, unit.class, even, &mut odd, budget)?;

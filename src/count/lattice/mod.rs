@@ -79,6 +79,10 @@ impl Join {
         !matches!(self.symmetry, Symmetry::None)
     }
 
+    pub fn segments(&self) -> u64 {
+        self.units.segments.len() as u64
+    }
+
     pub fn units(&self) -> u64 {
         self.units.len()
     }

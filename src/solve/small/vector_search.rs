@@ -17,7 +17,7 @@
 use fearless_simd::prelude::*;
 
 use super::bitboard::spared_rows;
-use crate::board::{Board, Placement, set_bits};
+use crate::board::{Board, Placement};
 use crate::model::Remainder;
 use crate::runtime::{Budget, Stopped};
 use crate::simd::{BIT_POSITIONS, Backend, Vector, vectorized};
@@ -59,41 +59,38 @@ static ADJACENT_MOVES: Moves = {
 };
 
 /// The open squares on each diagonal of a scattered board, in a hash table with linear probing.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 struct Diagonals {
-    /// For each slot, 0, or one more than the place of a diagonal.
-    slots: Vec<u16>,
-    names: Vec<u32>,
-    squares: Vec<Views>,
+    /// For each slot, 0, or the name of a diagonal above its place in `squares`.
+    slots: [u64; SLOTS],
+    squares: [Views; SLOTS / 2],
+    len: usize,
 }
 
-impl Diagonals {
-    /// Twice as many as there can be diagonals.
-    const SLOTS: usize = 4 * MAX_SIZE * MAX_SIZE;
+/// Twice as many as there can be diagonals.
+const SLOTS: usize = 4 * MAX_SIZE * MAX_SIZE;
 
-    fn clear(&mut self) {
-        self.slots.clear();
-        self.slots.resize(Self::SLOTS, 0);
-        self.names.clear();
-        self.squares.clear();
+impl Diagonals {
+    /// Adds the square of column `i` and row `j` to the diagonal with this name, which is not 0. Returns its slot.
+    #[inline(always)]
+    fn add(&mut self, name: u32, i: usize, j: usize) -> usize {
+        let (mut slot, name) = (name as usize % SLOTS, u64::from(name));
+        // Whether a diagonal is new cannot be predicted, so only a collision branches.
+        while (self.slots[slot] >> 32).min(self.slots[slot] >> 32 ^ name) != 0 {
+            slot = (slot + 1) % SLOTS;
+        }
+        let is_new = self.slots[slot] == 0;
+        self.slots[slot] =
+            std::hint::select_unpredictable(is_new, name << 32 | self.len as u64, self.slots[slot]);
+        self.len += usize::from(is_new);
+        let Views([by_column, by_row]) = &mut self.squares[self.slots[slot] as usize % (SLOTS / 2)];
+        (by_column.0[i % MAX_SIZE], by_row.0[j]) = (1 << j, 1 << i);
+        slot
     }
 
-    /// Adds the square of column `i` and row `j` to a diagonal, and returns that diagonal's place.
     #[inline(always)]
-    fn add(&mut self, name: u32, i: usize, j: usize) -> u16 {
-        let mut slot = name as usize % Self::SLOTS;
-        while self.slots[slot] != 0 && self.names[usize::from(self.slots[slot] - 1)] != name {
-            slot = (slot + 1) % Self::SLOTS;
-        }
-        if self.slots[slot] == 0 {
-            self.names.push(name);
-            self.squares.push(NOTHING);
-            self.slots[slot] = self.names.len() as u16;
-        }
-        let place = self.slots[slot] - 1;
-        let Views([by_column, by_row]) = &mut self.squares[usize::from(place)];
-        (by_column.0[i], by_row.0[j]) = (1 << j, 1 << i);
-        place
+    fn squares(&self, slot: usize) -> [Vector; 2] {
+        self.squares[self.slots[slot % SLOTS] as usize % (SLOTS / 2)].0
     }
 }
 
@@ -110,7 +107,8 @@ pub(crate) struct VectorSearch {
     size: usize,
     /// Set when the columns and rows are picked out of a larger board, and so are not adjacent.
     scattered_moves: Option<Box<Moves>>,
-    diagonals: Diagonals,
+    /// Empty between two starts.
+    diagonals: Option<Box<Diagonals>>,
     /// The column that each level fills. The last empty column needs no level: one row is left.
     columns: [u8; MAX_SIZE],
     levels: usize,
@@ -127,7 +125,7 @@ impl VectorSearch {
             backend,
             size: 0,
             scattered_moves: None,
-            diagonals: Diagonals::default(),
+            diagonals: None,
             columns: [0; MAX_SIZE],
             levels: 0,
             queues,
@@ -172,28 +170,35 @@ impl VectorSearch {
             *open =
                 rows.iter().zip(0..).fold(0, |open, (&row, j)| open | u16::from(is_open(column, row)) << j);
         }
-        self.diagonals.clear();
-        let mut places = [[[0; 2]; MAX_SIZE]; MAX_SIZE];
-        for (i, (&column, open)) in columns.iter().zip(root[0].0).enumerate() {
-            for j in set_bits(open.into()).map(|j| j % MAX_SIZE) {
-                root[1].0[j] |= 1 << i;
-                let sum = self.diagonals.add(2 * (column + rows[j]), i, j);
-                places[i][j] = [sum, self.diagonals.add(2 * (column + Board::MAX_SIZE - rows[j]) + 1, i, j)];
+        let (mut open, mut len) = ([[0u8; 2]; MAX_SIZE * MAX_SIZE + 1], 0);
+        for (i, &rows_open) in root[0].0[..columns.len()].iter().enumerate() {
+            for j in 0..rows.len() {
+                open[len] = [i as u8, j as u8];
+                len += usize::from(rows_open >> j & 1);
             }
         }
-        for (i, open) in root[0].0.into_iter().enumerate() {
-            for j in set_bits(open.into()).map(|j| j % MAX_SIZE) {
-                let [one, other] = places[i][j].map(usize::from);
-                let (one, other) = (self.diagonals.squares[one].0, self.diagonals.squares[other].0);
-                let mut spared = [Vector::ZERO; 2];
-                for k in 0..MAX_SIZE {
-                    spared[0].0[k] = !(one[0].0[k] | other[0].0[k] | 1 << j);
-                    spared[1].0[k] = !(one[1].0[k] | other[1].0[k] | 1 << i);
-                }
-                moves[i][j] = Views(spared);
-                (moves[i][j].0[0].0[i], moves[i][j].0[1].0[j]) = (1 << j, 1 << i);
-            }
+        let open = || open[..len].iter().map(|square| square.map(|line| usize::from(line) % MAX_SIZE));
+        let diagonals = self.diagonals.get_or_insert_with(|| {
+            Box::new(Diagonals { slots: [0; SLOTS], squares: [NOTHING; SLOTS / 2], len: 0 })
+        });
+        let mut slots = [[0u16; 2]; MAX_SIZE * MAX_SIZE];
+        for ([i, j], slots) in open().zip(&mut slots) {
+            root[1].0[j] |= 1 << i;
+            slots[0] = diagonals.add(2 * (columns[i] + rows[j]) + 1, i, j) as u16;
+            slots[1] = diagonals.add(2 * (columns[i] + Board::MAX_SIZE - rows[j]), i, j) as u16;
         }
+        for ([i, j], slots) in open().zip(&slots) {
+            let (one, other) = (diagonals.squares(slots[0].into()), diagonals.squares(slots[1].into()));
+            let mut spared = [Vector::ZERO; 2];
+            for k in 0..MAX_SIZE {
+                spared[0].0[k] = !(one[0].0[k] | other[0].0[k] | 1 << j);
+                spared[1].0[k] = !(one[1].0[k] | other[1].0[k] | 1 << i);
+            }
+            moves[i][j] = Views(spared);
+            (moves[i][j].0[0].0[i], moves[i][j].0[1].0[j]) = (1 << j, 1 << i);
+        }
+        slots[..len].as_flattened().iter().for_each(|&slot| diagonals.slots[usize::from(slot) % SLOTS] = 0);
+        diagonals.squares[..std::mem::take(&mut diagonals.len)].fill(NOTHING);
         self.start_from(root, columns.len(), 0);
     }
 
