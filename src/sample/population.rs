@@ -184,3 +184,34 @@ impl Population {
         Ok(chain)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::{Population, Rng, Start};
+    use crate::model::Remainder;
+    use crate::runtime::{Budget, Watch};
+    use crate::simd::Backend;
+    use crate::support::boards::Boards;
+
+    #[test]
+    fn every_back_end_gives_the_same_bits_and_the_oracles_count_on_average() {
+        let mut boards = Boards::seeded(1);
+        for case in [boards.planted(13, 12), boards.planted(37, 13), boards.planted_sparse(13, 5.0)] {
+            let remainder = Remainder::new(&case.board()).unwrap();
+            let means = Backend::all().map(|backend| {
+                let budget = Budget::unlimited(&Watch::default());
+                let start = Start::new(&remainder, backend, &mut budget.clone()).unwrap();
+                let (mut population, mut rng) = (Population::new(&start, budget), Rng::seed_from_u64(1));
+                (0..500)
+                    .filter_map(|_| population.run(&start, 1, &mut rng).unwrap())
+                    .map(f64::exp)
+                    .sum::<f64>()
+                    / 500.0
+            });
+            let count = case.solutions().len() as f64;
+            assert!(means[0] == means[1] && (means[0] / count - 1.0).abs() < 0.05, "{means:?} for {count}");
+        }
+    }
+}

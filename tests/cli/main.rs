@@ -13,6 +13,7 @@ mod outputs;
 mod pictures;
 mod proving;
 mod reading;
+mod sampling;
 mod scripts;
 mod solving;
 #[path = "../support/mod.rs"]

@@ -36,7 +36,7 @@ fn help_leads_with_examples_and_the_manual_has_every_command() {
     let (page, completions) = (sandbox.out("nqueens man"), sandbox.out("nqueens completions bash"));
     for command in [
         "", "solve", "list", "count", "merge", "export", "check", "explain", "prove", "show", "convert",
-        "generate", "grade", "trace",
+        "generate", "grade", "trace", "sample", "estimate",
     ] {
         assert!(
             sandbox.out("nqueens --help").contains(&format!("\n  {command}")),

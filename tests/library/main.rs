@@ -3,6 +3,7 @@
 mod grading;
 mod proving;
 mod replies;
+mod sampling;
 #[path = "../support/mod.rs"]
 mod support;
 mod teaching;
