@@ -15,26 +15,47 @@ const LANES: usize = 8;
 const NARROW: usize = 32;
 /// The factor of a free line stays between this and its inverse, so that no open square's fraction rounds to 0.
 const LEAST_FACTOR: f32 = 1e-5;
-/// The least chance of an open square, as a share of an even chance. It bounds the weight of a bad guess.
-const LEAST_CHANCE: f32 = 0.01;
 
 // These were tuned on the empty boards of sizes 29 and 100. They change the error, and never the mean.
 
 /// How far a row's step is held back. Full steps chase fractions that whole queens cannot follow.
-const DAMPING: f32 = 0.4;
-/// The outlook is tempered by this, since it is a little too sure of itself.
-const TEMPER: f64 = 0.92;
+const DAMPING: f32 = 0.33;
 /// A square with fraction x adds this times x² to the outlook. It is the leading term of the Bethe entropy that the
 /// scaling leaves out, and without it the outlook is far too low for boards with nearly forced queens.
 const BETHE: f64 = 1.5;
 /// A square with fraction x is chosen in proportion to x + `ODDS` x², since later columns cannot make up for its lines.
 const ODDS: f32 = 1.9;
 /// The lines that a column passes by grow by this times their fraction, since a later column must take their share.
-const GROWTH: f32 = 0.87;
+const GROWTH: f32 = 0.83;
+
+/// How far the fractions are trusted.
+#[derive(Clone, Copy)]
+pub(super) struct Guide {
+    /// The sweeps that scale the board before any queen is placed.
+    pub sweeps: usize,
+    /// The outlook is multiplied by this.
+    temper: f64,
+    /// The least chance of an open square, as a share of an even chance. It bounds the weight of a bad guess.
+    least_chance: f32,
+}
+
+impl Guide {
+    const BOLD: Self = Self { sweeps: 30, temper: 0.92, least_chance: 0.01 };
+    /// Fractions know nothing of parity. On a board that is nearly all of one colour they all but rule out whole kinds of
+    /// completion, which then come as rare, huge weights, and the error bars fail. This guide takes about twice as long.
+    const CAUTIOUS: Self = Self { sweeps: 4, temper: 0.65, least_chance: 0.4 };
+
+    /// The cautious guide loses more at each stage, so it is kept to boards with few of them.
+    fn new(remainder: &Remainder) -> Self {
+        let is_nearly_empty = !remainder.has_blocked() && 4 * remainder.empty >= 3 * remainder.size as usize;
+        if is_nearly_empty || remainder.empty > 48 { Self::BOLD } else { Self::CAUTIOUS }
+    }
+}
 
 /// What all the particles of a board share.
 pub(super) struct Frame {
     pub size: usize,
+    pub guide: Guide,
     /// The size, rounded up to whole vectors. A particle has `width` factors for rows, then twice as many for the sum
     /// diagonals, and as many again for the difference diagonals.
     width: usize,
@@ -56,7 +77,7 @@ impl Frame {
             }
             masks[*mask][square.row as usize - 1] = 0.0;
         }
-        Self { size, width, masks, mask_of }
+        Self { size, guide: Guide::new(remainder), width, masks, mask_of }
     }
 
     /// The memory of one particle.
@@ -137,7 +158,7 @@ fn total<S: Simd>(vector: f32x8<S>) -> f32 {
 }
 
 /// A product of many numbers, which is cheaper than the sum of their logarithms.
-struct Product {
+pub(super) struct Product {
     value: f64,
     log: f64,
 }
@@ -146,15 +167,24 @@ impl Product {
     const ONE: Self = Self { value: 1.0, log: 0.0 };
 
     #[inline(always)]
-    fn multiply(&mut self, factor: f64) {
+    pub fn multiply(&mut self, factor: f64) {
         self.value *= factor;
         if !(1e-200..1e200).contains(&self.value) {
             *self = Self { value: 1.0, log: self.log() };
         }
     }
 
-    fn log(&self) -> f64 {
+    pub fn log(&self) -> f64 {
         self.log + libm::log(self.value)
+    }
+
+    /// To within 0.001, by the exponent and a cubic in the mantissa. That is enough for an outlook.
+    #[inline(always)]
+    fn rough_log(&self) -> f64 {
+        let bits = self.value.to_bits();
+        let (exponent, x) =
+            ((bits >> 52) as i32 - 1023, f64::from_bits(bits & ((1 << 52) - 1) | 1f64.to_bits()) - 1.0);
+        self.log + f64::from(exponent) * std::f64::consts::LN_2 + x * (0.9871 + x * (0.1146 * x - 0.4084))
     }
 }
 
@@ -268,7 +298,7 @@ impl Particle {
         scratch.crowding.sort_unstable();
         self.columns.iter_mut().zip(&scratch.crowding).for_each(|(column, &key)| *column = key as u16);
         let lines = self.rescale(simd, frame, &scratch.loads, &mut columns);
-        self.outlook = TEMPER * (columns.log() + lines.unwrap_or(0.0) + BETHE * squares);
+        self.outlook = frame.guide.temper * (columns.rough_log() + lines.unwrap_or(0.0) + BETHE * squares);
         lines.is_some()
     }
 
@@ -310,7 +340,7 @@ impl Particle {
         (!has_empty_row.any_true()).then(|| f64::from(total(slack)) - exponent * std::f64::consts::LN_2)
     }
 
-    /// Fills this many columns at random. Returns the logarithm of one over the chance of those choices, or `None` if a
+    /// Fills this many columns at random. Returns one over the chance of those choices, or `None` if a
     /// column has no open square.
     #[inline(always)]
     pub fn place<S: Simd>(
@@ -320,7 +350,7 @@ impl Particle {
         queens: usize,
         scratch: &mut Scratch,
         rng: &mut Rng,
-    ) -> Option<f64> {
+    ) -> Option<Product> {
         if frame.width == NARROW {
             self.place_as::<S, true>(simd, frame, queens, scratch, rng)
         } else {
@@ -336,10 +366,10 @@ impl Particle {
         queens: usize,
         scratch: &mut Scratch,
         rng: &mut Rng,
-    ) -> Option<f64> {
+    ) -> Option<Product> {
         let (zero, mut weight) = (f32x8::splat(simd, 0.0), Product::ONE);
         for _ in 0..queens {
-            let least = LEAST_CHANCE / self.columns.len() as f32;
+            let least = frame.guide.least_chance / self.columns.len() as f32;
             let column = usize::from(self.columns.pop()?);
             let sum = self.products::<S, IS_NARROW>(simd, frame, column, &mut scratch.products);
             if sum == 0.0 {
@@ -364,7 +394,7 @@ impl Particle {
             (self.factors[row], self.factors[sums + row], self.factors[differences + row]) = (0.0, 0.0, 0.0);
             self.rows[column] = row as u16;
         }
-        Some(weight.log())
+        Some(weight)
     }
 }
 

@@ -13,12 +13,10 @@ use crate::simd::{Backend, vectorized};
 use crate::solve::search::Search;
 use crate::solve::small::vector_search::VectorSearch;
 
-/// The sweeps that scale the board before any queen is placed.
-const FIRST_SWEEPS: usize = 30;
-/// The particles of the first stage, in a population of scale 1. A small board has twice as many.
+/// The particles of the first stage, in a population of scale 1. A board with few stages has twice as many.
 const FIRST_PARTICLES: f64 = 8.0;
 /// The last stage takes longer for each particle, and so has this share of what it would have.
-const LAST_SHARE: f64 = 0.6;
+const LAST_SHARE: f64 = 0.5;
 /// No population is scaled up past this memory.
 const MOST_BYTES: usize = 256 << 20;
 
@@ -40,9 +38,11 @@ pub(super) fn counted(size: usize) -> usize {
 /// Late stages are cheap and hold most of the variance, so they get more particles.
 fn stages(size: usize, mut empty: usize) -> Vec<(usize, f64)> {
     let counted = counted(size);
-    let (mut stages, mut particles) = (Vec::new(), FIRST_PARTICLES * if empty <= 50 { 2.0 } else { 1.0 });
+    let (mut stages, mut particles) = (Vec::new(), FIRST_PARTICLES * if empty <= 20 { 2.0 } else { 1.0 });
     loop {
         let (share, growth) = match empty {
+            // A small board's sweeps are cheap enough for one after each queen.
+            _ if size <= 40 => (0.0, 2.7),
             ..=30 => (0.14, 1.5),
             31..=100 => (0.2, 1.0),
             _ => (0.2, 0.5),
@@ -67,7 +67,7 @@ impl Start {
     pub fn new(remainder: &Remainder, backend: Backend, budget: &mut Budget) -> Result<Self, Stopped> {
         let frame = Frame::new(remainder);
         let (mut root, scratch) = (Particle::new(&frame, remainder), &mut Scratch::new(&frame));
-        for _ in 0..FIRST_SWEEPS {
+        for _ in 0..frame.guide.sweeps {
             budget.spend(work(&frame, remainder.empty))?;
             vectorized!(backend, simd => root.scale(simd, &frame, scratch));
         }
@@ -152,19 +152,26 @@ impl Population {
         let (frame, particle, scratch) = (&start.frame, &mut self.children[child], &mut self.scratch);
         let before = particle.outlook;
         self.budget.spend(work(frame, particle.columns.len()))?;
-        let Some(log) = vectorized!(start.backend, simd => particle.place(simd, frame, queens, scratch, rng))
+        let Some(mut weight) =
+            vectorized!(start.backend, simd => particle.place(simd, frame, queens, scratch, rng))
         else {
             return Ok(None);
         };
         if !is_last {
             let is_alive = vectorized!(start.backend, simd => particle.scale(simd, frame, scratch));
-            return Ok(is_alive.then_some(log + particle.outlook - before));
+            return Ok(is_alive.then(|| weight.log() + particle.outlook - before));
         }
         let [columns, rows] = &mut self.lines;
         particle.empty_lines(frame, columns, rows);
-        vectorized!(start.backend, _simd => self.search.start_among(columns, rows, |column, row| particle.is_open(frame, column, row)));
+        vectorized!(start.backend, _simd => {
+            self.search.start_among(columns, rows, |column, row| particle.is_open(frame, column, row));
+            self.search.fill_fewest_first();
+        });
         let count = self.search.count(u128::MAX, &mut self.budget)? as u64;
-        Ok((count > 0).then(|| log + libm::log(count as f64) - before))
+        Ok((count > 0).then(|| {
+            weight.multiply(count as f64);
+            weight.log() - before
+        }))
     }
 
     /// After a run whose estimate is not 0: one of its completions, chosen by weight.

@@ -136,12 +136,23 @@ fn estimated_shares_are_as_far_from_the_exact_ones_as_they_claim() {
 
 #[test]
 fn error_bars_cover_the_exact_count_as_often_as_they_claim() {
-    let families: [fn(&mut Boards) -> Case; 6] = [
+    let families: [fn(&mut Boards) -> Case; 7] = [
         |boards| boards.scattered(22, 7),
         |boards| boards.planted(61, 17),
         |boards| boards.block(Case::new(15, Vec::new()), 0.3),
         |boards| boards.crowded(20, 5, 7),
-        // These two have few completions or none.
+        // These have few completions or none. In the first, nearly all the open squares are of one colour.
+        |boards| {
+            let mut case = Case::blocking(17, |column, row| (column + row) % 2 == 1);
+            let solution = boards.solution(17);
+            let mut squares = Vec::from_iter(case.blocked);
+            squares.sort_unstable();
+            case.blocked = squares
+                .into_iter()
+                .filter(|square| !solution.contains(square) && boards.pick(0..=4) > 0)
+                .collect();
+            case
+        },
         |boards| boards.sparse(22, 5.5),
         |boards| boards.scattered(40, 25),
     ];

@@ -202,6 +202,19 @@ impl VectorSearch {
         self.start_from(root, columns.len(), 0);
     }
 
+    /// Just after a scattered start: fills the columns with the fewest open squares first, which gives up lexicographic order.
+    #[inline(always)]
+    pub fn fill_fewest_first(&mut self) {
+        let open = self.queues[0].boards[0].0[0].0;
+        let keys: [u16; MAX_SIZE] = std::array::from_fn(|i| {
+            if i < self.size { (open[i].count_ones() << 4) as u16 | i as u16 } else { u16::MAX }
+        });
+        for (column, &key) in keys[..self.size].iter().enumerate() {
+            self.columns[keys.iter().map(|&other| usize::from(other < key)).sum::<usize>() % MAX_SIZE] =
+                column as u8;
+        }
+    }
+
     fn start_from(&mut self, root: [Vector; 2], size: usize, filled: u32) {
         let mut empty = 0;
         for column in 0..size {

@@ -72,7 +72,7 @@ pub fn parse_error(text: &str) -> Result<f64, &'static str> {
     parse_percentage(text)
         .ok()
         .filter(|&error| error > 0.0)
-        .ok_or("expected a share above 0%, such as 1% or 0.5%")
+        .ok_or("expected a percentage above 0% and up to 100%, such as 1% or 0.5%")
 }
 
 pub fn parse_difficulty(text: &str) -> Result<RangeInclusive<u64>, &'static str> {

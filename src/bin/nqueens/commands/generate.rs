@@ -1,6 +1,6 @@
 use anyhow::{Result, bail, ensure};
 use nqueens::format::{Style, Writer};
-use nqueens::{Answer, Generator, Recipe};
+use nqueens::{Answer, GenerateError, Generator, Recipe};
 
 use crate::cli::Generate;
 use crate::output::Output;
@@ -48,7 +48,12 @@ pub fn run(arguments: &Generate, report: &mut Report) -> Result<()> {
             output.put(&text)?;
             text.clear();
         }
-        let board = board?;
+        let board = match board {
+            Err(error @ GenerateError::NotFound) if arguments.difficulty.is_some() => {
+                bail!("{error}, or another --difficulty, which a board with over 64 empty columns never has")
+            }
+            board => board?,
+        };
         match arguments.with_answers.then(|| solver.solve(&board)) {
             None => writer.board(&mut text, &board),
             Some(Answer::Solved(solution)) => {

@@ -32,12 +32,19 @@ fn seed(given: Option<u64>, report: &Report) -> u64 {
     })
 }
 
-fn picture(streams: &Streams) -> Picture {
-    if has_extension(streams, "svg") { Picture::Svg } else { Picture::Text }
+/// Opens the files, and says what kind of picture the output is. A picture is of no use unless it is complete.
+fn open(command: &str, streams: &Streams, can_draw: bool, report: &mut Report) -> Result<(Files, Picture)> {
+    let is_svg = has_extension(streams, "svg");
+    ensure!(can_draw || !is_svg, "only --squares gives a picture, and not in JSON; `show` draws completions");
+    let mut files = Files::open(command, streams, None, report)?;
+    if is_svg {
+        files.output = files.output.all_or_nothing();
+    }
+    Ok((files, if is_svg { Picture::Svg } else { Picture::Text }))
 }
 
 pub fn sample(arguments: &Sample, report: &mut Report) -> Result<()> {
-    let files = Files::open("sample", &arguments.streams, None, report)?;
+    let (files, _) = open("sample", &arguments.streams, false, report)?;
     let seed = seed(arguments.seed, report);
     run(files, &arguments.limits, arguments.format.into(), report, |run| {
         run.sample(arguments.samples, seed, arguments.exact)
@@ -45,20 +52,17 @@ pub fn sample(arguments: &Sample, report: &mut Report) -> Result<()> {
 }
 
 pub fn estimate(arguments: &Estimate, report: &mut Report) -> Result<()> {
-    let (picture, mut precision) = (picture(&arguments.streams), Precision::default());
-    ensure!(arguments.squares || picture != Picture::Svg, "only --squares gives a picture");
+    let (style, mut precision) = (arguments.format.into(), Precision::default());
     (precision.error, precision.no_exact, precision.squares) =
         (arguments.error, arguments.no_exact, arguments.squares);
-    let files = Files::open("estimate", &arguments.streams, None, report)?;
+    let (files, picture) =
+        open("estimate", &arguments.streams, arguments.squares && style != Style::Json, report)?;
     let seed = seed(arguments.seed, report);
-    run(files, &arguments.limits, arguments.format.into(), report, |run| {
-        run.estimate(precision, seed, picture)
-    })
+    run(files, &arguments.limits, style, report, |run| run.estimate(precision, seed, picture))
 }
 
 pub fn count_by_square(arguments: &Count, report: &mut Report) -> Result<()> {
-    let files = Files::open("count", &arguments.streams, None, report)?;
-    run(files, &arguments.limits, arguments.format.into(), report, |run| {
-        run.count_by_square(picture(&arguments.streams))
-    })
+    let style = arguments.format.into();
+    let (files, picture) = open("count", &arguments.streams, style != Style::Json, report)?;
+    run(files, &arguments.limits, style, report, |run| run.count_by_square(picture))
 }
