@@ -253,17 +253,17 @@ def test_the_example():
 
 
 def test_draws_estimates_and_squares():
-    assert nqueens.sample(8, [(4, 4), (6, 3)]) == []
+    assert nq.sample(8, [(4, 4), (6, 3)]) == []
     with pytest.warns(UserWarning, match="approximately"):
-        (rows,) = nqueens.sample(60, [(1, 5)], seed=1)
-    assert nqueens.score(60, str(rows), queens=[(1, 5)]).verdict == "right"
-    found = nqueens.estimate(30, error=1e-5, timeout=1)
+        (rows,) = nq.sample(60, [(1, 5)], seed=1)
+    assert nq.score(60, str(rows), queens=[(1, 5)]).verdict == "right"
+    found = nq.estimate(30, error=1e-5, timeout=1)
     assert not found.finished
     assert abs(found.log10 - 20.53) < 0.3
-    assert nqueens.estimate(4, squares=True).squares[0] == [0, 0.5, 0.5, 0]
+    assert nq.estimate(4, squares=True).squares[0] == [0, 0.5, 0.5, 0]
     with pytest.raises(ValueError, match="10,000"):
-        nqueens.estimate(10_001)
+        nq.estimate(10_001)
     with pytest.raises(ValueError, match="columns"):
-        nqueens.heat_map(8, [[1]])
-    puzzles = nqueens.generate(size=9, unique=True, even=True, difficulty=(20, 40), boards=5, seed=1)
+        nq.heat_map(8, [[1]])
+    puzzles = nq.generate(size=9, unique=True, even=True, difficulty=(20, 40), boards=5, seed=1)
     assert all(20 <= puzzle.difficulty <= 40 for puzzle in puzzles)

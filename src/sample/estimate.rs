@@ -131,6 +131,10 @@ struct Run<'a> {
 impl Run<'_> {
     /// The exact result, if that is quicker.
     fn count(&self, empty: usize) -> Result<Option<Estimate>, CountError> {
+        // Such a count takes days, and even its plan takes longer than a rough estimate.
+        if self.board.is_empty() && empty > 24 {
+            return Ok(None);
+        }
         let plan = match self.solver.plan_in_detail(self.board, &self.watch) {
             Err(CountError::Stopped(stopped)) if stopped != Stopped::WORK => return Err(stopped.into()),
             plan => plan.ok(),

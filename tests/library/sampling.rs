@@ -143,7 +143,7 @@ fn error_bars_cover_the_exact_count_as_often_as_they_claim() {
         |boards| boards.crowded(20, 5, 7),
         // These have few completions or none. In the first, nearly all the open squares are of one colour.
         |boards| {
-            let mut case = Case::blocking(17, |column, row| (column + row) % 2 == 1);
+            let mut case = Boards::blocking(17, |column, row| (column + row) % 2 == 1);
             let solution = boards.solution(17);
             let mut squares = Vec::from_iter(case.blocked);
             squares.sort_unstable();
