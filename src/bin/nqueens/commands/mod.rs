@@ -67,9 +67,9 @@ pub fn never_waits(cli: &Cli) -> bool {
         return false;
     };
     let is_file = |path: &Path, most| {
-        path != "-" && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= most)
+        path.as_os_str() != "-" && path.metadata().is_ok_and(|file| file.is_file() && file.len() <= most)
     };
-    is_file(input, SHORT) && (is_file(output, u64::MAX) || output != "-" && !output.exists())
+    is_file(input, SHORT) && (is_file(output, u64::MAX) || output.as_os_str() != "-" && !output.exists())
 }
 
 /// `nqueens INPUT OUTPUT`, as the equivalent `solve` command.

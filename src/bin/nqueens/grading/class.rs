@@ -107,7 +107,7 @@ impl Source {
                     || ["nqueens", "src"].iter().any(|known| name.as_os_str().eq_ignore_ascii_case(known))
             };
             let is_exported = entries.iter().any(|(name, is_folder)| {
-                name == METADATA || site::read(&name.to_string_lossy(), *is_folder).is_some()
+                name == Path::new(METADATA) || site::read(&name.to_string_lossy(), *is_folder).is_some()
             });
             let students: Vec<&Entry> = entries
                 .iter()
