@@ -1,6 +1,7 @@
 use super::pictures::{new_sheet, spooling};
 use crate::batch::{Cost, Draft, Error, Run, Summary};
 use crate::board::Board;
+use crate::draw::svg::Layout;
 use crate::draw::{self, Picture, Terminal};
 use crate::explain::{Explanation, json};
 use crate::format::Style;
@@ -51,7 +52,7 @@ impl Run<'_> {
     }
 
     fn explain_in_svg(mut self) -> Result<Summary, Error> {
-        let mut sheet = new_sheet();
+        let mut sheet = new_sheet(Layout::Column);
         self.for_each(|draft, record| {
             let heading = format!("Line {}: ", record.line);
             draft.answer(record, |draft, board| {

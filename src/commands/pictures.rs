@@ -5,12 +5,12 @@ use std::io::{self, BufWriter, Seek};
 use tempfile::SpooledTempFile;
 
 use crate::batch::{Error, Run, Summary};
-use crate::draw::svg::{self, Sheet};
+use crate::draw::svg::{self, Layout, Sheet};
 
 pub(super) type SpooledSheet = Sheet<BufWriter<SpooledTempFile>>;
 
-pub(super) fn new_sheet() -> SpooledSheet {
-    Sheet::new(BufWriter::new(tempfile::spooled_tempfile(8 << 20)))
+pub(super) fn new_sheet(layout: Layout) -> SpooledSheet {
+    Sheet::new(BufWriter::new(tempfile::spooled_tempfile(8 << 20)), layout)
 }
 
 pub(super) fn spooling(error: io::Error) -> Error {

@@ -1,6 +1,7 @@
 use super::pictures::{new_sheet, spooling};
 use crate::batch::{Draft, Error, Event, Run, Summary};
 use crate::board::{Board, Origin};
+use crate::draw::svg::Layout;
 use crate::draw::{self, Picture, Scene, Terminal};
 use crate::format::replies::{Claim, Leniency};
 use crate::format::{Content, Reader, Word};
@@ -24,7 +25,7 @@ impl Run<'_> {
             None => self.reader = self.reader.with_answers(self.writer.no_solution()),
         }
         let Some(terminal) = picture.terminal() else {
-            let mut sheet = new_sheet();
+            let mut sheet = new_sheet(Layout::Gallery);
             self.show_each(Board::MAX_SIZE, |_, caption, scene| sheet.add(caption, scene).map_err(spooling))?;
             return self.append_sheet(sheet);
         };

@@ -6,6 +6,7 @@ use super::pictures::{new_sheet, spooling};
 use crate::batch::{Draft, Error, Run, Summary, Unanswered};
 use crate::board::Board;
 use crate::draw::Picture;
+use crate::draw::svg::Layout;
 use crate::format::Style;
 use crate::format::write::json;
 use crate::sample::Estimate;
@@ -36,7 +37,8 @@ impl Run<'_> {
         picture: Picture,
         mut write: impl FnMut(&mut Draft, u64, &Board) -> Result<Estimate, Unanswered>,
     ) -> Result<Summary, Error> {
-        let mut sheet = (picture == Picture::Svg && self.writer.style() != Style::Json).then(new_sheet);
+        let mut sheet = (picture == Picture::Svg && self.writer.style() != Style::Json)
+            .then(|| new_sheet(Layout::Gallery));
         let summary = self.for_each(|draft, record| {
             let (heading, mut stopped) = (format!("Line {}: ", record.line), None);
             draft.answer(record, |draft, board| {

@@ -15,6 +15,7 @@ pub(crate) use terminal::Terminal;
 
 use crate::board::{Board, Origin, Placement};
 use crate::explain::Explanation;
+use svg::Layout;
 
 /// The format that boards are drawn in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +44,7 @@ impl Picture {
         let scene = Scene::of_answer(board, answer, Origin::One);
         match self.terminal() {
             Some(terminal) => Some(format!("{caption}\n{}\n", terminal.draw(&scene)?)),
-            None => Some(svg::document(|sheet| sheet.add(&caption, Some(&scene)))),
+            None => Some(svg::document(Layout::Gallery, |sheet| sheet.add(&caption, Some(&scene)))),
         }
     }
 
@@ -52,7 +53,9 @@ impl Picture {
     pub fn of_explanation(self, board: &Board, explanation: &Explanation) -> String {
         match self.terminal() {
             Some(terminal) => words::capitalised(&explain::text(terminal, board, explanation, Origin::One)),
-            None => svg::document(|sheet| explain::add_panels(sheet, "", board, explanation, Origin::One)),
+            None => svg::document(Layout::Column, |sheet| {
+                explain::add_panels(sheet, "", board, explanation, Origin::One)
+            }),
         }
     }
 
@@ -62,7 +65,7 @@ impl Picture {
         let all = squares.first().map_or(0.0, |column| column.iter().sum::<f64>()).max(f64::MIN_POSITIVE);
         let shares: Vec<Vec<f64>> =
             squares.iter().map(|column| column.iter().map(|number| number / all).collect()).collect();
-        svg::document(|sheet| {
+        svg::document(Layout::Gallery, |sheet| {
             sheet.add_shares(&format!("Size {}", board.size()), board, &shares, Origin::One)
         })
     }

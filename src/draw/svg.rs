@@ -1,4 +1,4 @@
-//! Draws boards as panels of one SVG picture, three to a row.
+//! Draws boards as panels of one SVG picture.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -8,7 +8,6 @@ use crate::board::{Board, Origin, Square};
 use crate::format::printable;
 use crate::proof::Weights;
 
-const ABREAST: u64 = 3;
 pub(super) const BOARD: f64 = 400.0;
 pub(super) const MARGIN: f64 = 40.0;
 const PANEL: (u64, u64) = (470, 490);
@@ -31,9 +30,35 @@ const DEFINITIONS: &str = r##"<defs>
 <circle id="added-dot" cx=".5" cy=".5" r=".3" fill="#fff" stroke="#174ea6" stroke-width=".2"/>
 </defs>"##;
 
+/// How a picture's panels are arranged.
+#[derive(Clone, Copy)]
+pub(crate) enum Layout {
+    /// Three to a row. A narrow screen shrinks them.
+    Gallery,
+    /// One below another, to be read in order. Each is as large as the screen allows.
+    Column,
+}
+
+impl Layout {
+    fn abreast(self) -> u64 {
+        match self {
+            Self::Gallery => 3,
+            Self::Column => 1,
+        }
+    }
+
+    fn style(self) -> &'static str {
+        match self {
+            Self::Gallery => "max-width:100%;height:auto",
+            Self::Column => "display:block;margin:auto;width:min(100%,95vh);height:auto",
+        }
+    }
+}
+
 /// The panels of a picture. They are written before its [start](Self::start), which needs their number.
 pub(crate) struct Sheet<W> {
     pub body: W,
+    layout: Layout,
     panels: u64,
 }
 
@@ -44,8 +69,8 @@ pub(super) const TEXT_WIDTH: usize = 62;
 pub(crate) const END: &str = "</svg>\n";
 
 impl<W: Write> Sheet<W> {
-    pub fn new(body: W) -> Self {
-        Self { body, panels: 0 }
+    pub fn new(body: W, layout: Layout) -> Self {
+        Self { body, layout, panels: 0 }
     }
 
     /// Adds a panel. Without a scene it has just the caption.
@@ -87,17 +112,18 @@ impl<W: Write> Sheet<W> {
     }
 
     fn next_panel(&mut self) -> (u64, u64) {
-        let panel = self.panels;
+        let (panel, abreast) = (self.panels, self.layout.abreast());
         self.panels += 1;
-        (panel % ABREAST * PANEL.0, panel / ABREAST * PANEL.1)
+        (panel % abreast * PANEL.0, panel / abreast * PANEL.1)
     }
 
     /// What comes before the panels.
     pub fn start(&self) -> String {
+        let (abreast, style) = (self.layout.abreast(), self.layout.style());
         let (width, height) =
-            (self.panels.clamp(1, ABREAST) * PANEL.0, self.panels.div_ceil(ABREAST).max(1) * PANEL.1);
+            (self.panels.clamp(1, abreast) * PANEL.0, self.panels.div_ceil(abreast).max(1) * PANEL.1);
         format!(
-            r##"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12">
+            r##"<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" width="{width}" height="{height}" viewBox="0 0 {width} {height}" style="{style}" font-family="sans-serif" font-size="12">
 {DEFINITIONS}
 <rect width="{width}" height="{height}" fill="#fff"/>
 "##
@@ -106,8 +132,8 @@ impl<W: Write> Sheet<W> {
 }
 
 /// The whole picture of the panels that `add` adds.
-pub(super) fn document(add: impl FnOnce(&mut Sheet<Vec<u8>>) -> io::Result<()>) -> String {
-    let mut sheet = Sheet::new(Vec::new());
+pub(super) fn document(layout: Layout, add: impl FnOnce(&mut Sheet<Vec<u8>>) -> io::Result<()>) -> String {
+    let mut sheet = Sheet::new(Vec::new(), layout);
     add(&mut sheet).expect("writing to a `Vec` cannot fail");
     sheet.start() + &String::from_utf8_lossy(&sheet.body) + END
 }

@@ -38,6 +38,15 @@ fn svg_draws_any_size_and_lets_no_markup_through() {
 }
 
 #[test]
+fn the_picture_of_an_explanation_is_one_panel_wide_and_follows_the_screen() {
+    let sandbox = Sandbox::new();
+    sandbox.out("nqueens explain 6 1 1 -o why.svg");
+    let svg = sandbox.read("why.svg");
+    let start = svg.lines().next().unwrap();
+    assert!(start.contains(r#"viewBox="0 0 470 "#) && start.contains("width:min(100%,"), "{start}");
+}
+
+#[test]
 fn explain_gives_each_kind_of_proof_as_json() {
     let explain = |board: &str| -> serde_json::Value {
         serde_json::from_str(&Sandbox::new().out(&format!("nqueens explain --format json {board}"))).unwrap()
