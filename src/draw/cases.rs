@@ -4,6 +4,9 @@ use super::words::listed;
 use crate::board::Origin;
 use crate::explain::{Case, Line};
 
+pub(super) const PREMISE: &str =
+    "Every column and every row needs a queen, on a square that is open: neither attacked nor blocked.";
+
 /// Each case's number, such as `[2, 1]` for case 2.1. A forced case keeps its parent's number.
 pub(super) fn numbers(cases: &[Case]) -> Vec<Vec<usize>> {
     let mut numbers: Vec<Vec<usize>> = Vec::new();
@@ -39,11 +42,28 @@ pub(super) fn finding(case: &Case, origin: Origin) -> String {
     }
 }
 
+/// The finding and what follows from it, to the end of the sentence.
+pub(super) fn deduction(case: &Case, origin: Origin) -> String {
+    let open = listed(case.open.iter().map(|&square| origin.square(square)));
+    let outcome = match case.open.len() {
+        0 => ": a dead end.".into(),
+        1 => format!(", so a queen must go at {open}."),
+        _ => format!(", {open}, and its queen must go on one of them."),
+    };
+    finding(case, origin) + &outcome
+}
+
+pub(super) fn conclusion(cases: &[Case]) -> &'static str {
+    if cases.iter().any(|case| case.open.len() > 1) {
+        "Every case is a dead end, so there is no solution."
+    } else {
+        "There was no other choice, so there is no solution."
+    }
+}
+
 /// Paragraphs, indented by their depth.
 pub(super) fn argument(cases: &[Case], origin: Origin) -> String {
-    let mut text = String::from(
-        "Every column and every row needs a queen, on a square that is open: neither attacked nor blocked.\n",
-    );
+    let mut text = format!("{PREMISE}\n");
     let numbers = numbers(cases);
     for (i, (case, number)) in cases.iter().zip(&numbers).enumerate() {
         let lead = match case.assume.last() {
@@ -56,18 +76,7 @@ pub(super) fn argument(cases: &[Case], origin: Origin) -> String {
                 origin.square(queen)
             ),
         };
-        let open = listed(case.open.iter().map(|&square| origin.square(square)));
-        let outcome = match case.open.len() {
-            0 => ": a dead end.".into(),
-            1 => format!(", so a queen must go at {open}."),
-            _ => format!(", {open}, and its queen must go on one of them."),
-        };
-        text += &format!("{lead} {}{outcome}", finding(case, origin));
+        text += &format!("{lead} {}", deduction(case, origin));
     }
-    let has_a_choice = numbers.iter().any(|number| !number.is_empty());
-    text + if has_a_choice {
-        "\nEvery case is a dead end, so there is no solution."
-    } else {
-        "\nThere was no other choice, so there is no solution."
-    }
+    format!("{text}\n{}", conclusion(cases))
 }

@@ -84,6 +84,25 @@ impl<'a> Scene<'a> {
             queens.filter(|_| partial).flat_map(|&queen| lines(size, queen)).collect();
         move |square| lines(size, square).iter().any(|line| used.contains(line))
     }
+
+    /// A weight as a share of the heaviest one, from 0 to 1.
+    pub fn share_of_heaviest(&self) -> impl Fn(i64) -> f64 {
+        let weights = self.weights.iter().flat_map(|Weights { columns, rows, sums, differences }| {
+            columns.values().chain(rows.values()).chain(sums.values()).chain(differences.values())
+        });
+        let heaviest = weights.copied().fold(1, i64::max) as f64;
+        move |weight| weight.max(0) as f64 / heaviest
+    }
+
+    /// The squares that have no queen and are not blocked.
+    pub fn empty_squares(&self) -> impl Iterator<Item = Square> {
+        let size = self.board.size();
+        let squares = (1..=size).flat_map(move |column| (1..=size).map(move |row| Square::new(column, row)));
+        squares.filter(|square| {
+            ![&self.givens, &self.added].iter().any(|queens| queens.binary_search(square).is_ok())
+                && !self.board.is_blocked(*square)
+        })
+    }
 }
 
 /// Numbers the four lines through a square.

@@ -208,12 +208,7 @@ fn board(out: &mut impl Write, scene: &Scene) -> io::Result<()> {
         )?;
     }
     let attacked = detailed.then(|| scene.attacked());
-    let is_empty = |square: &Square| {
-        ![&scene.givens, &scene.added].iter().any(|queens| queens.binary_search(square).is_ok())
-            && !scene.board.is_blocked(*square)
-    };
-    let squares =
-        || (1..=size).flat_map(|column| (1..=size).map(move |row| Square::new(column, row))).filter(is_empty);
+    let squares = || scene.empty_squares();
     let mut under_attack = attacked.iter().flat_map(|attacked| squares().filter(|&square| attacked(square)));
     let mut open = attacked
         .iter()
@@ -266,9 +261,7 @@ fn reasons(out: &mut impl Write, scene: &Scene) -> io::Result<Vec<(&'static str,
     const MOST_LINES: usize = 500;
     let (n, none) = (i64::from(scene.board.size()), Weights::default());
     let Weights { columns, rows, sums, differences } = scene.weights.as_ref().unwrap_or(&none);
-    let heaviest =
-        columns.values().chain(rows.values()).chain(sums.values()).chain(differences.values()).max();
-    let share = |weight: i64| weight.max(0) as f64 / heaviest.map_or(1.0, |&heaviest| heaviest.max(1) as f64);
+    let share = scene.share_of_heaviest();
     let stride = (n as usize).div_ceil(MOST_LINES);
     let shaded = |stuck: &[u32], weights: &BTreeMap<u32, i64>| -> Vec<(i64, f64)> {
         let weighted = weights.iter().map(|(&line, &weight)| (line, share(weight)));

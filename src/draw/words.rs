@@ -32,6 +32,7 @@ pub(super) fn tell<'b>(
                     board,
                     &core.iter().map(|&given| origin.square(given)).collect::<Vec<_>>(),
                     *core_is_minimal,
+                    "given",
                 ));
             }
             scene.blamed.clone_from(core);
@@ -59,7 +60,7 @@ pub(super) fn tell<'b>(
     (verdict, sentences.join("\n"), scene)
 }
 
-fn mark_stuck_lines(proof: &Proof, scene: &mut Scene) {
+pub(super) fn mark_stuck_lines(proof: &Proof, scene: &mut Scene) {
     match proof {
         Proof::ClosedColumn(column) => scene.stuck_columns.push(*column),
         Proof::ClosedRow(row) => scene.stuck_rows.push(*row),
@@ -69,7 +70,7 @@ fn mark_stuck_lines(proof: &Proof, scene: &mut Scene) {
     }
 }
 
-fn reason(proof: &Proof) -> String {
+pub(super) fn reason(proof: &Proof) -> String {
     match proof {
         Proof::Fault(fault) => format!("It breaks the rules already: {fault}."),
         Proof::ClosedColumn(column) => {
@@ -106,18 +107,19 @@ fn weighing(weights: &Weights) -> String {
     )
 }
 
-fn blame(board: &Board, core: &[Square], is_minimal: bool) -> String {
+/// `given` is the word for one of the board's queens.
+pub(super) fn blame(board: &Board, core: &[Square], is_minimal: bool, given: &str) -> String {
     let givens = board.queens().len();
     let doubt = if is_minimal { "" } else { " The search for fewer stopped short." };
     match core.len() {
         0 if givens == 0 => "No queen is given, so the board itself is to blame.".into(),
-        0 => "No given is to blame: the board has no solution without them either.".into(),
-        1 => format!("The given at {} is enough to make it unsolvable.{doubt}", core[0]),
+        0 => format!("No {given} is to blame: the board has no solution without them either."),
+        1 => format!("The {given} at {} is enough to make it unsolvable.{doubt}", core[0]),
         count if count == givens && is_minimal => {
-            format!("It takes every given to make it unsolvable: {}.", listed(core.iter()))
+            format!("It takes every {given} to make it unsolvable: {}.", listed(core.iter()))
         }
         count => format!(
-            "{count} of the {givens} givens are enough to make it unsolvable: {}.{doubt}",
+            "{count} of the {givens} {given}s are enough to make it unsolvable: {}.{doubt}",
             listed(core.iter())
         ),
     }
