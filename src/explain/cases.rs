@@ -4,8 +4,8 @@
 //! The line with the fewest open squares gives a short argument. Looking ahead, by that rule, from a few such lines
 //! gives a shorter one.
 
+use super::{Line, OpenLines};
 use crate::board::{Board, Square};
-use crate::proof::Checker;
 use crate::runtime::{Budget, Stopped};
 
 /// The most cases that a reader will follow.
@@ -16,21 +16,6 @@ const LINES_TO_TRY: usize = 12;
 /// A board with more empty columns has no short argument, except for a closed line.
 pub(super) const MOST_EMPTY_COLUMNS: usize = 256;
 const SQUARE_WORK: u64 = 8;
-
-/// A column or a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Line {
-    /// A column, numbered from 1.
-    Column(u32),
-    /// A row, numbered from 1.
-    Row(u32),
-}
-
-impl Line {
-    fn holds(self, square: Square) -> bool {
-        self == Self::Column(square.column) || self == Self::Row(square.row)
-    }
-}
 
 /// One step of an argument by cases. Each of its open squares has a case of its own, later in the list.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,41 +29,7 @@ pub struct Case {
     pub open: Vec<Square>,
 }
 
-#[derive(Clone)]
-struct CaseState {
-    assume: Vec<Square>,
-    /// Sorted.
-    empty: Vec<Line>,
-    open: Vec<Square>,
-}
-
-impl CaseState {
-    fn with(&self, queen: Square) -> Self {
-        Self {
-            assume: [&self.assume[..], &[queen]].concat(),
-            empty: self.empty.iter().copied().filter(|line| !line.holds(queen)).collect(),
-            open: self
-                .open
-                .iter()
-                .copied()
-                .filter(|&square| square != queen && !square.attacks(queen))
-                .collect(),
-        }
-    }
-
-    fn squares(&self, line: Line) -> impl Iterator<Item = Square> {
-        self.open.iter().copied().filter(move |&square| line.holds(square))
-    }
-
-    /// The empty lines, those with the fewest open squares first.
-    fn lines(&self) -> impl Iterator<Item = Line> {
-        let mut counts: Vec<(u32, Line)> = self.empty.iter().map(|&line| (0, line)).collect();
-        let lines = self.open.iter().flat_map(|square| [Line::Column(square.column), Line::Row(square.row)]);
-        lines.filter_map(|line| self.empty.binary_search(&line).ok()).for_each(|place| counts[place].0 += 1);
-        counts.sort_unstable();
-        counts.into_iter().map(|(_, line)| line)
-    }
-
+impl OpenLines {
     /// The number of cases when branching on `line` and then without lookahead, capped at `most`.
     fn cases_from(&self, line: Line, most: usize, budget: &mut Budget) -> Result<usize, Stopped> {
         let (mut waiting, mut cases): (Vec<Self>, _) =
@@ -98,10 +49,7 @@ impl CaseState {
 /// The cases of an unsolvable board whose givens break no rule, each before those that follow from it; or none, if
 /// they are too many.
 pub(super) fn argue(board: &Board, budget: &mut Budget) -> Result<Vec<Case>, Stopped> {
-    let checker = Checker::new(board);
-    let empty = checker.empty(0).map(Line::Column).chain(checker.empty(1).map(Line::Row)).collect();
-    let mut waiting =
-        vec![CaseState { assume: Vec::new(), empty, open: checker.open_squares().flatten().collect() }];
+    let mut waiting = vec![OpenLines::new(board)];
     let mut cases = Vec::new();
     while let Some(state) = waiting.pop() {
         let (mut fewest, mut best) = (MOST_AT_FIRST_SIGHT, None);

@@ -4,12 +4,14 @@
 mod cases;
 mod closed_line;
 pub(crate) mod json;
+mod open_lines;
 mod trace;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub use cases::{Case, Line};
+pub use cases::Case;
+pub use open_lines::{Line, OpenLines};
 pub use trace::{Move, Trace};
 
 use crate::board::{Board, Fault, Placement, Square};
