@@ -67,6 +67,9 @@ mod solve;
 pub use board::{Answer, Board, BoardError, Diagonal, Fault, Placement, Square};
 pub use count::{CountError, LongCount, LongCountError, Scheme, Shard, audit, merge};
 pub use draw::Picture;
+// For `web/` alone. It is no part of the interface, and may change in any release.
+#[doc(hidden)]
+pub use draw::page;
 pub use explain::{Case, Explanation, Line, Move, Trace};
 pub use export::{MAX_EXPORT_SIZE, check_export, export};
 pub use generate::{GenerateError, Generator, Recipe};

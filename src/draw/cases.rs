@@ -1,6 +1,6 @@
 //! An argument by cases, in words. A run of forced queens is one paragraph, and each choice numbers its cases.
 
-use super::words::listed;
+use super::words::{line_name, listed};
 use crate::board::Origin;
 use crate::explain::{Case, Line};
 
@@ -31,10 +31,10 @@ pub(super) fn title(number: &[usize]) -> String {
 
 /// Such as "row 3 has 2 open squares".
 pub(super) fn finding(case: &Case, origin: Origin) -> String {
-    let line = match case.line {
-        Line::Column(column) => format!("column {}", origin.name(column)),
-        Line::Row(row) => format!("row {}", origin.name(row)),
-    };
+    let line = line_name(match case.line {
+        Line::Column(column) => Line::Column(origin.name(column)),
+        Line::Row(row) => Line::Row(origin.name(row)),
+    });
     match case.open.len() {
         0 => format!("{line} has no open square"),
         1 => format!("{line} has one open square"),

@@ -4,6 +4,7 @@
 mod cases;
 pub(crate) mod explain;
 mod heat;
+pub mod page;
 mod scene;
 pub(crate) mod svg;
 mod terminal;

@@ -1,11 +1,9 @@
 //! The text of a trace: a list for people, JSON, or a page that plays it.
 
-use serde_json::json;
-
+use super::page::{self, search};
 use super::words::listed;
-use crate::board::{Board, Origin, Square, set_bits};
+use crate::board::{Board, Origin, set_bits};
 use crate::explain::{Move, Trace};
-use crate::solve::small::bitboard::Frame;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum TraceForm {
@@ -36,21 +34,13 @@ impl Narrator<'_> {
     pub fn start(&self, trace: &Trace) -> String {
         let (size, first) = (self.board.size(), trace.frame.untried);
         let allowed = &trace.allowed()[..size as usize];
-        let pairs = |squares: Vec<Square>| {
-            squares.iter().map(|square| [square.column, square.row]).collect::<Vec<_>>()
-        };
         match self.form {
             TraceForm::Words => {
                 let column = allowed.iter().position(|&rows| rows == 0).unwrap_or(0) as u32 + 1;
                 format!("size {size}; at the start, {}.\n", self.choices(column, first))
             }
             TraceForm::Json => String::new(),
-            // Only numbers go into the page.
-            TraceForm::Page => {
-                let (givens, blocked) = (pairs(self.board.queens()), pairs(self.board.blocked().collect()));
-                let start = json!({ "size": size, "origin": self.origin.name(1), "givens": givens, "blocked": blocked, "allowed": allowed, "first": first });
-                format!("{}{{\"board\":{start},\"steps\":[\n", page().0)
-            }
+            TraceForm::Page => page::around_data().0 + &search::start(self.board, trace, self.origin),
         }
     }
 
@@ -60,22 +50,17 @@ impl Narrator<'_> {
             Move::Place(queen) => ("place", queen),
             Move::Lift(queen) => ("lift", queen),
         };
-        let (named, comma) = (self.origin.square(queen), if number > 1 { "," } else { "" });
-        let Frame { rows, rising, falling, untried } = trace.frame;
-        match (self.form, step) {
-            (TraceForm::Json, _) => {
+        let named = self.origin.square(queen);
+        match self.form {
+            TraceForm::Json => {
                 format!(r#"{{"action":"{action}","column":{},"row":{}}}"#, named.column, named.row)
             }
-            (TraceForm::Page, Move::Lift(_)) => format!("{comma}0"),
-            (TraceForm::Page, Move::Place(_)) => {
-                let rising = rising & ((1 << self.board.size()) - 1);
-                format!("{comma}[{},{rows},{rising},{falling},{untried}]", queen.row)
-            }
-            (TraceForm::Words, _) => {
+            TraceForm::Page => search::step(self.board, number, step, trace),
+            TraceForm::Words => {
                 let given = if self.board.givens().contains(&queen) { ", the given" } else { "" };
                 let then = match step {
                     Move::Place(_) if queen.column < self.board.size() => {
-                        format!("; {}", self.choices(queen.column + 1, untried))
+                        format!("; {}", self.choices(queen.column + 1, trace.frame.untried))
                     }
                     _ => String::new(),
                 };
@@ -96,7 +81,7 @@ impl Narrator<'_> {
             TraceForm::Json => {
                 format!(r#"{{"line":{line},"n":{},"status":"{status}","steps":{steps}}}"#, self.board.size())
             }
-            TraceForm::Page => format!(r#"],"ending":{}}}{}"#, json!(end), page().1.trim_end()),
+            TraceForm::Page => search::end(end) + page::around_data().1.trim_end(),
         }
     }
 
@@ -109,13 +94,4 @@ impl Narrator<'_> {
             _ => format!("column {column} can take rows {}", listed(rows.iter())),
         }
     }
-}
-
-/// The page's HTML before and after its data.
-fn page() -> (String, String) {
-    let page = include_str!("page/trace.html")
-        .replace("/*style*/", include_str!("page/trace.css"))
-        .replace("/*script*/", include_str!("page/trace.js"));
-    let (before, after) = page.split_once("/*data*/").unwrap_or((&page, ""));
-    (before.into(), after.into())
 }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use super::cases;
 use super::scene::Scene;
 use crate::board::{Board, Origin, Square};
-use crate::explain::Explanation;
+use crate::explain::{Explanation, Line};
 use crate::proof::{Proof, Weights};
 
 /// The verdict, which starts in lower case; the reasons, in paragraphs; and what a picture of them shows.
@@ -125,7 +125,16 @@ pub(super) fn blame(board: &Board, core: &[Square], is_minimal: bool, given: &st
     }
 }
 
-pub(super) fn listed(items: impl ExactSizeIterator<Item = impl Display>) -> String {
+/// Such as "column 3".
+pub fn line_name(line: Line) -> String {
+    match line {
+        Line::Column(column) => format!("column {column}"),
+        Line::Row(row) => format!("row {row}"),
+    }
+}
+
+/// Such as "1, 2 and 3". A long list is cut short, and says so.
+pub fn listed(items: impl ExactSizeIterator<Item = impl Display>) -> String {
     const MOST: usize = 64;
     let more = items.len().saturating_sub(MOST);
     let mut items: Vec<String> = items.take(MOST).map(|item| item.to_string()).collect();
@@ -157,7 +166,8 @@ pub(super) fn wrap(text: &str, width: usize) -> Vec<String> {
     lines
 }
 
-pub(super) fn capitalised(text: &str) -> String {
+/// The text with a capital first letter.
+pub fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
