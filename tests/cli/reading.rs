@@ -26,6 +26,13 @@ fn messages_name_this_program_s_flags() {
     sandbox.refused(r#"nqueens count '{"n": 4, "level": 1}'"#, "`--other-keys ignore`");
 }
 
+#[test]
+fn json_with_a_word_processor_s_quotes_is_refused_for_them() {
+    for text in ["{“n”: 4}", "{'n': 4}", r#"{"n": 4, “queens”: []}"#] {
+        Sandbox::new().write("in.json", text).refused("nqueens count in.json", "straight double quotes");
+    }
+}
+
 /// Instructions are counted, so the result does not depend on the machine's load.
 #[test]
 #[ignore = "needs valgrind"]

@@ -142,7 +142,10 @@ fn parse(text: &[u8], meter: &Meter) -> Result<Object, Flaw> {
         let line_start: usize = lines.take(error.line().saturating_sub(1)).map(<[u8]>::len).sum();
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        Flaw::new(line_start + error.column().saturating_sub(1), cause)
+        let place = line_start + error.column().saturating_sub(1);
+        let is_at = |quote: &str| text.get(place..).is_some_and(|rest| rest.starts_with(quote.as_bytes()));
+        let has_odd_quote = ["'", "‘", "’", "“", "”", "„"].into_iter().any(is_at);
+        Flaw::new(place, if has_odd_quote { "JSON needs straight double quotes" } else { cause })
     })
 }
 
