@@ -77,10 +77,12 @@ fn by_search(solver: &mut Solver, position: &Position, left: &OpenLines, tightes
             "{name} has {open} open squares, but a full search shows that only {queen} leads to a completion. \
              To see how another fails, put a queen there and ask why not."
         ),
-        count => format!(
-            "No queen is forced. No line has fewer open squares than {name}, where {count} of the {open} lead to \
-             a completion. One is {queen}."
-        ),
+        count => {
+            let which = if count == open { "all".into() } else { count.to_string() };
+            format!(
+                "No queen is forced, so try {queen}. Of the {open} open squares in {name}, {which} lead to a completion."
+            )
+        }
     };
     Ok(Advice {
         line,
@@ -96,10 +98,10 @@ fn lift(solver: &mut Solver, position: &Position) -> Result<Reply> {
         Ok(completion(solver, &position.with_placed(placed.iter().copied()).board()?)?.is_some())
     };
     if !is_solvable(&[])? {
-        return Ok(Reply::words("No move helps: this board has no completion even without your queens."));
+        return free(solver, position);
     }
     let placed = position.placed();
-    let kept = queens_to_keep(&placed, is_solvable)?;
+    let kept = to_keep(&placed, is_solvable)?;
     let lifted: Vec<Square> = placed.iter().copied().filter(|queen| !kept.contains(queen)).collect();
     let trouble = match position.board()?.check() {
         Err(fault) => sentence(&fault.to_string()),
@@ -116,20 +118,38 @@ fn lift(solver: &mut Solver, position: &Position) -> Result<Reply> {
     })
 }
 
-/// All but one if that is enough, and otherwise each that fits with those kept before it. Older queens are preferred.
-fn queens_to_keep(
-    placed: &[Square],
-    mut is_solvable: impl FnMut(&[Square]) -> Result<bool>,
-) -> Result<Vec<Square>> {
-    for lifted in (0..placed.len()).rev() {
-        let others = [&placed[..lifted], &placed[lifted + 1..]].concat();
+/// Says which squares to free on a board that has no completion even without the player's queens.
+fn free(solver: &mut Solver, position: &Position) -> Result<Reply> {
+    let mut is_solvable = |blocked: &[Square]| -> Result<bool> {
+        let bare = position.with_placed([]).with_blocked(blocked);
+        Ok(completion(solver, &bare.board()?)?.is_some())
+    };
+    if !is_solvable(&[])? {
+        let cause =
+            if position.givens.is_empty() { "a board of this size has" } else { "the given queens have" };
+        return Ok(Reply::words(format!("No move helps: {cause} no completion.")));
+    }
+    let blocked = position.blocked();
+    let kept = to_keep(&blocked, is_solvable)?;
+    let freed: Vec<Square> = blocked.iter().copied().filter(|square| !kept.contains(square)).collect();
+    let words = format!("The blocked squares leave no completion. Free {}.", listed(freed.iter()));
+    let mut view = position.view()?;
+    view.add(Mark::Blamed, freed);
+    Ok(Reply::Note { words, view: Some(view), next: Some(position.with_blocked(&kept)) })
+}
+
+/// Which of the player's moves can stay: all but one if that is enough, and otherwise each that fits with those kept
+/// before it. Older moves are preferred.
+fn to_keep(moves: &[Square], mut is_solvable: impl FnMut(&[Square]) -> Result<bool>) -> Result<Vec<Square>> {
+    for dropped in (0..moves.len()).rev() {
+        let others = [&moves[..dropped], &moves[dropped + 1..]].concat();
         if is_solvable(&others)? {
             return Ok(others);
         }
     }
     let mut kept = Vec::new();
-    for &queen in placed {
-        kept.push(queen);
+    for &square in moves {
+        kept.push(square);
         if !is_solvable(&kept)? {
             kept.pop();
         }

@@ -19,7 +19,11 @@ pub struct Position {
     pub blocked: Vec<(u32, u32)>,
 }
 
-pub fn pairs(squares: impl IntoIterator<Item = Square>) -> Vec<(u32, u32)> {
+fn squares(pairs: &[(u32, u32)]) -> Vec<Square> {
+    pairs.iter().map(|&(column, row)| Square::new(column, row)).collect()
+}
+
+fn pairs(squares: impl IntoIterator<Item = Square>) -> Vec<(u32, u32)> {
     squares.into_iter().map(|square| (square.column, square.row)).collect()
 }
 
@@ -36,12 +40,21 @@ impl Position {
 
     pub fn board(&self) -> Result<Board> {
         let mut board = Board::with_queens(self.size, self.givens.iter().chain(&self.placed).copied())?;
-        self.blocked.iter().try_for_each(|&(column, row)| board.block(Square::new(column, row)))?;
+        self.blocked().into_iter().try_for_each(|square| board.block(square))?;
         Ok(board)
     }
 
     pub fn placed(&self) -> Vec<Square> {
-        self.placed.iter().map(|&(column, row)| Square::new(column, row)).collect()
+        squares(&self.placed)
+    }
+
+    pub fn blocked(&self) -> Vec<Square> {
+        squares(&self.blocked)
+    }
+
+    /// The same, with these as the blocked squares.
+    pub fn with_blocked(&self, blocked: &[Square]) -> Self {
+        Self { blocked: pairs(blocked.iter().copied()), ..self.clone() }
     }
 
     /// The same, with these as the placed queens.

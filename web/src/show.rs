@@ -44,23 +44,23 @@ pub fn heat(solver: &mut Solver, position: &Position, send: &mut dyn FnMut(Reply
     if completion(solver, &board)?.is_none() {
         return Ok(Reply::words("There is no completion, so there is no heat map."));
     }
-    let (rough, is_exact) = heat_to(solver, position, 0.2)?;
+    let (rough, is_exact) = heat_to(solver, position, 0.2, " A finer map follows.")?;
     if is_exact {
         return Ok(rough);
     }
     send(rough);
-    Ok(heat_to(solver, position, 0.06)?.0)
+    Ok(heat_to(solver, position, 0.06, "")?.0)
 }
 
-/// The map with at most this error, and whether it is exact.
-fn heat_to(solver: &Solver, position: &Position, error: f64) -> Result<(Reply, bool)> {
+/// The map with at most this error, and whether it is exact. If not, its words end with `remark`.
+fn heat_to(solver: &Solver, position: &Position, error: f64, remark: &str) -> Result<(Reply, bool)> {
     let (board, mut precision) = (position.board()?, Precision::default());
     (precision.squares, precision.error) = (true, Some(error));
     let estimate = solver.estimate(&board, precision, 1)?;
     let accuracy = match (estimate.exact, estimate.squares_error) {
-        (Some(_), _) => "These shares are exact, and a white square is in none.".into(),
+        (Some(_), _) => "These shares are exact, and an empty white square is in none.".into(),
         (None, Some(error)) => {
-            format!("These are estimates, with a typical error of {:.0}% of a share.", 100.0 * error)
+            format!("These are estimates, with a typical error of {:.0}% of a share.{remark}", 100.0 * error)
         }
         (None, None) => "These are rough estimates.".into(),
     };

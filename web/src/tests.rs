@@ -98,8 +98,12 @@ fn a_hint_keeps_the_board_solvable_and_its_reason_is_true() {
         };
         let kinds = ["Lift the", "has one open", "would leave", "full search", "No queen is forced"];
         let Some(kind) = kinds.iter().position(|kind| words(&hint).contains(kind)) else {
-            let is_hopeless = !Case { queens: Vec::new(), ..case.clone() }.is_solvable();
-            assert!(if solutions.is_empty() { is_hopeless } else { words(&hint).starts_with("Every queen") });
+            if solutions.is_empty() {
+                let bare = |case: &Case| Case { queens: Vec::new(), ..case.clone() }.is_solvable();
+                assert!(!bare(&case) && bare(&case_of(&hint["next"])), "{case:?}");
+            } else {
+                assert!(words(&hint).starts_with("Every queen"));
+            }
             continue;
         };
         seen[kind] += 1;
@@ -110,6 +114,22 @@ fn a_hint_keeps_the_board_solvable_and_its_reason_is_true() {
         }
     }
     assert!(seen.iter().all(|&count| count > 0), "{seen:?}");
+}
+
+#[test]
+fn a_hint_frees_the_square_that_spoils_a_puzzle() {
+    let position = json!({"size": 8, "givens": [[4, 8], [8, 2]], "placed": [], "blocked": [[7, 7], [4, 1]]});
+    let hint = last_reply(json!({"kind": "hint", "position": position}));
+    assert_eq!(words(&hint), "The blocked squares leave no completion. Free (7, 7).");
+    let hopeless = ask("hint", &Case::new(3, vec![]));
+    assert_eq!(words(&hopeless), "No move helps: a board of this size has no completion.");
+}
+
+#[test]
+fn a_shortage_of_rows_is_argued_in_one_step() {
+    let blocked = (1..=6).flat_map(|column| (6..=12).map(move |row| (column, row))).collect();
+    let reply = ask("solution", &Case { size: 12, queens: Vec::new(), blocked });
+    assert!(words(&reply).contains("need 6 rows"), "{reply}");
 }
 
 #[test]
@@ -183,7 +203,7 @@ fn every_part_of_a_text_is_used_or_named() {
     assert_eq!(plain("1 2 2 4 3 1 4 3")["position"]["size"], 4);
     assert_eq!(
         words(&plain("My boards\n4 1 2\n5\n6\n")),
-        "Lines skipped as headings: 1.\nThis is the first board of 3; the rest were left out."
+        "One line was skipped as a heading.\nThis is the first board of 3; the rest were left out."
     );
     assert_eq!(words(&plain("33")), "This board has size 33, and the page is limited to 32.");
     for text in ["", "No Solution", &"8\n".repeat(1 << 20)] {

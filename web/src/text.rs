@@ -103,7 +103,10 @@ fn first_board(text: &str, options: &Options) -> Result<(Board, Vec<String>)> {
             format!("this board has size {}, and the page is limited to {MAX_SIZE}", board.size()).into()
         );
     }
-    notes.extend((headings > 0).then(|| format!("Lines skipped as headings: {headings}.")));
+    notes.extend((headings > 0).then(|| match headings {
+        1 => "One line was skipped as a heading.".into(),
+        _ => format!("{headings} lines were skipped as headings."),
+    }));
     notes.extend(
         (others > 0).then(|| format!("This is the first board of {}; the rest were left out.", others + 1)),
     );

@@ -13,14 +13,21 @@ pub fn argument(board: &Board, placed: &[Square], explanation: &Explanation) -> 
     };
     let mut scene = Scene::new(board, Vec::new(), Origin::One);
     scene.blamed.clone_from(core);
-    let (mut steps, mut last_words) = if cases.len() > 1 {
+    // A shortage of rows takes one sentence, where its cases may take dozens.
+    let (mut steps, mut last_words) = if cases.len() > 1 && !matches!(proof, Proof::TooFewRows { .. }) {
         (steps_of(board, placed, cases), cases::conclusion(cases).to_owned())
     } else {
         words::mark_stuck_lines(proof, &mut scene);
         (Vec::new(), words::reason(proof))
     };
+    if scene.weights.is_some() {
+        last_words += "\nAn entry such as 2=7 says that line 2 weighs 7. A heavier line is drawn darker.";
+    }
     if !matches!(proof, Proof::Fault(_)) {
         last_words = format!("{last_words}\n{}", words::blame(board, core, *core_is_minimal, "queen"));
+        if board.has_blocked() && !core.is_empty() {
+            last_words += " That counts the blocked squares too.";
+        }
     }
     let mut view = View::of(&scene, placed);
     let columns = scene.stuck_columns.iter().copied().map(Line::Column);

@@ -26,7 +26,7 @@ pub enum Mark {
     Wrong,
     /// A ring around a queen that breaks a rule.
     Fault,
-    /// A ring around a queen that is to blame.
+    /// A ring around a queen or a blocked square that is to blame.
     Blamed,
 }
 
