@@ -82,8 +82,11 @@ class Browser(webdriver.Chrome):
 
     def set_screen(self, screen: str) -> None:
         """Act as one of the SCREENS."""
-        width, height = SCREENS[screen]
-        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": screen == "phone"}
+        self.set_size(*SCREENS[screen], is_phone=screen == "phone")
+
+    def set_size(self, width: int, height: int, *, is_phone: bool) -> None:
+        """Act as a screen of this size."""
+        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": is_phone}
         self.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
 
     def check_looks(self, name: str, screen: str, lowest: str) -> None:

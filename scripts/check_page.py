@@ -83,6 +83,11 @@ def check_controls(browser: Browser) -> None:
     for label in "Pause", "Play":
         browser.press(" ")
         require(browser.text("play") == label, "the space bar, after a click on Back")
+    browser.press(Keys.HOME + Keys.TAB)
+    browser.press(" ")
+    require(
+        (browser.value("step"), browser.text("play")) == ("1", "Play"), "the space bar, after Tab to Next"
+    )
     Select(browser.find_element("id", "speed")).select_by_value("500")
     browser.find_element("id", "play").click()
     WebDriverWait(browser, 30).until(lambda _: browser.text("play") == "Play")

@@ -1,4 +1,4 @@
-/* exported Board, element, linesOf, nameSquare */
+/* exported Board, element, linesOf, nameSquare, unbroken */
 
 /**
  * The element with this id, which must be of this type.
@@ -18,6 +18,9 @@ const linesOf = (size) => Array.from({ length: size }, (_, i) => i + 1);
 
 /** @type {(view: View, column: number, row: number) => string} */
 const nameSquare = ({ origin }, column, row) => `(${column - 1 + origin}, ${row - 1 + origin})`;
+
+/** Keeps the two numbers of each square on one line. @param {string} words */
+const unbroken = (words) => words.replace(/(\(\d+,) (?=\d+\))/g, "$1\u00a0");
 
 const QUEEN =
   '<path d="M.28 .7L.15 .34L.33 .53L.33 .25L.45 .51L.5 .21L.55 .51L.67 .25L.67 .53L.85 .34L.72 .7z"/>' +
@@ -102,9 +105,11 @@ class Board {
       column.map((share, y) => share
         ? `<text class="${share > 0.55 * most ? "hot" : ""}" x="${x + 0.5}" y="${size - y - 0.5}">${percent(share)}</text>`
         : ""));
-    this.marks.innerHTML = [
-      ...strokes.map((stroke) => drawStroke(stroke, size)), ...marks.map((mark) => drawMark(mark, size)), ...numbers,
-    ].join("");
+    // A blocked square is opaque, so it goes under the strokes.
+    const drawMarks = (/** @type {boolean} */ isBlocked) =>
+      marks.filter(([kind]) => (kind === "blocked") === isBlocked).map((mark) => drawMark(mark, size));
+    this.marks.innerHTML =
+      [...drawMarks(true), ...strokes.map((stroke) => drawStroke(stroke, size)), ...drawMarks(false), ...numbers].join("");
     this.root.classList.toggle("heat", most > 0);
     if (this.isGrid) this.#describeSquares(view, most);
     else this.#describeQueens(view);

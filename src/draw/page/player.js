@@ -46,8 +46,10 @@ class Player {
     this.step.onfocus = () => this.jump(this.#now);
     this.step.onchange = () => this.jump(this.step.value ? Math.round(this.step.valueAsNumber) : this.#now);
     document.addEventListener("keydown", (event) => this.#press(event));
-    // Some browsers press the focused button when Space comes up.
-    root.addEventListener("keyup", (event) => event.key === " " && this.#actionOf(event) && event.preventDefault());
+    // Space presses the focused button, and after a click on Back or Next it should play.
+    for (const button of [this.back, this.forward]) {
+      button.addEventListener("click", ({ detail: clicks }) => clicks > 0 && this.play.focus());
+    }
   }
 
   /** @param {Film | null} film `null` puts the player away. */
@@ -74,7 +76,7 @@ class Player {
   #show(at) {
     if (!this.#film) return;
     this.#now = Math.max(0, Math.min(this.#film.last, at));
-    this.words.textContent = this.#film.show(this.#now);
+    this.words.textContent = unbroken(this.#film.show(this.#now));
     this.slider.value = this.step.value = String(this.#now);
     this.back.setAttribute("aria-disabled", String(this.#now === 0));
     this.forward.setAttribute("aria-disabled", String(this.#now === this.#film.last));
@@ -107,13 +109,13 @@ class Player {
   }
 
   /**
-   * What a key does, unless it belongs to the focused control. Space plays even on the player's own buttons.
+   * What a key does, unless it belongs to the focused control.
    * @param {KeyboardEvent} event
    */
   #actionOf({ key, target, altKey, ctrlKey, metaKey }) {
     if (!this.#film?.last || altKey || ctrlKey || metaKey || !(target instanceof Element)) return undefined;
     if (target.closest("select, #step, [role=grid], dialog")) return undefined;
-    if (key === " " && target.matches("button, summary") && !this.root.contains(target)) return undefined;
+    if (key === " " && target.matches("button, summary")) return undefined;
     const back = () => this.back.click(), forward = () => this.forward.click(), faster = () => this.#changeSpeed(1);
     // A presenter's remote control sends PageUp and PageDown.
     return {
