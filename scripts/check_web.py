@@ -98,6 +98,7 @@ def check_questions(page: Page) -> None:
         require(browser.marked(".supposed") == squares(case["assume"]), f"the queens of {case}")
         require(browser.marked(".open") == squares(case["open"]), f"the open squares of {case}")
         browser.press(Keys.RIGHT)
+    page.tap((2, 1))
     require(browser.marked(".blamed") == squares(explanation["core"]), "the queens to blame")
 
     page.click("search")
@@ -123,6 +124,13 @@ def check_puzzles(page: Page) -> None:
             page.click("hint")
             page.click("follow")
         require(page.browser.text("state") == "Solved!", f"the hints for {puzzle}")
+    link = page.share("puzzle")
+    ActionChains(page.browser).double_click(page.browser.find_element("id", "clear")).perform()
+    page.settle()
+    require(page.board() == puzzle, "a double click on Restart")
+    page.open("4")
+    page.paste(link)
+    require(page.board() == puzzle and "are given" in page.browser.text("note"), "pasting a puzzle's link")
 
 
 def check_text(page: Page) -> None:
@@ -219,6 +227,22 @@ def check_screens(page: Page) -> None:
         page.click(f"close-{name}")
 
 
+def check_small_screens(page: Page) -> None:
+    """Require that answers and refusals be in sight on a small phone, upright and sideways."""
+    for width, height in (360, 640), (667, 320):
+        page.browser.set_size(width, height, is_phone=True)
+        for board, topic, name in (
+            ("8 4", "", "note"),
+            ("8 4 4", "hint", "note"),
+            ("6 1 1", "solution", "words"),
+        ):
+            page.open(board)
+            if topic:
+                page.click(topic)
+            bottom = page.browser.execute_script(f"return {name}.getBoundingClientRect().bottom")
+            require(bottom <= height, f"the {name} of {board} is out of sight at {width} by {height}")
+
+
 def check_served(browser: Browser) -> None:
     """Open the page from a server, which must be asked for nothing else."""
     asked = []
@@ -243,7 +267,7 @@ def main() -> None:
         page.open("8")
         for check in check_moves, check_estimates, check_questions, check_puzzles, check_text:
             check(page)
-        for check in check_cancelling, check_keys_and_touch, check_screens:
+        for check in check_cancelling, check_keys_and_touch, check_screens, check_small_screens:
             check(page)
         check_served(browser)
 

@@ -1,7 +1,7 @@
 /* exported setUpPaste, setUpShare */
 
 /**
- * Reads a board from the dialog, or from a paste anywhere on the page. Text that is no board opens the dialog.
+ * Reads a board, or a link to one, from the dialog, or from a paste anywhere on the page. Text that is no board opens the dialog.
  * @param {Lane} lane
  * @param {(position: Position, notes: string) => void} open
  */
@@ -18,7 +18,8 @@ function setUpPaste(lane, open) {
       blocked: element("blocked-marks", HTMLInputElement).value,
     };
     error.textContent = "";
-    lane.ask({ kind: "read", text, given: null, options }, (reply) => {
+    const address = /^(?:(?:https?|file):[^#\s]*|[^#\s]*\.html?)?#(\S+)$/.exec(text.trim())?.[1];
+    lane.ask(address ? questionOfAddress(address) : { kind: "read", text, given: null, options }, (reply) => {
       if (reply.kind === "board") {
         dialog.close();
         open(reply.position, reply.words);
@@ -51,7 +52,7 @@ function setUpPaste(lane, open) {
 /**
  * Gives the board as a link, text or a picture.
  * @param {Lane} lane
- * @param {() => {position: Position, link: string}} current
+ * @param {() => {position: Position, link: string, puzzle: string | null}} current Each link is what follows `#`.
  */
 function setUpShare(lane, current) {
   const format = element("write-format", HTMLSelectElement), field = element("written", HTMLTextAreaElement);
@@ -65,14 +66,17 @@ function setUpShare(lane, current) {
     copy.disabled = save.disabled = !text;
   };
   const write = () => {
-    const { position, link } = current(), isOnDisk = location.protocol === "file:";
+    const { position, link, puzzle } = current(), isOnDisk = location.protocol === "file:";
     lane.cancel();
-    if (format.value === "link") {
-      return offer(link, isOnDisk ? "This page is on your disk. For others, the part from # on works with their own copy." : "");
+    element("puzzle-link", HTMLOptionElement).disabled = !puzzle;
+    if (format.value === "puzzle" && !puzzle) format.value = "link";
+    if (format.value === "link" || format.value === "puzzle") {
+      const { href } = new URL(`#${format.value === "link" ? link : puzzle}`, location.href);
+      return offer(href, isOnDisk ? "This page is on your disk. Others can paste the link into their own copy." : "");
     }
     offer("", "");
     lane.ask({ kind: "write", position, format: format.value }, (reply) => {
-      if (reply.kind === "text") offer(reply.text, "");
+      if (reply.kind === "text") offer(reply.text, puzzle && position.placed.length ? "This does not tell given queens from yours." : "");
       else if (reply.kind === "error") offer("", reply.words);
     });
   };

@@ -2,27 +2,30 @@
 
 /** Shows the board as it stands, or over it the library's answer to a question. */
 class Display {
-  static WELCOME =
-    "Put one queen in every column, with no two on a row or a diagonal. Tap a square to place a queen or lift it.";
+  static RULES = "Put one queen in every column, with no two on a row or a diagonal. Tap a square to place a queen or lift it.";
 
   board = new Board(element("board", HTMLElement), element("legend", HTMLElement), "grid");
   /** The position that the note's button would give. @type {Position | null} */
   next = null;
   #player = new Player(element("player", HTMLElement));
   #note = element("note", HTMLElement);
+  #panel = element("panel", HTMLElement);
   #stack = element("stack", HTMLElement);
   /** @type {View | null} */
   #plain = null;
   #isCovered = false;
+  /** Whether the player is open, so that the board is not the game's. */
+  hasFilm = false;
 
   /** @param {View} view The board as it stands. */
   setBoard(view) {
     this.#plain = view;
     if (!this.#isCovered) this.board.show(view);
+    if (this.#panel.classList.contains("rules")) this.say("");
   }
 
   /**
-   * Takes away any answer, and shows these words.
+   * Takes away any answer, and shows these words, or with none the rules.
    * @param {string} words
    * @param {boolean} isWarning
    */
@@ -31,8 +34,17 @@ class Display {
     this.#isCovered = false;
     this.#offer(null);
     this.#load(null);
-    this.#note.textContent = words || Display.WELCOME;
+    const isPuzzle = this.#plain?.marks.some(([kind]) => kind === "given");
+    const text = words ? unbroken(words) : Display.RULES + (isPuzzle ? " The dark queens are given." : "");
+    // A screen reader would repeat the same words.
+    if (this.#note.textContent !== text) this.#note.textContent = text;
     this.#note.classList.toggle("warning", isWarning);
+    this.#panel.classList.toggle("rules", !words);
+  }
+
+  /** Scrolls a small screen just enough to show the words. */
+  reveal() {
+    (this.hasFilm ? this.#player.root : this.#panel).scrollIntoView({ block: "nearest" });
   }
 
   /** @param {Reply} reply */
@@ -78,9 +90,9 @@ class Display {
 
   /** @param {Film | null} film */
   #load(film) {
-    this.#isCovered = film !== null;
+    this.#isCovered = this.hasFilm = film !== null;
     this.#stack.hidden = !(film instanceof SearchFilm);
-    element("panel", HTMLElement).hidden = film !== null;
+    this.#panel.hidden = film !== null;
     element("leave", HTMLElement).hidden = film === null;
     this.#player.load(film);
   }

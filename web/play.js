@@ -3,7 +3,6 @@
 const LARGEST_SIZE = 32;
 /** @type {Topic[]} */
 const TOPICS = ["hint", "solution", "heat", "search"];
-const GIVEN = "&given=";
 
 class Game {
   moves = new Moves(emptyBoard(8));
@@ -14,6 +13,8 @@ class Game {
   topic = null;
   /** The text after `#` that gives this position. */
   address = "";
+  /** The same for its puzzle alone, if it has one. @type {string | null} */
+  puzzleAddress = null;
 
   /** @param {Library} library */
   constructor(library) {
@@ -34,7 +35,8 @@ class Game {
     this.drawing.ask({ kind: "look", position }, (reply) => {
       if (reply.kind !== "look") return this.display.answer(reply);
       this.display.setBoard(reply.view);
-      this.address = [reply.text, reply.given].flatMap((text) => (text ? [encodeBoard(text)] : [])).join(GIVEN);
+      this.address = addressOf(reply.text, reply.given);
+      this.puzzleAddress = reply.given && addressOf(reply.given, reply.given);
       // An address that was refused stays, so that it can be mended.
       if (!isWarning) setAddress(this.address);
     });
@@ -52,11 +54,20 @@ class Game {
     TOPICS.forEach((id) => element(id, HTMLElement).setAttribute("aria-pressed", String(id === topic)));
     this.asking.cancel();
     this.display.say(topic ? "Thinking…" : words, isWarning);
-    if (topic) this.asking.ask({ kind: topic, position: this.moves.now }, (reply) => this.display.answer(reply));
+    if (words) this.display.reveal();
+    if (topic) this.asking.ask({ kind: topic, position: this.moves.now }, (reply) => this.#show(reply));
+  }
+
+  /** @param {Reply} reply */
+  #show(reply) {
+    this.display.answer(reply);
+    // The heat map comes after every move, and the board must not slide under the finger.
+    if (this.topic !== "heat") this.display.reveal();
   }
 
   /** @type {(square: Square, tool?: Tool) => void} */
   use(square, tool = this.tool) {
+    if (this.display.hasFilm) return element("leave", HTMLElement).focus();
     const position = this.moves.now, { givens, placed, blocked } = position, name = `(${square.join(", ")})`;
     const hasQueen = holds(placed, square), isBlocked = holds(blocked, square);
     if (holds(givens, square)) return this.ask(null, `The queen at ${name} is part of the puzzle, so it stays.`);
@@ -85,14 +96,13 @@ class Game {
     const [seed] = crypto.getRandomValues(new Uint32Array(1)), level = element("level", HTMLSelectElement).value;
     this.ask(null, "Making a puzzle…");
     this.asking.ask({ kind: "puzzle", size: this.moves.now.size, level, seed }, (reply) =>
-      reply.kind === "board" ? this.play(reply.position, reply.words) : this.display.answer(reply));
+      reply.kind === "board" ? this.play(reply.position, reply.words) : this.#show(reply));
   }
 
   /** @param {boolean} isFirst Whether the page has just opened, so that there is nothing to undo. */
   followAddress(isFirst) {
     if (!location.hash) return this.refresh();
-    const [text, ...rest] = location.hash.slice(1).split(GIVEN), given = rest.length ? decodeBoard(rest.join(GIVEN)) : null;
-    this.asking.ask({ kind: "read", text: decodeBoard(text), given, options: {} }, (reply) => {
+    this.asking.ask(questionOfAddress(location.hash.slice(1)), (reply) => {
       if (reply.kind === "error") this.refresh(`The address gives no board. ${reply.words}`, true);
       if (reply.kind !== "board") return;
       if (isFirst) this.moves = new Moves(reply.position);
@@ -101,16 +111,10 @@ class Game {
   }
 }
 
-/** @param {string} text */
-const encodeBoard = (text) => encodeURIComponent(text).replaceAll("%20", "+").replaceAll("%2C", ",").replaceAll("%3A", ":");
-
-/** @param {string} text */
-const decodeBoard = (text) => new URLSearchParams(`text=${text.replaceAll("&", "%26")}`).get("text") ?? "";
-
 /** @param {Library} library */
 function start(library) {
   const game = new Game(library), texts = new Lane(library), size = element("size", HTMLSelectElement);
-  /** @type {(id: string, action: () => unknown) => void} */
+  /** @type {(id: string, action: (event: MouseEvent) => unknown) => void} */
   const onClick = (id, action) => element(id, HTMLElement).addEventListener("click", action);
   const undo = () => game.moves.undo() && game.refresh(), redo = () => game.moves.redo() && game.refresh();
   const leave = () => {
@@ -133,7 +137,8 @@ function start(library) {
   TOPICS.forEach((topic) => onClick(topic, () => game.ask(game.topic === topic ? null : topic)));
   onClick("undo", undo);
   onClick("redo", redo);
-  onClick("clear", () => game.clear());
+  // Restart turns into Clear, which the second half of a double click must not press.
+  onClick("clear", ({ detail: clicks }) => clicks < 2 && game.clear());
   onClick("puzzle", () => game.newPuzzle());
   onClick("leave", leave);
   onClick("follow", () => {
@@ -142,7 +147,7 @@ function start(library) {
     if (next) game.play(next);
   });
   setUpPaste(texts, (position, notes) => game.play(position, notes));
-  setUpShare(texts, () => ({ position: game.moves.now, link: new URL(`#${game.address}`, location.href).href }));
+  setUpShare(texts, () => ({ position: game.moves.now, link: game.address, puzzle: game.puzzleAddress }));
   addEventListener("hashchange", () => game.followAddress(false));
   document.addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase(), isCommand = event.ctrlKey || event.metaKey;

@@ -37,7 +37,7 @@ class Verdict {
   #show(state, detail) {
     this.#root.dataset.state = state;
     element("state", HTMLElement).textContent = Verdict.HEADLINES[state];
-    element("detail", HTMLElement).textContent = detail;
+    element("detail", HTMLElement).textContent = unbroken(detail);
     element("solution", HTMLElement).textContent = state === "stuck" || state === "broken" ? "Why not?" : "Solution";
   }
 }
