@@ -15,7 +15,7 @@ use crate::solve::small::vector_search::VectorSearch;
 pub(crate) const MAX_TABLE_SIZE: u32 = 1000;
 pub(crate) const TOO_MANY_SQUARES: CountError =
     CountError::TooLarge("a number for each square is limited to size 1,000");
-/// A worker keeps a unit's lists in more forms than a counter does.
+/// A worker keeps its placements and a total for each, besides the lists that a counter keeps.
 const COUNTERS_A_WORKER: usize = 4;
 
 struct Worker {

@@ -32,11 +32,6 @@ impl Cells {
     }
 
     #[inline(always)]
-    pub fn tile(&self, tile: usize) -> &[[u16; TILE]] {
-        bytemuck::cast_slice(&self.lines[tile * self.rows..][..self.rows])
-    }
-
-    #[inline(always)]
     pub fn get(&self, row: usize, column: usize) -> u16 {
         self.flat()[TILE * row + self.column_start(column)]
     }

@@ -4,7 +4,7 @@
 //! bit k of each, so a few logical operations add a probe's fits to all of them. The counters of 32 groups are then
 //! transposed, which gives each lane 32 neighbouring cells to add to its row of the table.
 
-use fearless_simd::{i32x8, prelude::*, u16x16, u16x32, u64x8};
+use fearless_simd::{prelude::*, u16x16, u16x32, u64x8};
 
 use super::cells::{Cells, TILE, transposed};
 use super::probes::{MOST_GROUPS, View, code, group_ends, group_of};
@@ -36,128 +36,33 @@ pub(super) fn fill<S: Simd>(
         table,
         budget,
         #[inline(always)]
-        |leaf| count_leaf(simd, job, &leaf, &mut Filling { cells, rows: leaf.lane_groups }),
+        |leaf| count_leaf(simd, job, &leaf, cells),
     )
 }
 
-/// Adds to each lane's total the weight of each pair that it fits in. `weights` is laid out as [`fill`] lays out its
-/// table, and must fit `i16`. Rows that it lacks are 0.
 #[inline(always)]
-pub(super) fn weigh<S: Simd>(
-    simd: S,
-    job: &Job,
-    walker: &mut Walker,
-    table: &mut PairTable,
-    weights: &Cells,
-    totals: &mut [u64],
-    budget: &mut Budget,
-) -> Result<(), Stopped> {
-    walker.walk(
-        simd,
-        job,
-        table,
-        budget,
-        #[inline(always)]
-        |leaf| {
-            let totals = &mut totals.as_chunks_mut().0[leaf.layer];
-            let mut weighing = Weighing { weights, rows: leaf.lane_groups, totals, sums: [[0; 8]; LANES] };
-            count_leaf(simd, job, &leaf, &mut weighing);
-            for (total, sums) in weighing.totals.iter_mut().zip(&weighing.sums) {
-                *total += sums.iter().sum::<i32>() as u64;
-            }
-        },
-    )
-}
-
-/// What is done with one layer's counts.
-trait Counts {
-    /// Takes 16 for one lane and one group of probes.
-    fn add_carry(&mut self, lane: usize, tile: usize, column: usize);
-    fn add_counters<S: Simd>(&mut self, simd: S, tile: usize, counters: &Counters);
-}
-
-struct Filling<'a> {
-    cells: &'a mut Cells,
-    rows: &'a [u16; LANES],
-}
-
-impl Counts for Filling<'_> {
-    #[inline(always)]
-    fn add_carry(&mut self, lane: usize, tile: usize, column: usize) {
-        let cell = &mut self.cells.tile_mut(tile)[usize::from(self.rows[lane])][column];
-        *cell = cell.saturating_add(1 << BITS);
-    }
-
-    #[inline(always)]
-    fn add_counters<S: Simd>(&mut self, simd: S, tile: usize, counters: &Counters) {
-        let (tile, rows) = (self.cells.tile_mut(tile), self.rows);
-        by_lane(
-            simd,
-            counters,
-            #[inline(always)]
-            |lane, counts| {
-                let cells = &mut tile[usize::from(rows[lane])];
-                u16x32::load_array_ref(simd, cells).saturating_add(counts).store_array(cells);
-            },
-        );
-    }
-}
-
-struct Weighing<'a> {
-    weights: &'a Cells,
-    rows: &'a [u16; LANES],
-    totals: &'a mut [u64; LANES],
-    /// A block's 256 counters, each below 16, times weights below 2^15, add up to less than 2^27.
-    sums: [[i32; 8]; LANES],
-}
-
-impl Counts for Weighing<'_> {
-    #[inline(always)]
-    fn add_carry(&mut self, lane: usize, tile: usize, column: usize) {
-        let weights = self.weights.tile(tile).get(usize::from(self.rows[lane]));
-        self.totals[lane] += weights.map_or(0, |weights| u64::from(weights[column]) << BITS);
-    }
-
-    #[inline(always)]
-    fn add_counters<S: Simd>(&mut self, simd: S, tile: usize, counters: &Counters) {
-        let (tile, rows, sums) = (self.weights.tile(tile), self.rows, &mut self.sums);
-        by_lane(
-            simd,
-            counters,
-            #[inline(always)]
-            |lane, counts| {
-                let weights =
-                    u16x32::load_array_ref(simd, tile.get(usize::from(rows[lane])).unwrap_or(&[0; TILE]));
-                let (low, high) = counts.cast_signed().pairwise_dot_product(weights.cast_signed()).split();
-                (i32x8::load_array_ref(simd, &sums[lane]) + low + high).store_array(&mut sums[lane]);
-            },
-        );
-    }
-}
-
-#[inline(always)]
-fn count_leaf<S: Simd>(simd: S, job: &Job, leaf: &Leaf, counts: &mut impl Counts) {
+fn count_leaf<S: Simd>(simd: S, job: &Job, leaf: &Leaf, cells: &mut Cells) {
     let (mut start, mut ends, tags, bytes) =
         (0, [0; 2 * MOST_GROUPS], leaf.probes.tags, pair_count(job.rows));
     let tile_of = |end: &u32| (leaf.first_group + usize::from(group_of(tags[*end as usize - 1]))) / TILE;
     for ends in group_ends(simd, tags, &mut ends).chunk_by(|one, other| tile_of(one) == tile_of(other)) {
         let (tile, mut counters) = (tile_of(&ends[0]), [[Bits::ZERO; BITS]; TILE]);
+        let (tile, rows) = (cells.tile_mut(tile), leaf.lane_groups);
         apart(
             simd,
             #[inline(always)]
-            || with_known_length!(bytes => count_tile(simd, leaf, bytes, start, ends, &mut counters, #[inline(always)] |lane, column| counts.add_carry(lane, tile, column))),
+            || with_known_length!(bytes => count_tile(simd, leaf, bytes, start, ends, &mut counters, tile)),
         );
         apart(
             simd,
             #[inline(always)]
-            || counts.add_counters(simd, tile, &counters),
+            || add_counters(simd, &counters, rows, tile),
         );
         start = ends[ends.len() - 1];
     }
 }
 
-/// Sets the counters of the groups of probes from `start` to each of `ends`. `on_carry` gets the lane and the column of
-/// each counter that overflows.
+/// Sets the counters of the groups of probes from `start` to each of `ends`. What overflows goes straight to the tile.
 #[inline(always)]
 fn count_tile<S: Simd>(
     simd: S,
@@ -166,7 +71,7 @@ fn count_tile<S: Simd>(
     mut start: u32,
     ends: &[u32],
     counters: &mut Counters,
-    mut on_carry: impl FnMut(usize, usize),
+    tile: &mut [[u16; TILE]],
 ) {
     for &end in ends {
         let probes = leaf.probes.part(std::mem::replace(&mut start, end) as usize..end as usize);
@@ -179,7 +84,10 @@ fn count_tile<S: Simd>(
             #[inline(always)]
             |carry| {
                 for (i, word) in carry.to_array().into_iter().enumerate() {
-                    set_bits(word).for_each(|lane| on_carry(64 * i + lane, column));
+                    for lane in set_bits(word) {
+                        let cell = &mut tile[usize::from(leaf.lane_groups[64 * i + lane])][column];
+                        *cell = cell.saturating_add(1 << BITS);
+                    }
                 }
             },
         );
@@ -231,9 +139,9 @@ fn side_by_side<S: Simd>(mut bits: [u64x8<S>; BITS]) -> [u64x8<S>; BITS] {
     bits
 }
 
-/// Gives `visit` each lane, with its counters for the tile's groups.
+/// Adds each lane's counters to its row of the tile.
 #[inline(always)]
-fn by_lane<S: Simd>(simd: S, counters: &Counters, mut visit: impl FnMut(usize, u16x32<S>)) {
+fn add_counters<S: Simd>(simd: S, counters: &Counters, rows: &[u16; LANES], tile: &mut [[u16; TILE]]) {
     // Sixteen bits hold the counters of four lanes. A part is 16 such fours of one group.
     const FOURS: usize = LANES / 16;
     let parts: &[[[[u16; 16]; 2 * BITS]; 16]; 2] = bytemuck::cast_ref(counters);
@@ -251,7 +159,10 @@ fn by_lane<S: Simd>(simd: S, counters: &Counters, mut visit: impl FnMut(usize, u
             let first =
                 16 * ((place % FOURS) ^ if cfg!(target_endian = "big") { 3 } else { 0 }) + place / FOURS;
             for j in 0..4 {
-                visit(first + 4 * j, four >> (4 * j as u32) & 15);
+                let cells = &mut tile[usize::from(rows[first + 4 * j])];
+                u16x32::load_array_ref(simd, cells)
+                    .saturating_add(four >> (4 * j as u32) & 15)
+                    .store_array(cells);
             }
         }
     }

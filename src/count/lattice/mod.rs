@@ -29,6 +29,7 @@ mod symmetry;
 mod tests;
 mod units;
 mod walk;
+mod weigh;
 mod worker;
 
 pub(crate) use detail::Inspector;
