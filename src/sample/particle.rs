@@ -5,9 +5,7 @@
 //! and a column's fractions are a product of three slices. Every back end does the same arithmetic in the same order.
 
 use fearless_simd::{f32x8, prelude::*, u32x8};
-use rand::RngExt;
 
-use super::Rng;
 use crate::model::{DIFFERENCE, ROW, Remainder, SUM};
 
 const LANES: usize = 8;
@@ -208,7 +206,7 @@ impl Particle {
         self.outlook = other.outlook;
     }
 
-    /// Lists the empty columns, most crowded first, and the empty rows.
+    /// Lists the empty columns, with the next to fill first, and the empty rows.
     pub fn empty_lines(&self, frame: &Frame, columns: &mut Vec<u32>, rows: &mut Vec<u32>) {
         columns.clear();
         columns.extend(self.columns.iter().rev().map(|&column| u32::from(column)));
@@ -294,9 +292,15 @@ impl Particle {
             squares += f64::from(square);
             scratch.crowding.push(square.to_bits() & !0xffff | u32::from(column));
         }
-        // The columns with the fewest likely squares are filled first.
-        scratch.crowding.sort_unstable();
-        self.columns.iter_mut().zip(&scratch.crowding).for_each(|(column, &key)| *column = key as u16);
+        // The columns with the fewest likely squares are filled first. A narrow board fills only one between sweeps.
+        if !IS_NARROW {
+            scratch.crowding.sort_unstable();
+            self.columns.iter_mut().zip(&scratch.crowding).for_each(|(column, &key)| *column = key as u16);
+        } else if let Some(most) = scratch.crowding.iter().copied().max()
+            && let Some(place) = scratch.crowding.iter().position(|&key| key == most)
+        {
+            self.columns.swap(place, scratch.crowding.len() - 1);
+        }
         let lines = self.rescale(simd, frame, &scratch.loads, &mut columns);
         self.outlook = frame.guide.temper * (columns.rough_log() + lines.unwrap_or(0.0) + BETHE * squares);
         lines.is_some()
@@ -340,8 +344,8 @@ impl Particle {
         (!has_empty_row.any_true()).then(|| f64::from(total(slack)) - exponent * std::f64::consts::LN_2)
     }
 
-    /// Fills this many columns at random. Returns one over the chance of those choices, or `None` if a
-    /// column has no open square.
+    /// Fills this many columns, each by a `random` number from 0 to 1. Returns one over the chance of those choices, or
+    /// `None` if a column has no open square.
     #[inline(always)]
     pub fn place<S: Simd>(
         &mut self,
@@ -349,12 +353,12 @@ impl Particle {
         frame: &Frame,
         queens: usize,
         scratch: &mut Scratch,
-        rng: &mut Rng,
+        random: impl FnMut() -> f64,
     ) -> Option<Product> {
         if frame.width == NARROW {
-            self.place_as::<S, true>(simd, frame, queens, scratch, rng)
+            self.place_as::<S, true>(simd, frame, queens, scratch, random)
         } else {
-            self.place_as::<S, false>(simd, frame, queens, scratch, rng)
+            self.place_as::<S, false>(simd, frame, queens, scratch, random)
         }
     }
 
@@ -365,7 +369,7 @@ impl Particle {
         frame: &Frame,
         queens: usize,
         scratch: &mut Scratch,
-        rng: &mut Rng,
+        mut random: impl FnMut() -> f64,
     ) -> Option<Product> {
         let (zero, mut weight) = (f32x8::splat(simd, 0.0), Product::ONE);
         for _ in 0..queens {
@@ -388,7 +392,7 @@ impl Particle {
                     fraction * (fraction * ODDS + 1.0) + fraction.simd_gt(0.0).select(zero + least, zero);
                 cumulative.store_array(&mut products[i]);
             }
-            let (row, chance) = choose(products, rng.random());
+            let (row, chance) = choose(products, random());
             weight.multiply(1.0 / chance);
             let [sums, differences] = frame.diagonals(column);
             (self.factors[row], self.factors[sums + row], self.factors[differences + row]) = (0.0, 0.0, 0.0);

@@ -6,7 +6,7 @@ use rand::RngExt;
 
 use super::Rng;
 use super::chain::Chain;
-use super::particle::{Frame, Particle, Scratch};
+use super::particle::{Frame, Particle, Product, Scratch};
 use crate::model::Remainder;
 use crate::runtime::{Budget, Stopped};
 use crate::simd::{Backend, vectorized};
@@ -111,52 +111,72 @@ impl Population {
     pub fn run(&mut self, start: &Start, scale: u32, rng: &mut Rng) -> Result<Option<f64>, Stopped> {
         let (mut log, mut total) = (start.root.outlook, 1.0);
         self.weights = vec![1.0];
-        for (stage, &(queens, particles)) in start.stages.iter().enumerate() {
+        for (stage, &(_, particles)) in start.stages.iter().enumerate() {
             let count = (particles * f64::from(scale)).ceil() as usize;
             self.children.resize_with(count.max(self.children.len()), Particle::default);
-            // Systematic resampling: the parents are at even steps along their running sum of weights.
-            let (step, mut parent, mut logs) = (total / count as f64, 0, Vec::with_capacity(count));
-            let mut ahead = rng.random::<f64>() * step;
-            for _ in 0..count {
-                while ahead >= self.weights[parent] && parent + 1 < self.weights.len() {
-                    (ahead, parent) = (ahead - self.weights[parent], parent + 1);
-                }
-                ahead += step;
-                self.children[logs.len()].copy_from(if stage == 0 {
-                    &start.root
-                } else {
-                    &self.particles[parent]
-                });
-                logs.extend(self.advance(start, logs.len(), queens, stage + 1 == start.stages.len(), rng)?);
-            }
-            let Some(largest) = logs.iter().copied().reduce(f64::max) else {
+            let logs = self.breed(start, stage, count, total / count as f64, rng)?;
+            let Some(largest) = logs.iter().map(|&(log, _)| log).reduce(f64::max) else {
                 return Ok(None);
             };
-            logs.iter_mut().for_each(|log| *log = libm::exp(*log - largest));
-            (total, self.weights) = (logs.iter().sum(), logs);
+            self.weights.clear();
+            self.weights.extend(logs.iter().map(|(log, copies)| copies * libm::exp(log - largest)));
+            total = self.weights.iter().sum();
             log += largest + libm::log(total / count as f64);
             std::mem::swap(&mut self.particles, &mut self.children);
         }
         Ok(Some(log))
     }
 
-    /// Takes one child through a stage. Returns the logarithm of its weight, or `None` if it has no completion.
-    fn advance(
+    /// Makes a stage's children, by systematic resampling: their parents are at even steps along the running sum of weights.
+    /// For each child that may have a completion, returns the logarithm of its weight and how often it was drawn.
+    fn breed(
+        &mut self,
+        start: &Start,
+        stage: usize,
+        count: usize,
+        step: f64,
+        rng: &mut Rng,
+    ) -> Result<Vec<(f64, f64)>, Stopped> {
+        let (frame, queens) = (&start.frame, start.stages[stage].0);
+        let (mut ahead, mut parent, mut last_parent) = (rng.random::<f64>() * step, 0, None);
+        let mut logs: Vec<(f64, f64)> = Vec::with_capacity(count);
+        for _ in 0..count {
+            while ahead >= self.weights[parent] && parent + 1 < self.weights.len() {
+                (ahead, parent) = (ahead - self.weights[parent], parent + 1);
+            }
+            // The step's place within the parent's weight chooses the first queen, which spreads its children evenly.
+            let mut place = Some((ahead / self.weights[parent]).min(1f64.next_down()));
+            let random = || place.take().unwrap_or_else(|| rng.random());
+            ahead += step;
+            let (child, scratch) = (logs.len(), &mut self.scratch);
+            let particle = &mut self.children[child];
+            particle.copy_from(if stage == 0 { &start.root } else { &self.particles[parent] });
+            self.budget.spend(work(frame, particle.columns.len()))?;
+            let Some(weight) =
+                vectorized!(start.backend, simd => particle.place(simd, frame, queens, scratch, random))
+            else {
+                continue;
+            };
+            if last_parent == Some(parent) && self.children[child].rows == self.children[child - 1].rows {
+                logs[child - 1].1 += 1.0;
+            } else if let Some(log) = self.weigh(start, child, weight, stage + 1 == start.stages.len())? {
+                logs.push((log, 1.0));
+                last_parent = Some(parent);
+            }
+        }
+        Ok(logs)
+    }
+
+    /// The logarithm of a child's weight, given that of its new queens, or `None` if it has no completion.
+    fn weigh(
         &mut self,
         start: &Start,
         child: usize,
-        queens: usize,
+        mut weight: Product,
         is_last: bool,
-        rng: &mut Rng,
     ) -> Result<Option<f64>, Stopped> {
         let (frame, particle, scratch) = (&start.frame, &mut self.children[child], &mut self.scratch);
         let before = particle.outlook;
-        self.budget.spend(work(frame, particle.columns.len()))?;
-        let Some(mut weight) =
-            vectorized!(start.backend, simd => particle.place(simd, frame, queens, scratch, rng))
-        else {
-            return Ok(None);
-        };
         if !is_last {
             let is_alive = vectorized!(start.backend, simd => particle.scale(simd, frame, scratch));
             return Ok(is_alive.then(|| weight.log() + particle.outlook - before));
