@@ -40,7 +40,7 @@ impl<T> Half<'_, T> {
     /// The square on the board of the queen in the `i`th of these rows, given her byte of a code.
     fn square(&self, i: usize, row: usize, byte: u8) -> (u32, u32) {
         let (width, [columns, rows]) = (self.lattice.columns as u8, &self.lattice.lines);
-        (columns[usize::from(if i % 2 == 0 { byte % width } else { byte / width })], rows[row])
+        (columns[usize::from(if i.is_multiple_of(2) { byte % width } else { byte / width })], rows[row])
     }
 
     /// A placement's columns and rows on the board.
