@@ -39,6 +39,8 @@ pub(super) struct Guide {
 
 impl Guide {
     const BOLD: Self = Self { sweeps: 30, temper: 0.92, least_chance: 0.01 };
+    /// Outlooks differ more on a larger board, and what tempering leaves out of them comes back as uneven weights.
+    const UNTEMPERED: Self = Self { temper: 1.0, ..Self::BOLD };
     /// Fractions know nothing of parity. On a board that is nearly all of one colour they all but rule out whole kinds of
     /// completion, which then come as rare, huge weights, and the error bars fail. This guide takes about twice as long.
     const CAUTIOUS: Self = Self { sweeps: 4, temper: 0.65, least_chance: 0.4 };
@@ -46,7 +48,11 @@ impl Guide {
     /// The cautious guide loses more at each stage, so it is kept to boards with few of them.
     fn new(remainder: &Remainder) -> Self {
         let is_nearly_empty = !remainder.has_blocked() && 4 * remainder.empty >= 3 * remainder.size as usize;
-        if is_nearly_empty || remainder.empty > 48 { Self::BOLD } else { Self::CAUTIOUS }
+        match remainder.empty {
+            ..=48 if !is_nearly_empty => Self::CAUTIOUS,
+            ..=1000 => Self::BOLD,
+            _ => Self::UNTEMPERED,
+        }
     }
 }
 
