@@ -84,7 +84,7 @@ impl<'a> Pair<'a> {
             .columns
             .each_ref()
             .map(|sets| Vec::from_iter(admitted(sets, even.rows).iter().map(|set| set.ties(even.rows))));
-        Self { join, even, odd, ties, row_ties: odd.rows.ties(even.rows) + usize::from(even.rows.palindrome) }
+        Self { join, even, odd, ties, row_ties: odd.rows.row_ties(even.rows) }
     }
 
     fn job(&self, colour: usize) -> Job<'a> {

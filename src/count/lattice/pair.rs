@@ -60,7 +60,7 @@ impl Kernels {
     /// The weighted count, or `None` if a cell is too large for the tables.
     pub fn count(&mut self, pair: &Pair, budget: &mut Budget) -> Result<Option<u128>, Stopped> {
         let Pair { join, even, odd, .. } = *pair;
-        let ties = odd.rows.ties(even.rows) + usize::from(even.rows.palindrome);
+        let ties = odd.rows.row_ties(even.rows);
         let largest = self.fill(0, &pair.job(0), budget)?;
         let largest_other =
             if pair.method == Method::Sparse { 1 } else { self.fill(1, &pair.job(1), budget)? };

@@ -86,6 +86,11 @@ impl Ranked {
     pub fn ties(self, even_rows: Self) -> usize {
         usize::from(self.palindrome) + usize::from(self.rank == even_rows.rank)
     }
+
+    /// The ties of these odd rows, and that of the even rows with themselves.
+    pub fn row_ties(self, even_rows: Self) -> usize {
+        self.ties(even_rows) + usize::from(even_rows.palindrome)
+    }
 }
 
 /// The sets that rank no lower than `even_rows`, and so are counted with it. `sets` is in descending order of rank.
