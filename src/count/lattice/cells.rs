@@ -130,13 +130,13 @@ impl Cells {
     }
 }
 
-/// Transposes `N` vectors of `N` values, by rounds of interleaving.
+/// Transposes by rounds of interleaving.
 #[inline(always)]
-pub(super) fn transposed<S: Simd, V: SimdBase<S>, const N: usize>(mut square: [V; N]) -> [V; N] {
-    for _ in 0..N.ilog2() {
+fn transposed<S: Simd>(mut square: [i16x8<S>; 8]) -> [i16x8<S>; 8] {
+    for _ in 0..3 {
         let before = square;
-        for k in 0..N / 2 {
-            (square[2 * k], square[2 * k + 1]) = before[k].interleave(before[k + N / 2]);
+        for k in 0..4 {
+            (square[2 * k], square[2 * k + 1]) = before[k].interleave(before[k + 4]);
         }
     }
     square

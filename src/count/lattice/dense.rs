@@ -4,9 +4,9 @@
 //! bit k of each, so a few logical operations add a probe's fits to all of them. The counters of 32 groups are then
 //! transposed, which gives each lane 32 neighbouring cells to add to its row of the table.
 
-use fearless_simd::{prelude::*, u16x16, u16x32, u64x8};
+use fearless_simd::{prelude::*, u16x8, u16x16, u16x32, u64x8};
 
-use super::cells::{Cells, TILE, transposed};
+use super::cells::{Cells, TILE};
 use super::probes::{MOST_GROUPS, View, code, group_ends, group_of};
 use super::slices::{Bits, LANES, PairTable, Pairs, apart, fitting, pair_count, with_known_length};
 use super::walk::{Job, Leaf, Walker};
@@ -30,39 +30,40 @@ pub(super) fn fill<S: Simd>(
     budget: &mut Budget,
 ) -> Result<(), Stopped> {
     cells.reset(job.lane_groups, job.probe_groups);
+    let counters = &mut [[Bits::ZERO; BITS]; TILE];
     walker.walk(
         simd,
         job,
         table,
         budget,
         #[inline(always)]
-        |leaf| count_leaf(simd, job, &leaf, cells),
+        |leaf| count_leaf(simd, job, &leaf, counters, cells),
     )
 }
 
 #[inline(always)]
-fn count_leaf<S: Simd>(simd: S, job: &Job, leaf: &Leaf, cells: &mut Cells) {
+fn count_leaf<S: Simd>(simd: S, job: &Job, leaf: &Leaf, counters: &mut Counters, cells: &mut Cells) {
     let (mut start, mut ends, tags, bytes) =
         (0, [0; 2 * MOST_GROUPS], leaf.probes.tags, pair_count(job.rows));
     let tile_of = |end: &u32| (leaf.first_group + usize::from(group_of(tags[*end as usize - 1]))) / TILE;
     for ends in group_ends(simd, tags, &mut ends).chunk_by(|one, other| tile_of(one) == tile_of(other)) {
-        let (tile, mut counters) = (tile_of(&ends[0]), [[Bits::ZERO; BITS]; TILE]);
-        let (tile, rows) = (cells.tile_mut(tile), leaf.lane_groups);
+        let (tile, rows) = (cells.tile_mut(tile_of(&ends[0])), leaf.lane_groups);
         apart(
             simd,
             #[inline(always)]
-            || with_known_length!(bytes => count_tile(simd, leaf, bytes, start, ends, &mut counters, tile)),
+            || with_known_length!(bytes => count_tile(simd, leaf, bytes, start, ends, counters, tile)),
         );
         apart(
             simd,
             #[inline(always)]
-            || add_counters(simd, &counters, rows, tile),
+            || add_counters(simd, counters, rows, tile),
         );
         start = ends[ends.len() - 1];
     }
 }
 
-/// Sets the counters of the groups of probes from `start` to each of `ends`. What overflows goes straight to the tile.
+/// Sets the counters of the groups of probes from `start` to each of `ends`, and clears the others. What overflows goes
+/// straight to the tile.
 #[inline(always)]
 fn count_tile<S: Simd>(
     simd: S,
@@ -73,9 +74,11 @@ fn count_tile<S: Simd>(
     counters: &mut Counters,
     tile: &mut [[u16; TILE]],
 ) {
+    let (all, mut absent) = (leaf.probes.part(0..leaf.probes.len()), u32::MAX);
     for &end in ends {
-        let probes = leaf.probes.part(std::mem::replace(&mut start, end) as usize..end as usize);
+        let probes = all.part(std::mem::replace(&mut start, end) as usize..end as usize);
         let column = usize::from(group_of(probes.tags[0])) % TILE;
+        absent &= !(1 << column);
         let bits = count(
             simd,
             leaf.pairs,
@@ -95,6 +98,7 @@ fn count_tile<S: Simd>(
             stored.store(vector);
         }
     }
+    set_bits(absent.into()).for_each(|column| counters[column] = [Bits::ZERO; BITS]);
 }
 
 /// How many of the probes each lane fits, modulo 16, as a vector for each bit. `on_carry` gets the lanes that reach 16.
@@ -110,17 +114,22 @@ fn count<S: Simd>(
     // The probes are added two at a time, after the first if their number is odd.
     bits[0] =
         fitting(simd, pairs, bytes, code(&probes.low[0], &probes.high[0]))[0] & (odd as u64).wrapping_neg();
-    for (low, high) in probes.low[odd..].as_chunks::<2>().0.iter().zip(probes.high[odd..].as_chunks::<2>().0)
-    {
-        let [one] = fitting(simd, pairs, bytes, code(&low[0], &high[0]));
-        let [other] = fitting(simd, pairs, bytes, code(&low[1], &high[1]));
-        let mut carry = one & other | (one ^ other) & bits[0];
-        bits[0] ^= one ^ other;
-        for bit in &mut bits[1..] {
-            (*bit, carry) = (*bit ^ carry, *bit & carry);
+    let (lows, highs) = (probes.low[odd..].as_chunks::<2>().0, probes.high[odd..].as_chunks::<2>().0);
+    // No counter overflows twice in sixteen probes, so one test serves them all.
+    for (lows, highs) in lows.chunks(8).zip(highs.chunks(8)) {
+        let mut overflow = u64x8::splat(simd, 0);
+        for (low, high) in lows.iter().zip(highs) {
+            let [one] = fitting(simd, pairs, bytes, code(&low[0], &high[0]));
+            let [other] = fitting(simd, pairs, bytes, code(&low[1], &high[1]));
+            let mut carry = one & other | (one ^ other) & bits[0];
+            bits[0] ^= one ^ other;
+            for bit in &mut bits[1..] {
+                (*bit, carry) = (*bit ^ carry, *bit & carry);
+            }
+            overflow |= carry;
         }
-        if !carry.simd_eq(0).all_true() {
-            on_carry(carry);
+        if !overflow.simd_eq(0).all_true() {
+            on_carry(overflow);
         }
     }
     bits
@@ -142,22 +151,18 @@ fn side_by_side<S: Simd>(mut bits: [u64x8<S>; BITS]) -> [u64x8<S>; BITS] {
 /// Adds each lane's counters to its row of the tile.
 #[inline(always)]
 fn add_counters<S: Simd>(simd: S, counters: &Counters, rows: &[u16; LANES], tile: &mut [[u16; TILE]]) {
-    // Sixteen bits hold the counters of four lanes. A part is 16 such fours of one group.
-    const FOURS: usize = LANES / 16;
-    let parts: &[[[[u16; 16]; 2 * BITS]; 16]; 2] = bytemuck::cast_ref(counters);
-    for part in 0..2 * BITS {
-        let mut halves = [[u16x16::splat(simd, 0); 16]; 2];
-        for (half, groups) in halves.iter_mut().zip(parts) {
-            for (vector, group) in half.iter_mut().zip(groups) {
-                *vector = u16x16::load_array_ref(simd, &group[part]);
-            }
-            *half = transposed(*half);
+    // Sixteen bits hold the counters of four lanes. A part is eight such fours of one group.
+    let parts: &[[[u16; 8]; 4 * BITS]; TILE] = bytemuck::cast_ref(counters);
+    for part in 0..4 * BITS {
+        let mut fours = [u16x32::splat(simd, 0); 8];
+        for (group, vector) in fours.iter_mut().enumerate() {
+            *vector =
+                two_blocks(simd, &parts[group..], part).combine(two_blocks(simd, &parts[group + 16..], part));
         }
-        for (i, (low, high)) in halves[0].iter().zip(&halves[1]).enumerate() {
-            let (place, four) = (16 * part + i, low.combine(*high));
+        let rows = &rows[LANES / 4 * (part % 4) + part / 4..][..LANES / 4 - 3];
+        for (i, four) in blocks_transposed(fours).into_iter().enumerate() {
             // On a big-endian CPU, a word's first sixteen bits in memory are its highest.
-            let first =
-                16 * ((place % FOURS) ^ if cfg!(target_endian = "big") { 3 } else { 0 }) + place / FOURS;
+            let first = 16 * (i ^ if cfg!(target_endian = "big") { 3 } else { 0 });
             for j in 0..4 {
                 let cells = &mut tile[usize::from(rows[first + 4 * j])];
                 u16x32::load_array_ref(simd, cells)
@@ -166,4 +171,30 @@ fn add_counters<S: Simd>(simd: S, counters: &Counters, rows: &[u16; LANES], tile
             }
         }
     }
+}
+
+/// One part of the first group, and of the ninth.
+#[inline(always)]
+fn two_blocks<S: Simd>(simd: S, groups: &[[[u16; 8]; 4 * BITS]], part: usize) -> u16x16<S> {
+    u16x8::load_array_ref(simd, &groups[0][part]).combine(u16x8::load_array_ref(simd, &groups[8][part]))
+}
+
+/// Transposes four squares of 8 by 8 values, one in each 128-bit block of the vectors. On x86 a shuffle within
+/// blocks is one instruction, and one across them is two or more.
+#[inline(always)]
+fn blocks_transposed<S: Simd>(mut square: [u16x32<S>; 8]) -> [u16x32<S>; 8] {
+    #[inline(always)]
+    fn interleave_blocks<S: Simd>(one: u16x16<S>, other: u16x16<S>) -> [u16x16<S>; 2] {
+        let ((a, b), (c, d)) = (one.split(), other.split());
+        [a.zip_low(c).combine(b.zip_low(d)), a.zip_high(c).combine(b.zip_high(d))]
+    }
+    for _ in 0..3 {
+        let before = square;
+        for k in 0..4 {
+            let ((a, b), (c, d)) = (before[k].split(), before[k + 4].split());
+            let (low, high) = (interleave_blocks(a, c), interleave_blocks(b, d));
+            (square[2 * k], square[2 * k + 1]) = (low[0].combine(high[0]), low[1].combine(high[1]));
+        }
+    }
+    square
 }
