@@ -1,6 +1,6 @@
 //! One colour's table: for each pair of column sets, how many ways its queens can be placed.
 
-use fearless_simd::{i16x8, i32x4, prelude::*, u16x32, u64x2};
+use fearless_simd::{i16x8, i16x16, i32x4, prelude::*, u16x32, u64x2, u64x4};
 
 use super::slices::Bits;
 
@@ -98,8 +98,21 @@ impl Cells {
         }
     }
 
-    /// The sum of `self[i][j] * other[j][i]`. A table has fewer than 2^28 cells and each product is below 2^28,
+    /// The sum of `self[i][j] * other[i][j]`. A table has fewer than 2^28 cells and each product is below 2^28,
     /// so the sum is below 2^56.
+    #[inline(always)]
+    pub fn dot<S: Simd>(&self, simd: S, other: &Self) -> u64 {
+        let [ours, theirs] = [self, other].map(|cells| bytemuck::cast_slice::<_, [i16; 16]>(&cells.lines));
+        let mut total = u64x4::splat(simd, 0);
+        for (ours, theirs) in ours.iter().zip(theirs) {
+            let sums =
+                i16x16::load_array_ref(simd, ours).pairwise_dot_product(i16x16::load_array_ref(simd, theirs));
+            total += sums.cast_unsigned().pairwise_widening_add();
+        }
+        total.reduce_sum()
+    }
+
+    /// Like [`Self::dot`], with `other[j][i]`.
     #[inline(always)]
     pub fn dot_transposed<S: Simd>(&self, simd: S, other: &Self) -> u64 {
         let mut total = u64x2::splat(simd, 0);

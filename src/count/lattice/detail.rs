@@ -151,7 +151,7 @@ impl Inspector {
                 rows,
                 #[inline(always)]
                 |colour, placements, _, _| {
-                    let (lanes, order) = Lanes::with_order(placements, &join.colours[colour]);
+                    let (lanes, order) = Lanes::with_order(placements, &join.colours[colour], 0);
                     (lanes, order.collect())
                 },
             )

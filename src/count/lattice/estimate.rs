@@ -83,12 +83,16 @@ impl ClassEstimate {
                 (in_group(colour, 0) / LANES_A_BYTE + 1.0) * (in_group(colour, 1) + PROBES_A_RUN)
                     / BYTES_A_VECTOR
             };
-            let layers = |colour| in_group(colour, 0) / LANES as f64;
-            let tests = |colour: usize| {
-                let visited = libm::pow(1.0 + lists[colour][0] / LANES as f64, SIFTING_EXPONENT);
-                layers(colour) * in_group(colour, 1) * visited
+            // Each is given the side of the lanes.
+            let layers = |colour, side| in_group(colour, side) / LANES as f64;
+            let tests = |colour: usize, side: usize| {
+                let visited = libm::pow(1.0 + lists[colour][side] / LANES as f64, SIFTING_EXPONENT);
+                layers(colour, side) * in_group(colour, 1 - side) * visited
             };
-            let dense = |colour| COUNTERS_COST * layers(colour) + DENSE_TEST_COST * tests(colour);
+            let dense = |colour| {
+                let side = Method::Dense.lane_side(class, colour);
+                COUNTERS_COST * layers(colour, side) + DENSE_TEST_COST * tests(colour, side)
+            };
             let (lighter, heavier) = (class.lighter(), 1 - class.lighter());
             let queens = class.queens.map(|queens| queens[0] + queens[1]);
             let method =
@@ -96,7 +100,7 @@ impl ClassEstimate {
             let per_cell = match method {
                 Method::Short => short(lighter) + short(heavier),
                 Method::Dense => dense(lighter) + dense(heavier),
-                Method::Sparse => short(lighter) + WEIGHING_COST + SPARSE_TEST_COST * tests(heavier),
+                Method::Sparse => short(lighter) + WEIGHING_COST + SPARSE_TEST_COST * tests(heavier, 0),
             };
             Self { lists, method, per_cell }
         };

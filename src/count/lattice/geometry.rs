@@ -35,8 +35,8 @@ pub(super) struct Colour {
     /// How many bits a key has. The lowest bits are the *busiest* diagonals: those on which the most pairs of
     /// squares from the two lattices attack each other.
     pub diagonals: usize,
-    /// For each bit of a key, how many open squares of the odd-row lattice are on that diagonal.
-    pub odd_squares: [usize; 64],
+    /// For each lattice and each bit of a key, how many open squares are on that diagonal.
+    pub squares: [[usize; 64]; 2],
 }
 
 /// The light and the dark colour. `None` if a lattice has over 16 rows or columns, or a colour over 64 open diagonals.
@@ -70,8 +70,9 @@ fn colour(remainder: &Remainder, lines: [(&[u32], &[u32]); 2]) -> Option<Colour>
     }
     let mut busiest: Vec<usize> = uses.keys().copied().collect();
     busiest.sort_by_key(|diagonal| Reverse(uses[diagonal][0] * uses[diagonal][1]));
-    let odd_squares =
-        std::array::from_fn(|bit| busiest.get(bit).map_or(0, |diagonal| uses[diagonal][1] as usize));
+    let squares = [0, 1].map(|side| {
+        std::array::from_fn(|bit| busiest.get(bit).map_or(0, |diagonal| uses[diagonal][side] as usize))
+    });
     let bits: BTreeMap<usize, u64> =
         busiest.into_iter().zip(0..).map(|(diagonal, bit)| (diagonal, 1 << bit)).collect();
 
@@ -86,7 +87,7 @@ fn colour(remainder: &Remainder, lines: [(&[u32], &[u32]); 2]) -> Option<Colour>
         }
         Lattice { rows: rows.len(), columns: columns.len(), lines: [columns.to_vec(), rows.to_vec()], keys }
     });
-    Some(Colour { lattices, diagonals: bits.len(), odd_squares })
+    Some(Colour { lattices, diagonals: bits.len(), squares })
 }
 
 /// The set of lines 0 to `len - 1`.

@@ -1,4 +1,4 @@
-//! The *lanes* of a join: one colour's placements on even rows, sorted into a binary tree.
+//! The *lanes* of a join: the placements on one of a colour's two lattices, sorted into a binary tree.
 //!
 //! Each node is split by whether a lane uses one busy diagonal. The lanes that do cannot fit a probe that uses it too,
 //! so those probes are sifted out for that child. A leaf is then tested only against the probes that avoid every
@@ -28,19 +28,23 @@ pub(super) struct Lanes {
 
 impl Lanes {
     #[inline(always)]
-    pub fn new(list: &[Partial], colour: &Colour) -> Self {
-        Self::with_order(list, colour).0
+    pub fn new(list: &[Partial], colour: &Colour, side: usize) -> Self {
+        Self::with_order(list, colour, side).0
     }
 
     /// Also returns each lane's place in the list, which is past its end for a vacant lane.
     #[inline(always)]
-    pub fn with_order(list: &[Partial], colour: &Colour) -> (Self, impl Iterator<Item = usize> + use<>) {
+    pub fn with_order(
+        list: &[Partial],
+        colour: &Colour,
+        side: usize,
+    ) -> (Self, impl Iterator<Item = usize> + use<>) {
         let mut lanes = Vec::with_capacity(list.len().next_multiple_of(LANES));
         lanes.extend(
             list.iter().zip(0..).map(|(placement, index)| Lane { busy: placement.key as u32, index }),
         );
         lanes.resize(list.len().next_multiple_of(LANES), Lane { busy: VACANT as u32, index: u32::MAX });
-        let steps = sort_into_layers(&mut lanes, &colour.odd_squares);
+        let steps = sort_into_layers(&mut lanes, &colour.squares[1 - side]);
         let (mut slices, mut groups) =
             (Slices::with_capacity(lanes.len() / LANES, colour.diagonals), Vec::with_capacity(lanes.len()));
         for layer in lanes.as_chunks::<LANES>().0 {

@@ -27,16 +27,63 @@ impl Method {
         if self == Self::Dense { Self::Sparse } else { Self::Dense }
     }
 
-    /// Whether the lighter and the other colour take the short join.
-    fn is_short(self) -> [bool; 2] {
-        [self != Self::Dense, self == Self::Short]
+    /// Whether the lighter colour (`role` 0) or the other takes the short join.
+    fn is_short(self, role: usize) -> bool {
+        self == Self::Short || self == Self::Sparse && role == 0
+    }
+
+    /// The side whose placements are a colour's lanes. The dense join has a fixed cost for each lane and group of probes,
+    /// so it takes the side with fewer queens, which has the smaller groups.
+    pub fn lane_side(self, class: &Class, colour: usize) -> usize {
+        usize::from(self == Self::Dense && class.queens[colour][1] < class.queens[colour][0])
     }
 }
 
-/// One colour's list, for the short join or for one that walks a tree.
-pub(super) enum List<S, T> {
-    Short(S),
-    Tree(T),
+/// One lattice's placements, in the form that their colour's join needs.
+pub(super) enum List {
+    ShortLanes(ShortLanes),
+    ShortProbes(ShortProbes),
+    Lanes(Lanes),
+    Probes(Probes),
+}
+
+impl List {
+    /// The lists of the lighter colour and of the other, on one side.
+    #[inline(always)]
+    fn both(
+        join: &Join,
+        class: &Class,
+        method: Method,
+        side: usize,
+        rows: Ranked,
+        lister: &mut Lister,
+    ) -> Vec<Self> {
+        let mut lists = Vec::new();
+        for role in 0..2 {
+            let index = class.lighter() ^ role;
+            let (colour, sets) = (&join.colours[index], &class.columns[index ^ side]);
+            let groups = if side == 0 { admitted(sets, rows).len() } else { sets.len() };
+            let list = join.list(lister, class, index, side, rows, groups);
+            lists.push(match (method.is_short(role), side == method.lane_side(class, index)) {
+                (true, true) => Self::ShortLanes(ShortLanes::new(list, groups, colour.diagonals)),
+                (true, false) => Self::ShortProbes(ShortProbes::new(list, groups)),
+                (false, true) => Self::Lanes(Lanes::new(list, colour, side)),
+                (false, false) => {
+                    Self::Probes(Probes::new(list, groups, pair_count(join.rows(index, side, rows))))
+                }
+            });
+        }
+        lists
+    }
+
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::ShortLanes(lanes) => lanes.bytes(),
+            Self::ShortProbes(probes) => probes.bytes(),
+            Self::Lanes(lanes) => lanes.bytes(),
+            Self::Probes(probes) => probes.bytes(),
+        }
+    }
 }
 
 /// A number for each column of a table.
@@ -59,8 +106,8 @@ pub(super) fn factors(column_ties: &[usize], factor: impl Fn(usize) -> u16) -> V
 /// The lists of one set of even rows. The lighter colour comes first.
 pub(super) struct EvenRowLists {
     pub rows: Ranked,
-    pub lanes: Vec<List<ShortLanes, Lanes>>,
-    /// For each group of lanes that symmetry admits, its row or column in the tables.
+    pub lists: Vec<List>,
+    /// For each group that symmetry admits, its row or column in the tables.
     pub places: [Vec<u16>; 2],
     /// The number of ties in rank for each row of the lighter colour's table, and for each column.
     pub row_ties: Vec<usize>,
@@ -71,69 +118,41 @@ pub(super) struct EvenRowLists {
 impl EvenRowLists {
     #[inline(always)]
     pub fn new(join: &Join, class: &Class, method: Method, rows: Ranked, lister: &mut Lister) -> Self {
-        let (mut lists, mut all_places, mut all_ties) =
-            (Vec::new(), <[Vec<u16>; 2]>::default(), <[Vec<usize>; 2]>::default());
-        for role in 0..2 {
-            // A colour's even-row lattice has the columns of that colour's parity.
-            let colour = class.lighter() ^ role;
-            let sets = admitted(&class.columns[colour], rows);
-            let list = join.list(lister, class, colour, 0, rows, sets.len());
-            let (places, lanes) = if method.is_short()[role] {
-                let lanes = ShortLanes::new(list, sets.len(), join.colours[colour].diagonals);
-                (lanes.slots.clone(), List::Short(lanes))
-            } else {
-                ((0..sets.len() as u16).collect(), List::Tree(Lanes::new(list, &join.colours[colour])))
-            };
-            let mut ties = vec![0; sets.len()];
-            sets.iter().zip(&places).for_each(|(set, &place)| ties[usize::from(place)] = set.ties(rows));
-            lists.push(lanes);
-            (all_places[role], all_ties[role]) = (places, ties);
-        }
-        let [lighter_ties, other_ties] = all_ties;
+        let lists = List::both(join, class, method, 0, rows, lister);
+        // A colour's even-row lattice has the columns of that colour's parity.
+        let sets = [0, 1].map(|role| admitted(&class.columns[class.lighter() ^ role], rows));
+        let places = [0, 1].map(|role| match &lists[role] {
+            List::ShortLanes(lanes) => lanes.slots.clone(),
+            _ => (0..sets[role].len() as u16).collect(),
+        });
+        let [lighter_ties, other_ties] = [0, 1].map(|role| {
+            let mut ties = vec![0; sets[role].len()];
+            sets[role]
+                .iter()
+                .zip(&places[role])
+                .for_each(|(set, &place)| ties[usize::from(place)] = set.ties(rows));
+            ties
+        });
         // The lanes' groups are the rows of the dense join's table, and the columns of the short join's.
-        let (row_ties, column_ties) =
-            if method == Method::Dense { (lighter_ties, other_ties) } else { (other_ties, lighter_ties) };
-        let weights = factors(&column_ties, |ties| join.symmetry.weight(ties));
-        Self { rows, lanes: lists, places: all_places, row_ties, column_ties, weights }
-    }
-
-    pub fn bytes(&self) -> usize {
-        let bytes = |lanes: &List<ShortLanes, Lanes>| match lanes {
-            List::Short(lanes) => lanes.bytes(),
-            List::Tree(lanes) => lanes.bytes(),
+        let (row_ties, column_ties) = if let List::Lanes(_) = lists[0] {
+            (lighter_ties, other_ties)
+        } else {
+            (other_ties, lighter_ties)
         };
-        self.lanes.iter().map(bytes).sum()
+        let weights = factors(&column_ties, |ties| join.symmetry.weight(ties));
+        Self { rows, lists, places, row_ties, column_ties, weights }
     }
 }
 
 /// The lists of one set of odd rows, with the lighter colour first.
 pub(super) struct OddRowLists {
     pub rows: Ranked,
-    pub probes: Vec<List<ShortProbes, Probes>>,
+    pub lists: Vec<List>,
 }
 
 impl OddRowLists {
     #[inline(always)]
     pub fn new(join: &Join, class: &Class, method: Method, rows: Ranked, lister: &mut Lister) -> Self {
-        let mut probes = Vec::new();
-        for role in 0..2 {
-            let colour = class.lighter() ^ role;
-            let groups = class.columns[1 - colour].len();
-            let list = join.list(lister, class, colour, 1, rows, groups);
-            probes.push(if method.is_short()[role] {
-                List::Short(ShortProbes::new(list, groups))
-            } else {
-                List::Tree(Probes::new(list, groups, pair_count(join.rows(colour, 1, rows))))
-            });
-        }
-        Self { rows, probes }
-    }
-
-    pub fn bytes(&self) -> usize {
-        let bytes = |probes: &List<ShortProbes, Probes>| match probes {
-            List::Short(probes) => probes.bytes(),
-            List::Tree(probes) => probes.bytes(),
-        };
-        self.probes.iter().map(bytes).sum()
+        Self { rows, lists: List::both(join, class, method, 1, rows, lister) }
     }
 }

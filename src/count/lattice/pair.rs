@@ -20,23 +20,38 @@ pub(super) struct Pair<'a> {
     pub odd: &'a OddRowLists,
 }
 
+/// One colour's job, for the short join or for one that walks a tree.
+enum AnyJob<'a> {
+    Short(ShortJob<'a>),
+    Tree(Job<'a>),
+}
+
 impl Pair<'_> {
     /// The job of the lighter colour (`role` 0) or of the other.
-    fn job(&self, role: usize) -> List<ShortJob<'_>, Job<'_>> {
+    fn job(&self, role: usize) -> AnyJob<'_> {
         let (colour, places) = (self.class.lighter() ^ role, &self.even.places);
+        let side = self.method.lane_side(self.class, colour);
+        let (lists, rows) =
+            ([&self.even.lists[role], &self.odd.lists[role]], [self.even.rows, self.odd.rows]);
         let (lattice, rows) =
-            (&self.join.colours[colour].lattices[1], self.join.rows(colour, 1, self.odd.rows));
-        // One colour's probes have the column sets of the other's lanes.
-        let (lane_groups, row_of) = (places[role].len(), &places[1 - role]);
-        match (&self.even.lanes[role], &self.odd.probes[role]) {
-            (List::Short(lanes), List::Short(probes)) => {
-                List::Short(ShortJob { lanes, probes, lattice, rows, row_of })
+            (&self.join.colours[colour].lattices[1 - side], self.join.rows(colour, 1 - side, rows[1 - side]));
+        // One colour's odd rows have the column sets of the other's even rows. Lanes on odd rows are in every set, but
+        // then symmetry admits them all.
+        let (lane_groups, row_of) = (places[role ^ side].len(), &places[1 ^ role ^ side]);
+        match (lists[side], lists[1 - side]) {
+            (List::ShortLanes(lanes), List::ShortProbes(probes)) => {
+                AnyJob::Short(ShortJob { lanes, probes, lattice, rows, row_of })
             }
-            (List::Tree(lanes), List::Tree(probes)) => {
-                List::Tree(Job { lanes, probes, lattice, rows, lane_groups, probe_groups: row_of.len() })
+            (List::Lanes(lanes), List::Probes(probes)) => {
+                AnyJob::Tree(Job { lanes, probes, lattice, rows, lane_groups, probe_groups: row_of.len() })
             }
             _ => unreachable!("both lists are built for the same method"),
         }
+    }
+
+    /// Whether the rows of one colour's table are the columns of the other's.
+    fn has_transposed_tables(&self) -> bool {
+        self.method.lane_side(self.class, 0) == self.method.lane_side(self.class, 1)
     }
 }
 
@@ -84,13 +99,13 @@ impl Kernels {
     }
 
     /// Fills one of the tables, and returns its largest cell.
-    fn fill(&mut self, role: usize, job: &List<ShortJob, Job>, budget: &mut Budget) -> Result<u32, Stopped> {
+    fn fill(&mut self, role: usize, job: &AnyJob, budget: &mut Budget) -> Result<u32, Stopped> {
         let (table, cells) = (&mut self.table, &mut self.cells[role]);
         match job {
-            List::Short(job) => {
+            AnyJob::Short(job) => {
                 widest!(self.backend, simd => self.short.fill(simd, job, table, cells, budget))?
             }
-            List::Tree(job) => {
+            AnyJob::Tree(job) => {
                 widest!(self.backend, simd => dense::fill(simd, job, &mut self.walker, table, cells, budget))?
             }
         }
@@ -102,10 +117,13 @@ impl Kernels {
         let [cells, others] = &mut self.cells;
         vectorized!(self.backend, simd => cells.scale(simd, &pair.even.row_ties, factors));
         match pair.job(1) {
-            List::Tree(job) if pair.method == Method::Sparse => {
+            AnyJob::Tree(job) if pair.method == Method::Sparse => {
                 self.sparse_sum(&job, &pair.even.places[0], budget)
             }
-            _ => Ok(vectorized!(self.backend, simd => cells.dot_transposed(simd, others)).into()),
+            _ if pair.has_transposed_tables() => {
+                Ok(vectorized!(self.backend, simd => cells.dot_transposed(simd, others)).into())
+            }
+            _ => Ok(vectorized!(self.backend, simd => cells.dot(simd, others)).into()),
         }
     }
 
@@ -187,14 +205,14 @@ mod tests {
             let (lanes, probes) =
                 (&ShortLanes::new(&evens, GROUPS, colour.diagonals), &ShortProbes::new(&odds, GROUPS));
             assert_eq!(lanes.slots, in_order);
-            let short = List::Short(ShortJob { lanes, probes, lattice, rows, row_of });
+            let short = AnyJob::Short(ShortJob { lanes, probes, lattice, rows, row_of });
             let (lanes, probes) =
-                (&Lanes::new(&evens, colour), &Probes::new(&odds, GROUPS, pair_count(rows)));
+                (&Lanes::new(&evens, colour, 0), &Probes::new(&odds, GROUPS, pair_count(rows)));
             let job = || Job { lanes, probes, lattice, rows, lane_groups: GROUPS, probe_groups: GROUPS };
             for backend in Backend::all_widths() {
                 let mut kernels = Kernels::new(backend);
                 kernels.fill(0, &short, budget).unwrap();
-                kernels.fill(1, &List::Tree(job()), budget).unwrap();
+                kernels.fill(1, &AnyJob::Tree(job()), budget).unwrap();
                 let cell = |role: usize, row, column| kernels.cells[role].get(row, column);
                 assert!(
                     groups().all(|(i, j)| cell(0, j, i) == expected[i][j]),

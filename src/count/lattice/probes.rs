@@ -1,5 +1,5 @@
-//! The *probes* of a join: one colour's placements on odd rows, stored so that a vector of them is *sifted* (filtered)
-//! at once.
+//! The *probes* of a join: the placements on the lattice that does not give its lanes. They are stored so that a vector
+//! of them is *sifted* (filtered) at once.
 
 use std::ops::Range;
 

@@ -1,6 +1,6 @@
 //! Counts the units that one thread is handed, and decides which of their lists to keep in memory.
 
-use super::lists::{EvenRowLists, Method, OddRowLists};
+use super::lists::{EvenRowLists, List, Method, OddRowLists};
 use super::pair::{Kernels, Pair};
 use super::placements::Lister;
 use super::symmetry::admitted;
@@ -69,11 +69,8 @@ impl Worker {
     }
 
     fn has_room(&self) -> bool {
-        self.evens
-            .iter()
-            .map(EvenRowLists::bytes)
-            .chain(self.odds.iter().map(OddRowLists::bytes))
-            .sum::<usize>()
+        let evens = self.evens.iter().flat_map(|even| &even.lists);
+        evens.chain(self.odds.iter().flat_map(|odd| &odd.lists)).map(List::bytes).sum::<usize>()
             < self.kept_bytes
     }
 
