@@ -61,9 +61,9 @@ fn choose(n: usize, k: usize) -> f64 {
 fn quickest(gap: usize, pairs: f64) -> Method {
     match gap {
         6.. => Method::Sparse,
-        5 if pairs < 2_000_000.0 => Method::Sparse,
+        5 if pairs < 200_000.0 => Method::Sparse,
         4 if pairs < 50_000.0 => Method::Sparse,
-        _ if pairs < 5000.0 => Method::Short,
+        _ if pairs < 1500.0 => Method::Short,
         _ => Method::Dense,
     }
 }
