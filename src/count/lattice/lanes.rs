@@ -1,8 +1,8 @@
-//! The *lanes* of a join: the placements on one of a colour's two lattices, sorted into a binary tree.
+//! The *lanes* of a join: the placements on one of a colour's two lattices, sorted into a tree.
 //!
-//! Each node is split by whether a lane uses one busy diagonal. The lanes that do cannot fit a probe that uses it too,
-//! so those probes are sifted out for that child. A leaf is then tested only against the probes that avoid every
-//! diagonal which all of its lanes use: at size 26, about one in twenty.
+//! All the lanes of a node's child use one more busy diagonal. They cannot fit a probe that uses it too, so those probes
+//! are sifted out for that child. A leaf is then tested only against the probes that avoid every diagonal which all of
+//! its lanes use.
 
 use std::ops::Range;
 
@@ -87,27 +87,34 @@ fn users(lanes: &[Lane]) -> [u32; BUSY] {
     users
 }
 
-/// Reorders the lanes into the tree, and returns the steps that walk it. Each node is split by the diagonal that saves
-/// the most tests, given that the probes use it in proportion to its `squares`. The lanes that use it are rounded down to whole layers, and the excess joins the other child.
+/// Reorders the lanes into the tree, and returns the steps that walk it. A node's next child is the lanes that use the
+/// diagonal which saves the most tests, given that the probes use it in proportion to its `squares`. A node takes only
+/// whole layers, and hands the rest of its lanes back to its parent.
 #[inline(always)]
 fn sort_into_layers(lanes: &mut [Lane], squares: &[usize; 64]) -> Vec<Step> {
-    let mut steps = Vec::new();
-    // The nodes still to split: each one's lanes, the depth of its probes, and the diagonals sifted out of them.
-    let mut parts = vec![(0..lanes.len(), 0, 0)];
-    while let Some((part, mut depth, sifted)) = parts.pop() {
-        let lanes = &mut lanes[part.clone()];
-        let users = users(lanes);
-        let common = (0..BUSY).map(|bit| u32::from(users[bit] as usize == lanes.len()) << bit).sum();
-        if common != sifted {
-            steps.push(Step::Sift { depth, diagonals: common });
-            depth += 1;
+    let (mut steps, mut taken) = (Vec::new(), 0);
+    // The nodes from the root down: where each one's lanes end, the depth of its probes, and the diagonals sifted out of them.
+    let mut path = vec![(lanes.len(), 0, 0)];
+    while let Some((end, mut depth, mut sifted)) = path.pop() {
+        let (lanes, layers) = (&mut lanes[taken * LANES..end], end / LANES - taken);
+        if layers == 0 {
+            continue;
         }
-        let whole_layers = |bit: usize| users[bit] as usize / LANES;
+        let users = users(lanes).map(|users| users as usize);
+        let common = (0..BUSY).map(|bit| u32::from(users[bit] == lanes.len()) << bit).sum();
         let best = (0..BUSY)
-            .filter(|&bit| common >> bit & 1 == 0 && whole_layers(bit) > 0)
-            .max_by_key(|&bit| (whole_layers(bit) * squares[bit], users[bit]));
+            .filter(|&bit| (LANES..lanes.len()).contains(&users[bit]))
+            .max_by_key(|&bit| users[bit] * squares[bit]);
+        // A child that gets all the layers sifts for its parent too.
+        if common != sifted && best.is_none_or(|bit| users[bit] / LANES < layers) {
+            steps.push(Step::Sift { depth, diagonals: common });
+            (depth, sifted) = (depth + 1, common);
+        }
         let Some(bit) = best else {
-            steps.push(Step::Test { depth, sifted: common, layers: part.start / LANES..part.end / LANES });
+            // Lanes on many of the twelve busiest diagonals are handed back, since they suit most other leaves.
+            lanes.select_nth_unstable_by_key(layers * LANES - 1, |lane| (lane.busy & 0xfff).count_ones());
+            steps.push(Step::Test { depth, sifted, layers: taken..taken + layers });
+            taken += layers;
             continue;
         };
         let mut front = 0;
@@ -116,8 +123,7 @@ fn sort_into_layers(lanes: &mut [Lane], squares: &[usize; 64]) -> Vec<Step> {
             lanes.swap(front, i);
             front += uses as usize;
         }
-        let middle = part.start + whole_layers(bit) * LANES;
-        parts.extend([(part.start..middle, depth, common), (middle..part.end, depth, common)]);
+        path.extend([(end, depth, sifted), (taken * LANES + front, depth, sifted)]);
     }
     steps
 }
