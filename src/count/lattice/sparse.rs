@@ -13,14 +13,15 @@
 //! ```
 //!
 //! The CPU cannot predict which pairs fit. So the `if` becomes three passes with few branches: mark the 64-bit words of
-//! each probe's fits that are not 0, work those words out again, and add the cells of their lanes.
+//! each probe's fits that are not 0; work those words out again, and add the cell of each one's first lane; and add
+//! the cells of their other lanes.
 
 use fearless_simd::{prelude::*, u8x64};
 
 use super::cells::{Cells, TILE};
 use super::probes::{MOST_GROUPS, View, code, group_of};
 use super::slices::{LANES, PairTable, Pairs, apart, entries, fitting, pair_count, with_known_length};
-use super::walk::{Job, Walker};
+use super::walk::{Job, Leaf, Walker};
 use crate::board::set_bits;
 use crate::runtime::{Budget, Stopped};
 
@@ -37,13 +38,23 @@ pub(super) struct Hits {
     words: [Word; WORDS],
 }
 
-/// The lanes among 64 that fit one probe.
+/// The lanes among 64 that fit one probe, and whose cells are still to be added.
 #[derive(Clone, Copy, Default)]
 struct Word {
     lanes: u64,
     first_lane: u32,
     /// Where the probe's column of cells starts.
     column: u32,
+}
+
+impl Word {
+    /// The cell of its first lane, and the word without that lane.
+    #[inline(always)]
+    fn take_first(self, rows: &[u16; LANES], cells: &[u16]) -> (u16, Self) {
+        let row = rows[(self.first_lane + self.lanes.trailing_zeros()) as usize % LANES];
+        let rest = Self { lanes: self.lanes & self.lanes.wrapping_sub(1), ..self };
+        (cells[TILE * usize::from(row) + self.column as usize], rest)
+    }
 }
 
 /// The other colour's table, with a row for each group of lanes.
@@ -84,18 +95,48 @@ impl Hits {
             .map(|&column| weights.cells.column_start(column.into()) as u32)
             .collect();
         columns.resize(columns.len().next_multiple_of(MOST_GROUPS), 0);
-        walker.walk(simd, job, table, budget, #[inline(always)] |leaf| {
-            let columns = &columns.as_chunks().0[leaf.first_group / MOST_GROUPS];
-            for probes in leaf.probes.chunks(STRETCH) {
-                apart(simd, #[inline(always)] || with_known_length!(bytes => test(simd, leaf.pairs, bytes, probes, &mut self.done)));
-                sum += u128::from(apart(simd, #[inline(always)] || {
-                    let pending = self.list_probes(simd, probes.len());
-                    let words = with_known_length!(bytes => self.list_words(pending, leaf.pairs, bytes, probes, columns));
-                    self.add_cells(words, leaf.lane_groups, weights.cells.flat())
-                }));
-            }
-        })?;
+        let cells = weights.cells.flat();
+        walker.walk(
+            simd,
+            job,
+            table,
+            budget,
+            #[inline(always)]
+            |mut leaf| {
+                let columns = &columns.as_chunks().0[leaf.first_group / MOST_GROUPS];
+                for probes in leaf.probes.chunks(STRETCH) {
+                    leaf.probes = probes;
+                    sum += u128::from(self.sum_stretch(simd, &leaf, bytes, columns, cells));
+                }
+            },
+        )?;
         Ok(sum)
+    }
+
+    #[inline(always)]
+    fn sum_stretch<S: Simd>(
+        &mut self,
+        simd: S,
+        leaf: &Leaf,
+        bytes: usize,
+        columns: &[u32; MOST_GROUPS],
+        cells: &[u16],
+    ) -> u64 {
+        apart(
+            simd,
+            #[inline(always)]
+            || with_known_length!(bytes => test(simd, leaf.pairs, bytes, leaf.probes, &mut self.done)),
+        );
+        apart(
+            simd,
+            #[inline(always)]
+            || {
+                let pending = self.list_probes(simd, leaf.probes.len());
+                let (firsts, words) =
+                    with_known_length!(bytes => self.add_first_lanes(pending, leaf, bytes, columns, cells));
+                firsts + self.add_other_lanes(words, leaf.lane_groups, cells)
+            },
+        )
     }
 
     /// Returns how many probes are pending.
@@ -112,49 +153,51 @@ impl Hits {
         pending
     }
 
-    /// Takes one word from each pending probe in each round, and returns the number of words.
+    /// Takes one word from each pending probe in each round. Returns the sum, and how many words have more lanes.
     #[inline(always)]
-    fn list_words(
+    fn add_first_lanes(
         &mut self,
         mut pending: usize,
-        pairs: &Pairs<1>,
+        leaf: &Leaf,
         bytes: usize,
-        probes: View,
         columns: &[u32; MOST_GROUPS],
-    ) -> usize {
-        let (probes, mut words) = (probes.part(0..probes.len()), 0);
+        cells: &[u16],
+    ) -> (u64, usize) {
+        let (probes, mut sum, mut words) = (leaf.probes.part(0..leaf.probes.len()), 0, 0);
         while pending > 0 {
             for i in 0..std::mem::take(&mut pending).min(STRETCH) {
                 let probe = usize::from(self.pending[i]) % STRETCH;
-                let (word, code) =
-                    (self.done[probe].trailing_ones() % 8, code(&probes.low[probe], &probes.high[probe]));
-                self.words[words % WORDS] = Word {
-                    lanes: entries(pairs, bytes, code)
-                        .fold(u64::MAX, |lanes, [entry]| lanes & entry.0[word as usize]),
-                    first_lane: 64 * word,
+                let (done, code) = (self.done[probe], code(&probes.low[probe], &probes.high[probe]));
+                let place = u32::from(done).trailing_ones() % 8;
+                let word = Word {
+                    lanes: entries(leaf.pairs, bytes, code)
+                        .fold(u64::MAX, |lanes, [entry]| lanes & entry.0[place as usize]),
+                    first_lane: 64 * place,
                     column: columns[usize::from(group_of(probes.tags[probe]))],
                 };
-                words += 1;
-                self.done[probe] |= 1 << word;
-                self.pending[pending % STRETCH] = probe as u16;
-                pending += usize::from(self.done[probe] != u8::MAX);
+                let (cell, rest) = word.take_first(leaf.lane_groups, cells);
+                sum += u64::from(cell);
+                self.words[words % WORDS] = rest;
+                words += usize::from(rest.lanes != 0);
+                // This sets the lowest bit that is 0.
+                let done = done | done.wrapping_add(1);
+                (self.done[probe], self.pending[pending % STRETCH]) = (done, probe as u16);
+                pending += usize::from(done != u8::MAX);
             }
         }
-        words
+        (sum, words)
     }
 
     /// Takes one lane from each word in each round.
     #[inline(always)]
-    fn add_cells(&mut self, mut words: usize, rows: &[u16; LANES], cells: &[u16]) -> u64 {
+    fn add_other_lanes(&mut self, mut words: usize, rows: &[u16; LANES], cells: &[u16]) -> u64 {
         let mut sum = 0;
         while words > 0 {
             for i in 0..std::mem::take(&mut words).min(WORDS) {
-                let word = self.words[i];
-                let row = rows[(word.first_lane + word.lanes.trailing_zeros()) as usize % LANES];
-                sum += u64::from(cells[TILE * usize::from(row) + word.column as usize]);
-                let lanes = word.lanes & word.lanes.wrapping_sub(1);
-                self.words[words % WORDS] = Word { lanes, ..word };
-                words += usize::from(lanes != 0);
+                let (cell, rest) = self.words[i].take_first(rows, cells);
+                sum += u64::from(cell);
+                self.words[words % WORDS] = rest;
+                words += usize::from(rest.lanes != 0);
             }
         }
         sum
