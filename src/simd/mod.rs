@@ -8,7 +8,7 @@
 //! the same operations in the same order on each, with no fused multiply-add.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, prelude::*, u8x32, u16x16};
+use fearless_simd::{Level, prelude::*, u8x32, u16x16, u16x32};
 
 /// An instruction set that this CPU has.
 #[derive(Clone, Copy, Debug)]
@@ -110,6 +110,40 @@ impl Vector {
     pub fn store<S: Simd>(&mut self, vector: u16x16<S>) {
         vector.store_array(&mut self.0);
     }
+}
+
+/// Interleaves the low halves of each pair of 128-bit blocks, and the high halves. On x86 a shuffle within blocks is
+/// one instruction, and one across them is two or more.
+#[inline(always)]
+pub(crate) fn interleave_blocks<S: Simd>(
+    simd: S,
+    one: u16x32<S>,
+    other: u16x32<S>,
+) -> (u16x32<S>, u16x32<S>) {
+    #[inline(always)]
+    fn halves<S: Simd>(one: u16x16<S>, other: u16x16<S>) -> (u16x16<S>, u16x16<S>) {
+        let ((a, b), (c, d)) = (one.split(), other.split());
+        (a.zip_low(c).combine(b.zip_low(d)), a.zip_high(c).combine(b.zip_high(d)))
+    }
+    // The compiler joins the portable shuffles into 256-bit ones, but not into 512-bit ones.
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = simd.level().as_avx512() {
+        use std::arch::x86_64::{_mm512_unpackhi_epi16, _mm512_unpacklo_epi16};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn unpack(avx512: Avx512, one: [u16; 32], other: [u16; 32]) -> [[u16; 32]; 2] {
+                let (one, other) =
+                    (u16x32::simd_from(avx512, one).into(), u16x32::simd_from(avx512, other).into());
+                let (low, high) = (_mm512_unpacklo_epi16(one, other), _mm512_unpackhi_epi16(one, other));
+                [u16x32::simd_from(avx512, low).to_array(), u16x32::simd_from(avx512, high).to_array()]
+            }
+        );
+        let [low, high] = unpack(avx512, one.to_array(), other.to_array());
+        return (low.simd_into(simd), high.simd_into(simd));
+    }
+    let ((a, b), (c, d)) = (simd.split_u16x32(one), simd.split_u16x32(other));
+    let (first, second) = (halves(a, c), halves(b, d));
+    (first.0.combine(second.0), first.1.combine(second.1))
 }
 
 /// For each value of a byte, the positions of its set bits, packed one to a byte with the lowest first.

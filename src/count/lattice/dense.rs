@@ -12,6 +12,7 @@ use super::slices::{Bits, LANES, PairTable, Pairs, apart, fitting, pair_count, w
 use super::walk::{Job, Leaf, Walker};
 use crate::board::set_bits;
 use crate::runtime::{Budget, Stopped};
+use crate::simd::interleave_blocks;
 
 /// The bits of a counter.
 const BITS: usize = 4;
@@ -160,7 +161,7 @@ fn add_counters<S: Simd>(simd: S, counters: &Counters, rows: &[u16; LANES], tile
                 two_blocks(simd, &parts[group..], part).combine(two_blocks(simd, &parts[group + 16..], part));
         }
         let rows = &rows[LANES / 4 * (part % 4) + part / 4..][..LANES / 4 - 3];
-        for (i, four) in blocks_transposed(fours).into_iter().enumerate() {
+        for (i, four) in blocks_transposed(simd, fours).into_iter().enumerate() {
             // On a big-endian CPU, a word's first sixteen bits in memory are its highest.
             let first = 16 * (i ^ if cfg!(target_endian = "big") { 3 } else { 0 });
             for j in 0..4 {
@@ -179,21 +180,13 @@ fn two_blocks<S: Simd>(simd: S, groups: &[[[u16; 8]; 4 * BITS]], part: usize) ->
     u16x8::load_array_ref(simd, &groups[0][part]).combine(u16x8::load_array_ref(simd, &groups[8][part]))
 }
 
-/// Transposes four squares of 8 by 8 values, one in each 128-bit block of the vectors. On x86 a shuffle within
-/// blocks is one instruction, and one across them is two or more.
+/// Transposes four squares of 8 by 8 values, one in each 128-bit block of the vectors.
 #[inline(always)]
-fn blocks_transposed<S: Simd>(mut square: [u16x32<S>; 8]) -> [u16x32<S>; 8] {
-    #[inline(always)]
-    fn interleave_blocks<S: Simd>(one: u16x16<S>, other: u16x16<S>) -> [u16x16<S>; 2] {
-        let ((a, b), (c, d)) = (one.split(), other.split());
-        [a.zip_low(c).combine(b.zip_low(d)), a.zip_high(c).combine(b.zip_high(d))]
-    }
+fn blocks_transposed<S: Simd>(simd: S, mut square: [u16x32<S>; 8]) -> [u16x32<S>; 8] {
     for _ in 0..3 {
         let before = square;
         for k in 0..4 {
-            let ((a, b), (c, d)) = (before[k].split(), before[k + 4].split());
-            let (low, high) = (interleave_blocks(a, c), interleave_blocks(b, d));
-            (square[2 * k], square[2 * k + 1]) = (low[0].combine(high[0]), low[1].combine(high[1]));
+            (square[2 * k], square[2 * k + 1]) = interleave_blocks(simd, before[k], before[k + 4]);
         }
     }
     square
