@@ -140,10 +140,15 @@ impl Batch {
     fn parse_line(&mut self) -> Option<bool> {
         let (lines, options) = (&mut self.lines, &*self.options);
         if self.syntax == Syntax::Json
-            && let Some(len) = plain_json::read_first_line(lines, options, &mut self.board)
+            && let Some((id, len)) = plain_json::read_first_line(lines, options, &mut self.board)
         {
+            if let Some(id) = id {
+                let extra = Extra { id: Some(id.into()), ..Extra::default() };
+                self.entries.push_back(Entry::new(lines.line, Item::Board(self.board.clone()), extra));
+            }
+            let is_board = id.is_none();
             lines.skip(len, 1);
-            return Some(true);
+            return Some(is_board);
         }
         let (len, mut is_board) = (memchr::memchr(b'\n', lines)?, false);
         if self.syntax == Syntax::Json {

@@ -239,7 +239,8 @@ pub(in crate::format) fn read(
     // The text, and its squares.
     let holds = meter.reserve(4 * text.len()).and_then(|_room| {
         let mut board = Board::smallest();
-        if plain_json::read(text, meter, &mut board).is_some() {
+        if let Some(plain_id) = plain_json::read(text, meter, &mut board) {
+            id = plain_id.map(String::from);
             return Ok(Holds::Board(board));
         }
         drop(board);

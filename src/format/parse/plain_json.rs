@@ -1,5 +1,5 @@
-//! The fast path of the `json` format: `n` first, then `queens` or `blocked`, in plain digits. It gives up on
-//! anything else, even on a fault, and leaves that to serde.
+//! The fast path of the `json` format: `n`, then `queens` or `blocked`, in plain digits, and a plain `id` before or
+//! after them. It gives up on anything else, even on a fault, and leaves that to serde.
 
 use crate::board::{Board, Origin, Square};
 use crate::format::meter::Meter;
@@ -8,7 +8,7 @@ use crate::format::options::Options;
 /// The text that is left, and whether an object may go on past the end of a line.
 struct Scanner<'t, const SPANS_LINES: bool>(&'t [u8]);
 
-impl<const SPANS_LINES: bool> Scanner<'_, SPANS_LINES> {
+impl<'t, const SPANS_LINES: bool> Scanner<'t, SPANS_LINES> {
     #[inline(always)]
     fn skip_spaces(&mut self) {
         while let [space, rest @ ..] = self.0
@@ -44,6 +44,20 @@ impl<const SPANS_LINES: bool> Scanner<'_, SPANS_LINES> {
         (digits == 1 || (2..=9).contains(&digits) && whole[0] != b'0').then_some(value)
     }
 
+    /// A number, or a string with no escapes, as JSON text.
+    #[inline(always)]
+    fn id(&mut self) -> Option<&'t str> {
+        self.skip_spaces();
+        let start = self.0;
+        if self.take(b"\"").is_some() {
+            let len = self.0.iter().position(|&byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
+            self.0 = self.0[len..].strip_prefix(b"\"")?;
+        } else {
+            self.number()?;
+        }
+        str::from_utf8(&start[..start.len() - self.0.len()]).ok()
+    }
+
     #[inline(always)]
     fn squares(
         &mut self,
@@ -69,39 +83,57 @@ impl<const SPANS_LINES: bool> Scanner<'_, SPANS_LINES> {
     }
 }
 
+/// An object's `id`, if it has one.
+type Id<'t> = Option<&'t str>;
+
 /// Reads `text` into `board`, if it is one plain object.
-pub(super) fn read(text: &[u8], meter: &mut Meter, board: &mut Board) -> Option<()> {
-    scan(Scanner::<true>(text), meter.options.origin, meter, board)?.is_empty().then_some(())
+pub(super) fn read<'t>(text: &'t [u8], meter: &mut Meter, board: &mut Board) -> Option<Id<'t>> {
+    let (id, rest) = scan(Scanner::<true>(text), meter.options.origin, meter, board)?;
+    rest.is_empty().then_some(id)
 }
 
-/// Reads the first line of `text` into `board`, if it is one short and plain object, and returns its length.
+/// Reads the first line of `text` into `board`, if it is one short and plain object. It returns the line's length too.
 #[inline]
-pub(in crate::format) fn read_first_line(text: &[u8], options: &Options, board: &mut Board) -> Option<usize> {
+pub(in crate::format) fn read_first_line<'t>(
+    text: &'t [u8],
+    options: &Options,
+    board: &mut Board,
+) -> Option<(Id<'t>, usize)> {
     const SHORT: usize = 1000;
     let text = &text[..text.len().min(SHORT)];
-    let rest = scan(Scanner::<false>(text), options.origin, &mut Meter::untimed(options), board)?;
-    rest.strip_prefix(b",").unwrap_or(rest).strip_prefix(b"\n").map(|rest| text.len() - rest.len())
+    let (id, rest) = scan(Scanner::<false>(text), options.origin, &mut Meter::untimed(options), board)?;
+    rest.strip_prefix(b",").unwrap_or(rest).strip_prefix(b"\n").map(|rest| (id, text.len() - rest.len()))
 }
 
-/// Returns what follows the object.
+/// It returns what follows the object too.
 #[inline(always)]
 fn scan<'t, const SPANS_LINES: bool>(
     mut scanner: Scanner<'t, SPANS_LINES>,
     origin: Origin,
     meter: &mut Meter,
     board: &mut Board,
-) -> Option<&'t [u8]> {
+) -> Option<(Id<'t>, &'t [u8])> {
+    let mut id = None;
     scanner.take(b"{")?;
-    scanner.take(b"\"n\":")?;
+    if scanner.take(b"\"n\":").is_none() {
+        scanner.take(b"\"id\":")?;
+        id = Some(scanner.id()?);
+        scanner.take(b",")?;
+        scanner.take(b"\"n\":")?;
+    }
     board.reset(scanner.number()?).ok()?;
     let mut has_more = scanner.take(b",").is_some();
     if has_more && scanner.take(b"\"queens\":").is_some() {
         scanner.squares(origin, meter, |square| board.place(square).ok())?;
         has_more = scanner.take(b",").is_some();
     }
-    if has_more {
-        scanner.take(b"\"blocked\":")?;
+    if has_more && scanner.take(b"\"blocked\":").is_some() {
         scanner.squares(origin, meter, |square| board.block(square).ok())?;
+        has_more = scanner.take(b",").is_some();
     }
-    scanner.take(b"}").map(|()| scanner.0)
+    if has_more {
+        scanner.take(b"\"id\":").filter(|()| id.is_none())?;
+        id = Some(scanner.id()?);
+    }
+    scanner.take(b"}").map(|()| (id, scanner.0))
 }

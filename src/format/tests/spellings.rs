@@ -155,3 +155,32 @@ fn the_fast_reader_of_answers_takes_only_what_the_slow_one_does() {
     }
     assert!(taken > 5000);
 }
+
+#[test]
+fn the_fast_reader_of_objects_takes_ids_as_serde_does() {
+    let read = |text: &str| {
+        let (mut reader, mut records) = (Reader::new(text.as_bytes()), Vec::new());
+        while let Some(mut batch) = reader.next_batch().unwrap() {
+            while let Some(record) = batch.next_record() {
+                let board =
+                    if let Content::Board(board) = record.content { Some(summary(board)) } else { None };
+                records.push((record.line, record.id().map(String::from), board));
+            }
+        }
+        records
+    };
+    let ids = r#"7|0|07|7.0|-7|12345678901|""|" a b"|"é"|"a\"b"|"a\\"|"}"|"a	b"|"a|null|[7]"#.split('|');
+    let mut text = String::new();
+    for id in ids {
+        text += &format!("{{\"id\": {id}, \"n\": 4, \"queens\": [[1, 2]]}}\n");
+        text += &format!("{{\"n\":4,\"blocked\":[[1,2]],\"id\":{id} }}\n");
+        text += &format!("{{\"id\":{id},\"n\":4,\"id\":{id}}}\n");
+    }
+    // Only serde reads a key with an escape.
+    let slowly = |text: &str| read(&text.replace(r#""n""#, r#""\u006e""#));
+    assert_eq!(read(&text)[1], (2, Some("7".into()), Some("4 x(1, 2)".into())));
+    assert_eq!(read(&text), slowly(&text));
+    for line in text.lines() {
+        assert_eq!(read(line), slowly(line), "{line}");
+    }
+}
