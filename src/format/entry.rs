@@ -180,12 +180,11 @@ impl<'a> EntryReader<'a> {
     }
 
     /// Reads a line or more, and adds the records that end there. False at the end of the input.
-    pub fn read(&mut self, entries: &mut Entries) -> io::Result<bool> {
-        let (mut pieces, options) =
-            (std::mem::take(&mut self.pieces), Arc::clone(&self.splitter.queue.options));
-        let goes_on = self.splitter.cut(&mut pieces)?;
+    pub fn read(&mut self, options: &Options, entries: &mut Entries) -> io::Result<bool> {
+        let mut pieces = std::mem::take(&mut self.pieces);
+        let goes_on = self.splitter.cut(options, &mut pieces)?;
         for piece in pieces.drain(..) {
-            let entry = self.entry(piece, &options);
+            let entry = self.entry(piece, options);
             self.has_begun |= matches!(entry, Some(Entry { item: Item::Board(_) | Item::Invalid(_), .. }));
             entries.extend(entry);
         }

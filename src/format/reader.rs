@@ -196,6 +196,7 @@ impl<'a> Reader<'a> {
     /// The next records, without any answers to them.
     fn read_batch(&mut self) -> io::Result<Option<Batch>> {
         let (mut entries, start) = (Entries::new(), self.entries.splitter.queue.taken);
+        let options = Arc::clone(self.options());
         let lines = loop {
             let splitter = &mut self.entries.splitter;
             if entries.is_empty() {
@@ -204,13 +205,15 @@ impl<'a> Reader<'a> {
             let lines = splitter.take_lines();
             let is_enough =
                 !splitter.queue.is_ready() || splitter.queue.taken.wrapping_sub(start) >= FULL_BATCH;
-            if lines.is_some() || is_enough && !entries.is_empty() || !self.entries.read(&mut entries)? {
+            if lines.is_some()
+                || is_enough && !entries.is_empty()
+                || !self.entries.read(&options, &mut entries)?
+            {
                 break lines;
             }
         };
         let weight = self.entries.splitter.queue.taken.wrapping_sub(start);
-        Ok((lines.is_some() || !entries.is_empty())
-            .then(|| Batch::new(entries, lines, self.options(), weight)))
+        Ok((lines.is_some() || !entries.is_empty()).then(|| Batch::new(entries, lines, &options, weight)))
     }
 }
 

@@ -91,21 +91,20 @@ impl<'a> Splitter<'a> {
     }
 
     /// Takes a line or more, and adds the pieces that end there. False at the end of the input.
-    pub fn cut(&mut self, pieces: &mut Vec<Piece>) -> io::Result<bool> {
-        let options = Arc::clone(&self.queue.options);
+    pub fn cut(&mut self, options: &Options, pieces: &mut Vec<Piece>) -> io::Result<bool> {
         if matches!(self.cutter, Cutter::Finished) {
             return Ok(false);
         }
         if let Some(line) = self.queue.peek(0) {
             self.last_line = line.line;
-            self.cut_from(line, &options, pieces);
+            self.cut_from(line, options, pieces);
             return self.queue.check().map(|()| true);
         }
         match &mut self.cutter {
             Cutter::Objects(objects, _) => {
                 objects.finish(&mut |line, text| pieces.push(Piece::of(Syntax::Json, line, text)))
             }
-            Cutter::Lists(lists) => lists.finish(self.last_line, &options, pieces),
+            Cutter::Lists(lists) => lists.finish(self.last_line, options, pieces),
             Cutter::Undecided(preamble) if preamble.brackets > 0 => {
                 preamble.brackets = 0;
                 pieces.push(Piece::Refused(

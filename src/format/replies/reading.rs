@@ -145,10 +145,10 @@ fn in_any_form(text: &[u8], board: &Board, add_givens: bool, options: &Options) 
 fn as_a_board(text: &[u8], size: u32, options: &Options) -> Claim {
     let options = Arc::new(Options { format: None, ..options.clone() });
     let (mut reader, mut entries) =
-        (EntryReader::new(Splitter::new(LineQueue::new(text, options))), Entries::new());
+        (EntryReader::new(Splitter::new(LineQueue::new(text, Arc::clone(&options)))), Entries::new());
     let mut claim = None;
     // Reading from memory cannot fail.
-    while let Ok(goes_on) = reader.read(&mut entries) {
+    while let Ok(goes_on) = reader.read(&options, &mut entries) {
         for entry in entries.drain(..).filter(|entry| !matches!(entry.item, Item::Heading)) {
             match claim.replace(Claim::of_item(entry.item, size)) {
                 Some(garbled @ Claim::Garbled(_)) => return garbled,
