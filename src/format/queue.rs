@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::flaw::{Flaw, count};
 use super::options::Options;
-use super::text::{Decoder, Passage};
+use super::text::Decoder;
 
 /// Some of the input's text, which shares its memory with its neighbours.
 #[derive(Clone, Debug, Default)]
@@ -89,8 +89,8 @@ impl<'a> LineQueue<'a> {
         while self.ahead.len() <= after {
             if self.rest.is_empty() && self.barrier.is_none() {
                 match self.decoder.next_passage(&self.options) {
-                    Ok(Some(Passage::Lines(text))) => self.rest = Span::new(self.rest.line, text),
-                    Ok(Some(Passage::TooLong(flaw))) => self.barrier = Some(Ok(flaw)),
+                    Ok(Some(Ok(text))) => self.rest = Span::new(self.rest.line, text),
+                    Ok(Some(Err(flaw))) => self.barrier = Some(Ok(flaw)),
                     Ok(None) => {}
                     Err(error) => self.barrier = Some(Err(error)),
                 }

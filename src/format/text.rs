@@ -11,11 +11,8 @@ use super::options::Options;
 /// Small enough to stay in cache, and for the allocator to reuse.
 const READ_SIZE: usize = 60 << 10;
 
-pub(super) enum Passage {
-    Lines(Vec<u8>),
-    /// One line over the limit. Its text is skipped.
-    TooLong(Flaw),
-}
+/// Whole lines, or why one line is refused. Its text is then skipped.
+pub(super) type Passage = Result<Vec<u8>, Flaw>;
 
 pub(super) struct Decoder<'a> {
     source: Box<dyn Read + Send + 'a>,
@@ -53,37 +50,26 @@ impl<'a> Decoder<'a> {
         if !std::mem::replace(&mut self.sniffed, true) {
             self.sniff_encoding()?;
         }
-        while !self.ended {
-            let start = self.read_more()?;
+        // What is pending has no line end before this.
+        let mut start = 0;
+        loop {
             let line_end = memchr::memchr(b'\n', &self.pending[start..]).map(|offset| start + offset);
             let refusal = check_length(line_end.unwrap_or(self.pending.len()), "a line", options).err();
             if self.skipping_line || refusal.is_some() {
-                let rest = line_end.map_or(Vec::new(), |end| self.pending[end + 1..].to_vec());
-                // What follows the long line goes round again, as if it had not been read yet.
-                self.pending = Vec::new();
-                self.push_back(rest);
+                self.pending = line_end.map_or(Vec::new(), |end| self.pending[end + 1..].to_vec());
                 if !std::mem::replace(&mut self.skipping_line, line_end.is_none()) {
-                    return Ok(refusal.map(Passage::TooLong));
+                    return Ok(refusal.map(Err));
                 }
             } else if let Some(last) = memchr::memrchr(b'\n', &self.pending[start..]) {
                 let rest = self.pending.split_off(start + last + 1);
-                return Ok(Some(Passage::Lines(std::mem::replace(&mut self.pending, rest))));
+                return Ok(Some(Ok(std::mem::replace(&mut self.pending, rest))));
             }
-        }
-        if self.pending.is_empty() {
-            return Ok(None);
-        }
-        self.pending.push(b'\n');
-        Ok(Some(Passage::Lines(std::mem::take(&mut self.pending))))
-    }
-
-    fn push_back(&mut self, mut bytes: Vec<u8>) {
-        if let Some(last) = bytes.last_mut() {
-            if std::mem::take(&mut self.after_return) {
-                *last = b'\r';
+            match (line_end, self.ended) {
+                (Some(_), _) => start = 0,
+                (None, false) => start = self.read_more()?,
+                (None, true) if self.pending.is_empty() => return Ok(None),
+                (None, true) => self.pending.push(b'\n'),
             }
-            let source = std::mem::replace(&mut self.source, Box::new(io::empty()));
-            self.source = Box::new(Cursor::new(bytes).chain(source));
         }
     }
 
@@ -97,19 +83,19 @@ impl<'a> Decoder<'a> {
             head.push(byte[0]);
         }
         self.ended = head.is_empty();
-        let utf16_mark: &[u8] = match head[..] {
+        let utf16_mark: Option<&[u8]> = match head[..] {
             [0xef, 0xbb, 0xbf] => return Ok(()),
-            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => &[],
-            [1..=127, 0, ..] => &[0xff, 0xfe],
-            [0, 1..=127, ..] => &[0xfe, 0xff],
-            _ => {
-                self.push_back(head);
-                return Ok(());
-            }
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Some(&[]),
+            [1..=127, 0, ..] => Some(&[0xff, 0xfe]),
+            [0, 1..=127, ..] => Some(&[0xfe, 0xff]),
+            _ => None,
         };
-        self.push_back([utf16_mark, &head].concat());
-        let source = std::mem::replace(&mut self.source, Box::new(io::empty()));
-        self.source = Box::new(DecodeReaderBytesBuilder::new().build(source));
+        let head = Cursor::new([utf16_mark.unwrap_or_default(), &head].concat());
+        let source = head.chain(std::mem::replace(&mut self.source, Box::new(io::empty())));
+        self.source = match utf16_mark {
+            Some(_) => Box::new(DecodeReaderBytesBuilder::new().build(source)),
+            None => Box::new(source),
+        };
         Ok(())
     }
 
