@@ -88,7 +88,7 @@ impl Batch {
             next_reply: 0,
             weight,
             board: Board::smallest(),
-            current: Entry::new(0, Item::Heading, Extra::default()),
+            current: Entry::new(0, Item::Heading),
         }
     }
 
@@ -144,7 +144,7 @@ impl Batch {
         {
             if let Some(id) = id {
                 let extra = Extra { id: Some(id.into()), ..Extra::default() };
-                self.entries.push_back(Entry::new(lines.line, Item::Board(self.board.clone()), extra));
+                self.entries.push_back(Entry::new(lines.line, Item::Board(self.board.clone())).with(extra));
             }
             let is_board = id.is_none();
             lines.skip(len, 1);
@@ -153,10 +153,7 @@ impl Batch {
         let (len, mut is_board) = (memchr::memchr(b'\n', lines)?, false);
         if self.syntax == Syntax::Json {
             let mut objects = ObjectCutter::default();
-            let mut add = |line, text: Result<Span, _>| match text {
-                Ok(text) => self.entries.extend(entry::entry_of_text(Syntax::Json, &text, options)),
-                Err(flaw) => self.entries.push_back(entry::refusal(line, &flaw, options)),
-            };
+            let mut add = |cut| self.entries.extend(entry::entry_of_text(Syntax::Json, &cut, options));
             objects.push_line(&lines.part(0..len), options, &mut add);
             objects.finish(&mut add);
         } else {
@@ -196,11 +193,10 @@ impl Batch {
             || memchr::memchr(b'\n', &self.lines[from..]).map_or(self.lines.len(), |at| from + at + 1);
         let front = self.split_at(entries, if entries == 0 { line_end() } else { 0 });
         if let Some(page) = &self.page {
-            self.next_reply = if entries > 0 {
-                self.next_reply + entries
-            } else {
-                page.first_from(self.next_reply, self.lines.line)
-            };
+            (0..entries).for_each(|_| _ = page.take_reply(&mut self.next_reply));
+            if entries == 0 {
+                self.next_reply = page.first_from(self.next_reply, self.lines.line);
+            }
         }
         front
     }
@@ -216,12 +212,7 @@ impl Batch {
     /// Takes as many records as a page has room for the answers of, with those answers.
     pub(super) fn pair_front(&mut self, pairing: &mut Pairing) -> io::Result<Self> {
         // Only in `lines` is each line one record, with its size at the start and no id.
-        while self.syntax != Syntax::Lines
-            && let Some(is_board) = self.parse_line()
-        {
-            let board = is_board.then(|| Item::Board(self.board.clone()));
-            self.entries.extend(board.map(|board| Entry::new(self.lines.line - 1, board, Extra::default())));
-        }
+        while self.syntax != Syntax::Lines && self.parse_line_to_entries().is_some() {}
         let (mut page, mut entries, mut start) = (pairing.new_page(), 0, 0);
         while !page.is_full()
             && let Some(entry) = self.entries.get(entries)
@@ -254,11 +245,9 @@ impl Batch {
         while entries.len() < MOST
             && let Some(line) = pairing.next_surplus()?
         {
-            entries.push_back(Entry::new(
-                line,
-                Item::Heading,
-                Extra { is_surplus: true, ..Extra::default() },
-            ));
+            entries.push_back(
+                Entry::new(line, Item::Heading).with(Extra { is_surplus: true, ..Extra::default() }),
+            );
         }
         Ok((!entries.is_empty()).then(|| Self::new(entries, None, options, 0)))
     }
@@ -269,18 +258,20 @@ impl Batch {
 
     /// The next record as an entry of its own.
     pub(super) fn next_entry(&mut self) -> Option<Entry> {
-        let Record { line, content, extra, .. } = self.next_record()?;
-        let item = match content {
-            Content::Board(board) => Item::Board(board.clone()),
-            Content::Word(word) => Item::Word(word),
-            Content::Heading => Item::Heading,
-            Content::Invalid(error) => Item::Invalid(error.clone()),
-        };
-        Some(Entry::new(line, item, extra.cloned().unwrap_or_default()))
+        while self.entries.is_empty() {
+            self.parse_line_to_entries()?;
+        }
+        self.entries.pop_front()
+    }
+
+    fn parse_line_to_entries(&mut self) -> Option<()> {
+        let board = self.parse_line()?.then(|| Item::Board(self.board.clone()));
+        self.entries.extend(board.map(|board| Entry::new(self.lines.line - 1, board)));
+        Some(())
     }
 }
 
 #[inline(always)]
 fn take_reply<'p>(page: &'p Option<Arc<Page>>, next: &mut usize) -> Option<Reply<'p>> {
-    page.as_ref()?.reply(std::mem::replace(next, *next + 1))
+    page.as_ref()?.take_reply(next)
 }

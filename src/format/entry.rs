@@ -15,7 +15,7 @@ use super::parse::header::Header;
 use super::parse::table::TableRow;
 use super::parse::{self, Syntax, json};
 use super::pieces::{Piece, Splitter};
-use super::queue::Span;
+use super::queue::{Cut, Span};
 use crate::board::Board;
 
 /// What a [`Record`](super::Record) holds.
@@ -76,8 +76,12 @@ pub(super) struct Entry {
 pub(super) type Entries = VecDeque<Entry>;
 
 impl Entry {
-    pub fn new(line: u64, item: Item, extra: Extra) -> Self {
-        Self { line, item, extra: (extra != Extra::default()).then(|| Box::new(extra)) }
+    pub fn new(line: u64, item: Item) -> Self {
+        Self { line, item, extra: None }
+    }
+
+    pub fn with(self, extra: Extra) -> Self {
+        Self { extra: (extra != Extra::default()).then(|| Box::new(extra)), ..self }
     }
 
     /// It keeps a note that it has already.
@@ -95,8 +99,8 @@ fn invalid(flaw: &Flaw, syntax: Option<Syntax>, text: &[u8], line: u64, options:
     Item::Invalid(error)
 }
 
-pub(super) fn refusal(line: u64, flaw: &Flaw, options: &Options) -> Entry {
-    Entry::new(line, invalid(flaw, None, b"", line, options), Extra::default())
+fn refusal(line: u64, flaw: &Flaw, options: &Options) -> Entry {
+    Entry::new(line, invalid(flaw, None, b"", line, options))
 }
 
 /// What a line of a file in the `usual` syntax holds.
@@ -123,15 +127,12 @@ pub(super) fn read_text(
             Err(flaw) => invalid(&flaw, None, text, line, options),
         };
         let note = ignored.map(|key| printable(format_args!("unknown keys are ignored: {key}")));
-        return Parsed::Entry(Entry::new(
-            line,
-            item,
-            Extra { id, note, spent: meter.spent(), ..Extra::default() },
-        ));
+        let extra = Extra { id, note, spent: meter.spent(), ..Extra::default() };
+        return Parsed::Entry(Entry::new(line, item).with(extra));
     } else if usual != Syntax::Csplib && is_empty(text) {
         return Parsed::Nothing;
     } else if let Some(word) = options.word(text) {
-        return Parsed::Entry(Entry::new(line, Item::Word(word), Extra::default()));
+        return Parsed::Entry(Entry::new(line, Item::Word(word)));
     }
     let syntax = syntax_of_line(usual, text, options);
     let read = parse::read(syntax, text, &mut meter, board);
@@ -143,15 +144,19 @@ pub(super) fn read_text(
         Ok(()) => Item::Board(std::mem::replace(board, Board::smallest())),
         Err(flaw) => invalid(&flaw, Some(syntax), text, line, options),
     };
-    Parsed::Entry(Entry::new(line, item, Extra { note, spent: meter.spent(), ..Extra::default() }))
+    Parsed::Entry(Entry::new(line, item).with(Extra { note, spent: meter.spent(), ..Extra::default() }))
 }
 
 /// Like [`read_text`], with any record as an entry.
-pub(super) fn entry_of_text(syntax: Syntax, text: &Span, options: &Options) -> Option<Entry> {
+pub(super) fn entry_of_text(syntax: Syntax, text: &Cut, options: &Options) -> Option<Entry> {
     let mut board = Board::smallest();
+    let text = match text {
+        Ok(text) => text,
+        Err(error) => return Some(Entry::new(error.line, Item::Invalid(error.clone()))),
+    };
     match read_text(syntax, text, text.line, options, &mut board) {
         Parsed::Nothing => None,
-        Parsed::Board => Some(Entry::new(text.line, Item::Board(board), Extra::default())),
+        Parsed::Board => Some(Entry::new(text.line, Item::Board(board))),
         Parsed::Entry(entry) => Some(entry),
     }
 }
@@ -199,12 +204,14 @@ impl<'a> EntryReader<'a> {
         }
         Some(match piece {
             Piece::Empty(_) => return None,
-            Piece::Heading(text) => Entry::new(text.line, Item::Heading, Extra::default()),
+            Piece::Heading(text) => Entry::new(text.line, Item::Heading),
             Piece::Refused(line, flaw) => refusal(line, &flaw, options),
             Piece::Text(syntax, text) => {
                 let mut entry = entry_of_text(syntax, &text, options)?;
-                if is_first && syntax_of_line(syntax, &text, options) == syntax {
-                    self.doubt_first_line(&mut entry, syntax, &text, options);
+                if let (true, Ok(text)) = (is_first, &text)
+                    && syntax_of_line(syntax, text, options) == syntax
+                {
+                    self.doubt_first_line(&mut entry, syntax, text, options);
                 }
                 entry
             }
@@ -217,7 +224,11 @@ impl<'a> EntryReader<'a> {
                     Err(flaw) => return Some(refusal(line, &flaw, options)),
                 };
                 let note = doubt::about_grid(&board, has_stars, options);
-                Entry::new(line, Item::Board(board), Extra { note, spent: meter.spent(), ..Extra::default() })
+                Entry::new(line, Item::Board(board)).with(Extra {
+                    note,
+                    spent: meter.spent(),
+                    ..Extra::default()
+                })
             }
             Piece::Row(header, text, cells) => {
                 let row = TableRow { header: &header, cells: &cells };
@@ -246,7 +257,7 @@ impl<'a> EntryReader<'a> {
 
 fn entry_of_row(row: &TableRow, text: &Span, options: &Options) -> Option<Entry> {
     if is_read_as_a_line(row) && !is_empty(text) {
-        let mut entry = entry_of_text(Syntax::Lines, text, options)?;
+        let mut entry = entry_of_text(Syntax::Lines, &Ok(text.clone()), options)?;
         entry.add_note((!row.header.has_squares && row.cells.len() > 1).then(|| doubt::HEADER.into()));
         return Some(entry);
     }
@@ -254,5 +265,10 @@ fn entry_of_row(row: &TableRow, text: &Span, options: &Options) -> Option<Entry>
     let item =
         row.read(&mut meter).map_or_else(|flaw| invalid(&flaw, None, text, text.line, options), Item::Board);
     let note = matches!(item, Item::Board(_)).then(|| doubt::about_row(row)).flatten();
-    Some(Entry::new(text.line, item, Extra { id: row.id(), note, spent: meter.spent(), ..Extra::default() }))
+    Some(Entry::new(text.line, item).with(Extra {
+        id: row.id(),
+        note,
+        spent: meter.spent(),
+        ..Extra::default()
+    }))
 }

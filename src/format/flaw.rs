@@ -81,6 +81,11 @@ impl Flaw {
         self.cause.chars().take(LONGEST).map(escaped).collect()
     }
 
+    /// The refusal of a piece that starts on this line, and whose text is not at hand.
+    pub fn at(&self, line: u64) -> ParseError {
+        self.locate(b"", line)
+    }
+
     /// Places the fault in `text`, which starts on `first_line`.
     pub fn locate(&self, text: &[u8], first_line: u64) -> ParseError {
         let before = &text[..self.offset.min(text.len())];

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use super::flaw::{Flaw, count};
+use super::flaw::{ParseError, count};
 use super::options::Options;
 use super::text::Decoder;
 
@@ -59,6 +59,13 @@ impl Deref for Span {
     }
 }
 
+/// The text of one piece, or why it could not be kept.
+pub(super) type Cut = Result<Span, ParseError>;
+
+pub(super) fn line_of(cut: &Cut) -> u64 {
+    cut.as_ref().map_or_else(|error| error.line, |text| text.line)
+}
+
 /// A queue of lines. A line that is too long, or a failure to read, looks like the end of the input until
 /// [`Self::pass_barrier`] is called, so no piece reaches across one.
 pub(super) struct LineQueue<'a> {
@@ -68,7 +75,7 @@ pub(super) struct LineQueue<'a> {
     ahead: VecDeque<Span>,
     /// The whole lines that follow those.
     rest: Span,
-    barrier: Option<io::Result<Flaw>>,
+    barrier: Option<io::Result<ParseError>>,
     /// How many bytes have been taken. It may wrap.
     pub taken: usize,
 }
@@ -90,7 +97,7 @@ impl<'a> LineQueue<'a> {
             if self.rest.is_empty() && self.barrier.is_none() {
                 match self.decoder.next_passage(&self.options) {
                     Ok(Some(Ok(text))) => self.rest = Span::new(self.rest.line, text),
-                    Ok(Some(Err(flaw))) => self.barrier = Some(Ok(flaw)),
+                    Ok(Some(Err(flaw))) => self.barrier = Some(Ok(flaw.at(self.rest.line))),
                     Ok(None) => {}
                     Err(error) => self.barrier = Some(Err(error)),
                 }
@@ -127,9 +134,9 @@ impl<'a> LineQueue<'a> {
         Some(&mut self.rest)
     }
 
-    /// Once there is no line: the number and the flaw of one that is too long, if that is why.
-    pub fn too_long(&self) -> Option<(u64, Flaw)> {
-        Some((self.rest.line, self.barrier.as_ref()?.as_ref().ok()?.clone()))
+    /// Once there is no line: the refusal of one that is too long, if that is why.
+    pub fn too_long(&self) -> Option<ParseError> {
+        self.barrier.as_ref()?.as_ref().ok().cloned()
     }
 
     /// Fails if the input could not be read. The last piece may then have been cut short.
@@ -137,37 +144,38 @@ impl<'a> LineQueue<'a> {
         self.barrier.take_if(|barrier| barrier.is_err()).transpose().map(drop)
     }
 
-    /// Once there is no line: the number and the flaw of the one that was too long, or `None` at the true end.
-    pub fn pass_barrier(&mut self) -> io::Result<Option<(u64, Flaw)>> {
-        let flaw = self.barrier.take().transpose()?;
-        self.rest.line += u64::from(flaw.is_some());
-        Ok(flaw.map(|flaw| (self.rest.line - 1, flaw)))
+    /// Once there is no line: the refusal of one that was too long, or `None` at the true end.
+    pub fn pass_barrier(&mut self) -> io::Result<Option<ParseError>> {
+        let refusal = self.barrier.take().transpose()?;
+        self.rest.line += u64::from(refusal.is_some());
+        Ok(refusal)
     }
 }
 
 /// The lines of one piece, joined, unless they grow too long.
 pub(super) struct Joined {
     what: &'static str,
-    text: Result<Vec<u8>, Flaw>,
+    first_line: u64,
+    text: Result<Vec<u8>, ParseError>,
 }
 
 impl Joined {
-    pub fn new(what: &'static str) -> Self {
-        Self { what, text: Ok(Vec::new()) }
+    pub fn new(what: &'static str, first_line: u64) -> Self {
+        Self { what, first_line, text: Ok(Vec::new()) }
     }
 
     pub fn push(&mut self, line: &[u8], options: &Options) {
         if let Ok(text) = &mut self.text {
             match super::meter::check_length(text.len() + line.len(), self.what, options) {
                 Ok(()) => text.extend(line.iter().chain(b"\n")),
-                Err(flaw) => self.text = Err(flaw),
+                Err(flaw) => self.text = Err(flaw.at(self.first_line)),
             }
         }
     }
 
-    pub fn finish(self, first_line: u64) -> Result<Span, Flaw> {
+    pub fn finish(self) -> Cut {
         let mut text = self.text?;
         text.truncate(text.trim_ascii_end().len());
-        Ok(Span::new(first_line, text))
+        Ok(Span::new(self.first_line, text))
     }
 }

@@ -10,22 +10,15 @@ use super::{cut_list, grids};
 use crate::format::decide::answers::{look, starts_grid};
 use crate::format::decide::{lists_opened, opens_object};
 use crate::format::fields::{is_empty, is_fence};
-use crate::format::flaw::Flaw;
 use crate::format::options::Options;
 use crate::format::parse::grid::Grid;
 use crate::format::parse::marks::{Look, Row};
-use crate::format::queue::{Joined, LineQueue, Span};
+use crate::format::queue::{Cut, Joined, LineQueue, Span};
 
 /// A list that is still open after this many lines is one answer, whether or not it is ever closed.
 const LONGEST_DOUBTFUL_LIST: usize = 32;
 /// How many empty lines or answer words are looked past, to see what follows them.
 const FARTHEST: usize = 1 << 12;
-
-/// The text of one answer, which is empty if the answer is missing; or why there is none.
-pub(in crate::format) struct Cut {
-    pub line: u64,
-    pub text: Result<Span, Flaw>,
-}
 
 /// Gives the size of the board that is being answered, if that is known.
 pub(in crate::format) type BoardSize<'s> = &'s dyn Fn() -> Option<u32>;
@@ -72,12 +65,12 @@ impl<'a> AnswerCutter<'a> {
         Some(())
     }
 
+    /// The text of the next answer, which is empty if that is missing.
     pub fn next(&mut self, size: BoardSize) -> io::Result<Option<Cut>> {
         while self.ready.is_empty() {
             let Some(line) = self.queue.peek(0) else {
                 self.finish_object();
-                self.ready
-                    .extend(self.queue.pass_barrier()?.map(|(line, flaw)| Cut { line, text: Err(flaw) }));
+                self.ready.extend(self.queue.pass_barrier()?.map(Err));
                 break;
             };
             self.cut(line, size, &Arc::clone(&self.queue.options));
@@ -87,7 +80,7 @@ impl<'a> AnswerCutter<'a> {
     }
 
     fn finish_object(&mut self) {
-        self.objects.finish(&mut |line, text| self.ready.push_back(Cut { line, text }));
+        self.objects.finish(&mut |cut| self.ready.push_back(cut));
     }
 
     /// Takes one line or more.
@@ -100,13 +93,12 @@ impl<'a> AnswerCutter<'a> {
             && line.trim_ascii_start().starts_with(b"[")
             && (is_object || line.trim_ascii() == b"[" && self.queue.has(1, opens_object));
         if is_object || self.is_array && is_empty(&line) {
-            self.objects
-                .push_line(&line, options, &mut |line, text| self.ready.push_back(Cut { line, text }));
+            self.objects.push_line(&line, options, &mut |cut| self.ready.push_back(cut));
         } else if !options.is_lenient {
             self.has_gaps |= is_blank(&line);
-            self.ready.extend((!is_empty(&line)).then_some(Cut { line: line.line, text: Ok(line) }));
+            self.ready.extend((!is_empty(&line)).then_some(Ok(line)));
         } else if is_blank(&line) {
-            self.ready.push_back(Cut { line: line.line, text: Ok(line.part(0..0)) });
+            self.ready.push_back(Ok(line.part(0..0)));
         } else if is_fence(&line) {
             return self.pass_fence(&line);
         } else if !is_empty(&line) || !line.contains(&b'#') || look(&line, false, options) != Look::Other {
@@ -121,7 +113,7 @@ impl<'a> AnswerCutter<'a> {
         let mut is_grid = false;
         let text = if self.starts_spread_list() {
             let mut wants_more = true;
-            cut_list(&mut self.queue, 0, |line| goes_on_with_list(line, &mut wants_more), options)
+            cut_list(&mut self.queue, line.line, 0, |line| goes_on_with_list(line, &mut wants_more), options)
         } else if may_be_grid && starts_grid(&mut self.queue, title_lines, size(), options) {
             is_grid = true;
             self.queue.skip(title_lines);
@@ -133,7 +125,7 @@ impl<'a> AnswerCutter<'a> {
         if options.word(&line).is_none() {
             self.is_grids = Some(is_grid);
         }
-        self.ready.push_back(Cut { line: line.line, text });
+        self.ready.push_back(text);
         self.skip_separators(options);
     }
 
@@ -153,7 +145,7 @@ impl<'a> AnswerCutter<'a> {
         true
     }
 
-    fn cut_grid(&mut self, first_line: u64, options: &Options) -> Result<Span, Flaw> {
+    fn cut_grid(&mut self, first_line: u64, options: &Options) -> Cut {
         let belongs = |grid: &Grid, line: &Span, row: &Row, queue: &mut LineQueue| {
             let is_alike = |line: &[u8]| look(line, false, options) == row.look();
             // Plain grids need nothing between them, but a few rows too many belong to the last.
@@ -165,9 +157,9 @@ impl<'a> AnswerCutter<'a> {
             look(line, !grid.labels.is_empty(), options) != Look::Other
                 && !(grid.is_full() && starts_another())
         };
-        let mut text = Joined::new("a grid");
+        let mut text = Joined::new("a grid", first_line);
         grids::fill(&mut Grid::default(), &mut self.queue, options, belongs, |line| text.push(line, options));
-        text.finish(first_line)
+        text.finish()
     }
 
     fn blanks(&mut self) -> usize {
@@ -181,8 +173,7 @@ impl<'a> AnswerCutter<'a> {
         let blanks = self.blanks();
         if self.queue.has(blanks, is_fence) {
             self.queue.skip(blanks);
-            self.ready
-                .extend(self.is_in_a_fence.then(|| Cut { line: fence.line, text: Ok(fence.part(0..0)) }));
+            self.ready.extend(self.is_in_a_fence.then(|| Ok(fence.part(0..0))));
         }
     }
 

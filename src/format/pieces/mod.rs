@@ -20,7 +20,7 @@ use super::parse::Syntax;
 use super::parse::grid::Grid;
 use super::parse::header::Header;
 use super::parse::table::CellCutter;
-use super::queue::{Joined, LineQueue, Span};
+use super::queue::{Cut, Joined, LineQueue, Span};
 use lists::ListCutter;
 use objects::ObjectCutter;
 
@@ -29,19 +29,13 @@ const LONGEST_CELL: usize = 1 << 16;
 
 /// The part of the input that holds one record.
 pub(super) enum Piece {
-    Text(Syntax, Span),
+    Text(Syntax, Cut),
     Grid(Box<Grid>),
     Row(Arc<Header>, Span, Arc<ByteRecord>),
     Heading(Span),
     /// An empty line or a comment before the first board.
     Empty(Span),
     Refused(u64, Flaw),
-}
-
-impl Piece {
-    fn of(syntax: Syntax, line: u64, text: Result<Span, Flaw>) -> Self {
-        text.map_or_else(|flaw| Self::Refused(line, flaw), |text| Self::Text(syntax, text))
-    }
 }
 
 enum Cutter {
@@ -102,7 +96,7 @@ impl<'a> Splitter<'a> {
         }
         match &mut self.cutter {
             Cutter::Objects(objects, _) => {
-                objects.finish(&mut |line, text| pieces.push(Piece::of(Syntax::Json, line, text)))
+                objects.finish(&mut |cut| pieces.push(Piece::Text(Syntax::Json, cut)))
             }
             Cutter::Lists(lists) => lists.finish(self.last_line, options, pieces),
             Cutter::Undecided(preamble) if preamble.brackets > 0 => {
@@ -116,7 +110,7 @@ impl<'a> Splitter<'a> {
         }
         let too_long = self.queue.pass_barrier()?;
         let goes_on = too_long.is_some();
-        pieces.extend(too_long.map(|(line, flaw)| Piece::Refused(line, flaw)));
+        pieces.extend(too_long.map(|error| Piece::Text(Syntax::Lines, Err(error))));
         Ok(goes_on)
     }
 
@@ -127,19 +121,17 @@ impl<'a> Splitter<'a> {
             Cutter::Undecided(preamble) => match preamble.decide(&line, queue, options) {
                 Opening::Empty => pieces.push(Piece::Empty(line)),
                 Opening::Heading => pieces.push(Piece::Heading(line)),
-                Opening::Stray => pieces.push(Piece::Text(Syntax::Lines, line)),
+                Opening::Stray => pieces.push(Piece::Text(Syntax::Lines, Ok(line))),
                 Opening::Refused(flaw) => pieces.push(Piece::Refused(number, flaw)),
                 Opening::Start(layout) => return self.start(layout, line, pieces),
             },
-            Cutter::OneALine(syntax) => pieces.push(Piece::Text(*syntax, line)),
+            Cutter::OneALine(syntax) => pieces.push(Piece::Text(*syntax, Ok(line))),
             Cutter::Objects(objects, _) => {
-                objects.push_line(&line, options, &mut |line, text| {
-                    pieces.push(Piece::of(Syntax::Json, line, text))
-                });
+                objects.push_line(&line, options, &mut |cut| pieces.push(Piece::Text(Syntax::Json, cut)));
             }
             Cutter::Lists(lists) if lists.is_inside() => lists.push_line(&line, options, pieces),
             Cutter::Grids(_) | Cutter::Lists(_) | Cutter::SpreadPairs(0) if is_word() => {
-                pieces.push(Piece::Text(Syntax::Lines, line));
+                pieces.push(Piece::Text(Syntax::Lines, Ok(line)));
             }
             Cutter::Grids(false) | Cutter::Lists(_) | Cutter::SpreadPairs(0) if is_title(&line, options) => {
                 pieces.push(Piece::Heading(line));
@@ -149,8 +141,8 @@ impl<'a> Splitter<'a> {
             }
             Cutter::Lists(lists) => lists.push_line(&line, options, pieces),
             Cutter::SpreadPairs(open) => {
-                let list = cut_list(queue, std::mem::take(open) as isize, |_| true, options);
-                return pieces.push(Piece::of(Syntax::Pairs, number, list));
+                let list = cut_list(queue, number, std::mem::take(open) as isize, |_| true, options);
+                return pieces.push(Piece::Text(Syntax::Pairs, list));
             }
             Cutter::Table(cutter, header, from) => {
                 return pieces.extend(cut_row(line, queue, cutter, header, from));
@@ -165,7 +157,7 @@ impl<'a> Splitter<'a> {
     fn start(&mut self, layout: Layout, line: Span, pieces: &mut Vec<Piece>) {
         self.cutter = match layout {
             Layout::OneALine(syntax) => {
-                pieces.push(Piece::Text(syntax, line));
+                pieces.push(Piece::Text(syntax, Ok(line)));
                 self.queue.skip(1);
                 Cutter::OneALine(syntax)
             }
@@ -183,17 +175,14 @@ impl<'a> Splitter<'a> {
 
     /// The rest of the input is one board.
     fn cut_parameters(&mut self, first_line: u64, options: &Options) -> Option<Piece> {
-        let mut text = Joined::new("a parameter file");
+        let mut text = Joined::new("a parameter file", first_line);
         while let Some(line) = self.queue.peek(0) {
             text.push(if is_fence(&line) { &[] } else { &line }, options);
             self.queue.skip(1);
         }
         self.cutter = Cutter::Finished;
-        match (self.queue.too_long(), text.finish(first_line)) {
-            (Some((line, flaw)), _) => Some(Piece::Refused(line, flaw)),
-            (None, Ok(text)) if text.is_empty() => None,
-            (None, text) => Some(Piece::of(Syntax::Csplib, first_line, text)),
-        }
+        let text = self.queue.too_long().map_or_else(|| text.finish(), Err);
+        (!text.as_ref().is_ok_and(|text| text.is_empty())).then_some(Piece::Text(Syntax::Csplib, text))
     }
 }
 
@@ -201,13 +190,13 @@ impl<'a> Splitter<'a> {
 /// with them.
 fn cut_list(
     queue: &mut LineQueue,
+    first_line: u64,
     mut open: isize,
     mut goes_on: impl FnMut(&[u8]) -> bool,
     options: &Options,
-) -> Result<Span, Flaw> {
-    let (mut text, mut first_line) = (Joined::new("a list"), None);
+) -> Cut {
+    let mut text = Joined::new("a list", first_line);
     while let Some(line) = queue.peek(0).filter(|line| goes_on(line)) {
-        first_line.get_or_insert(line.line);
         text.push(&line, options);
         open += lists_opened(&line);
         queue.skip(1);
@@ -215,7 +204,7 @@ fn cut_list(
             break;
         }
     }
-    text.finish(first_line.unwrap_or_default())
+    text.finish()
 }
 
 /// A row of a table, which goes on to further lines while a cell is in quotes. A stray quote costs only its own line.

@@ -1,9 +1,9 @@
 //! Finds where each JSON object ends, so that a broken one costs no other. Arrays around the objects are skipped.
 
 use crate::format::fields::{is_fence, space_len};
-use crate::format::flaw::Flaw;
+use crate::format::flaw::ParseError;
 use crate::format::options::Options;
-use crate::format::queue::{Joined, Span};
+use crate::format::queue::{Cut, Joined, Span};
 
 #[derive(Default)]
 pub(in crate::format) struct ObjectCutter {
@@ -14,14 +14,10 @@ pub(in crate::format) struct ObjectCutter {
 /// An object that goes on from an earlier line.
 struct OpenObject {
     text: Joined,
-    first_line: u64,
     indent: usize,
     wants_value: bool,
     ends_in_string: bool,
 }
-
-/// Is given each object's first line, and its text or why it has none.
-type Receiver<'r> = &'r mut dyn FnMut(u64, Result<Span, Flaw>);
 
 impl ObjectCutter {
     pub fn is_inside(&self) -> bool {
@@ -34,7 +30,7 @@ impl ObjectCutter {
             && !line.iter().any(|byte| b"\"}".contains(byte))
     }
 
-    pub fn push_line(&mut self, line: &Span, options: &Options, receive: Receiver) {
+    pub fn push_line(&mut self, line: &Span, options: &Options, receive: &mut dyn FnMut(Cut)) {
         let (mut rest, indent) = (&line[..], line.len() - line.trim_ascii_start().len());
         // An object inside another is indented further, or follows its key.
         let starts_another = |open: &OpenObject| {
@@ -55,24 +51,23 @@ impl ObjectCutter {
                 match rest.first() {
                     None | Some(b'#') => return,
                     Some(b'{') => {}
-                    Some(_) => return receive(line.line, Err(Flaw::new(0, "expected a JSON object"))),
+                    Some(_) => return receive(Err(ParseError::at(line.line, "expected a JSON object"))),
                 }
             }
             let (start, (end, in_string)) = (line.len() - rest.len(), object_end(rest, &mut self.depth));
             let part = line.part(start..start + end.unwrap_or(rest.len()));
             rest = &rest[part.len()..];
             if end.is_some() && self.open.is_none() {
-                receive(line.line, Ok(part));
+                receive(Ok(part));
                 continue;
             }
-            let new = || OpenObject {
-                text: Joined::new("a JSON object"),
-                first_line: line.line,
+            let text = Joined::new("a JSON object", line.line);
+            let open = self.open.get_or_insert(OpenObject {
+                text,
                 indent: start,
                 wants_value: false,
                 ends_in_string: false,
-            };
-            let open = self.open.get_or_insert_with(new);
+            });
             open.text.push(&part, options);
             open.wants_value = part.trim_ascii_end().last().map_or(open.wants_value, |&last| last == b':');
             open.ends_in_string = in_string;
@@ -83,10 +78,8 @@ impl ObjectCutter {
         }
     }
 
-    pub fn finish(&mut self, receive: Receiver) {
-        if let Some(OpenObject { text, first_line, .. }) = std::mem::take(self).open {
-            receive(first_line, text.finish(first_line));
-        }
+    pub fn finish(&mut self, receive: &mut dyn FnMut(Cut)) {
+        std::mem::take(self).open.into_iter().for_each(|open| receive(open.text.finish()));
     }
 }
 

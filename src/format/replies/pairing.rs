@@ -9,10 +9,11 @@ use super::reading::Leniency;
 use super::skipped::{Skipped, key, key_of};
 use crate::board::Board;
 use crate::format::doubt;
-use crate::format::flaw::Flaw;
+use crate::format::entry::Item;
+use crate::format::flaw::ParseError;
 use crate::format::options::Options;
-use crate::format::pieces::answers::{AnswerCutter, BoardSize, Cut};
-use crate::format::queue::LineQueue;
+use crate::format::pieces::answers::{AnswerCutter, BoardSize};
+use crate::format::queue::{Cut, LineQueue, line_of};
 
 /// A page takes no more boards once it has this many bytes of text, or this many answers.
 const FULL_TEXT: usize = 1 << 20;
@@ -27,10 +28,10 @@ pub(crate) struct Unreadable(pub io::Error);
 #[derive(Debug)]
 pub(crate) struct Page {
     text: Vec<u8>,
-    /// One for each record.
+    /// One for each record, and after it one for each further answer to the same board.
     slots: Vec<Slot>,
-    /// What few answers have, in the order of their slots.
-    rarities: Vec<(usize, Rarity)>,
+    /// Why some answers could not be kept, in the order of their slots.
+    refusals: Vec<(usize, ParseError)>,
     options: Arc<Options>,
     /// Whether an empty line has been skipped so far.
     has_gaps: bool,
@@ -42,21 +43,14 @@ struct Slot {
     board_line: u64,
     /// 0 if there is no answer.
     line: u64,
-    text: Range<u32>,
-}
-
-#[derive(Debug)]
-enum Rarity {
-    /// The answer could not be kept.
-    Refused(Flaw),
-    /// A further answer to the same board, and its line.
-    Further(u64, Vec<u8>),
+    text: Range<usize>,
+    is_further: bool,
 }
 
 impl Page {
     #[inline]
     pub fn is_full(&self) -> bool {
-        self.text.len() >= FULL_TEXT || self.slots.len() + 64 * self.rarities.len() >= FULL_SLOTS
+        self.text.len() >= FULL_TEXT || self.slots.len() >= FULL_SLOTS
     }
 
     pub fn bytes(&self) -> usize {
@@ -70,9 +64,9 @@ impl Page {
 
     #[inline]
     fn push(&mut self, board_line: u64, line: u64, text: &[u8]) {
-        let start = self.text.len() as u32;
+        let start = self.text.len();
         self.text.extend_from_slice(text);
-        self.slots.push(Slot { board_line, line, text: start..self.text.len() as u32 });
+        self.slots.push(Slot { board_line, line, text: start..self.text.len(), is_further: false });
     }
 
     /// The place of the first answer, from `start` on, to a board on this line or a later one.
@@ -80,9 +74,12 @@ impl Page {
         start + self.slots[start..].partition_point(|slot| slot.board_line < board_line)
     }
 
+    /// The answer at `place`, which then moves on to the next record's.
     #[inline]
-    pub fn reply(&self, place: usize) -> Option<Reply<'_>> {
-        (place < self.slots.len()).then_some(Reply { page: self, place: place as u32, further: 0 })
+    pub fn take_reply(&self, place: &mut usize) -> Option<Reply<'_>> {
+        let reply = Reply { page: self, place: *place };
+        *place += 1 + self.slots.get(*place + 1..)?.iter().take_while(|slot| slot.is_further).count();
+        Some(reply)
     }
 }
 
@@ -90,25 +87,15 @@ impl Page {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reply<'p> {
     page: &'p Page,
-    place: u32,
-    /// 0 for the board's first answer, and otherwise its place among the rarities, from 1.
-    further: u32,
+    place: usize,
 }
 
 impl<'p> Reply<'p> {
     /// Its line, which is `None` if the answers have run out, and its text.
     #[inline]
     pub fn found(self) -> (Option<u64>, &'p [u8]) {
-        if let Some((_, Rarity::Further(line, text))) =
-            self.page.rarities.get((self.further as usize).wrapping_sub(1))
-        {
-            return (Some(*line), text);
-        }
-        let slot = &self.page.slots[self.place as usize];
-        (
-            (slot.line > 0).then_some(slot.line),
-            &self.page.text[slot.text.start as usize..slot.text.end as usize],
-        )
+        let slot = &self.page.slots[self.place];
+        ((slot.line > 0).then_some(slot.line), &self.page.text[slot.text.clone()])
     }
 
     #[inline]
@@ -116,26 +103,18 @@ impl<'p> Reply<'p> {
         &self.page.options
     }
 
-    fn rarities(self) -> impl Iterator<Item = (u32, &'p Rarity)> {
-        let (all, place) = (&self.page.rarities, self.place as usize);
-        let first = all.partition_point(|&(owner, _)| owner < place);
-        let own = all[first..].iter().take_while(move |&&(owner, _)| owner == place);
-        (first as u32 + 1..).zip(own.map(|(_, rarity)| rarity))
-    }
-
     /// This answer, and any others to its board.
     pub fn with_further(self) -> impl Iterator<Item = Self> {
-        let further = self.rarities().filter(|(_, rarity)| matches!(rarity, Rarity::Further(..)));
-        std::iter::once(self).chain(further.map(move |(further, _)| Self { further, ..self }))
+        let mut end = self.place;
+        self.page.take_reply(&mut end);
+        (self.place..end).map(move |place| Self { place, ..self })
     }
 
     #[inline(always)]
     pub fn claim(self, board: &Board, leniency: Leniency) -> Claim {
-        let text = self.found().1;
-        match text.is_empty().then(|| self.rarities().next()).flatten() {
-            Some((_, Rarity::Refused(flaw))) if flaw.is_unread() => Claim::Unread(flaw.cause()),
-            Some((_, Rarity::Refused(flaw))) => Claim::Garbled(flaw.cause()),
-            _ => Claim::read(text, board, leniency, self.options()),
+        match self.page.refusals.binary_search_by_key(&self.place, |&(place, _)| place) {
+            Ok(at) => Claim::of_item(Item::Invalid(self.page.refusals[at].1.clone()), board.size()),
+            Err(_) => Claim::read(self.found().1, board, leniency, self.options()),
         }
     }
 
@@ -174,8 +153,8 @@ impl<'a> Pairing<'a> {
     }
 
     pub fn new_page(&self) -> Page {
-        let (text, slots, rarities, has_gaps, is_by_id) = Default::default();
-        Page { text, slots, rarities, options: Arc::clone(&self.cutter.queue.options), has_gaps, is_by_id }
+        let (text, slots, refusals, has_gaps, is_by_id) = Default::default();
+        Page { text, slots, refusals, options: Arc::clone(&self.cutter.queue.options), has_gaps, is_by_id }
     }
 
     /// Adds a board's answer to the page.
@@ -202,32 +181,30 @@ impl<'a> Pairing<'a> {
         size: BoardSize,
         page: &mut Page,
     ) -> io::Result<()> {
-        let place = page.slots.len();
-        match self.find(key, size)? {
-            Some(Cut { line, text }) => {
-                page.push(board_line, line, text.as_deref().unwrap_or_default());
-                page.rarities.extend(text.err().map(|flaw| (place, Rarity::Refused(flaw))));
+        let mut is_further = false;
+        while let Some(cut) = self.find(key, size)? {
+            page.push(board_line, line_of(&cut), cut.as_deref().unwrap_or_default());
+            let place = page.slots.len() - 1;
+            page.slots[place].is_further = std::mem::replace(&mut is_further, true);
+            page.refusals.extend(cut.err().map(|error| (place, error)));
+            if !(self.takes_all && key.is_some() && self.skipped.is_some()) {
+                break;
             }
-            None => page.skip(board_line),
         }
-        while self.takes_all
-            && key.is_some()
-            && self.skipped.is_some()
-            && let Some(Cut { line, text }) = self.find(key, size)?
-        {
-            page.rarities.push((place, Rarity::Further(line, text.as_deref().unwrap_or_default().to_vec())));
+        if !is_further {
+            page.skip(board_line);
         }
         (page.has_gaps, page.is_by_id) = (self.cutter.has_gaps, self.skipped.is_some());
         Ok(())
     }
 
     fn find(&mut self, wanted: Option<&str>, size: BoardSize) -> io::Result<Option<Cut>> {
-        if let Some(cut) = self.skipped.as_mut().map_or(Ok(None), |skipped| skipped.take(wanted))? {
-            return Ok(Some(cut));
+        if let Some(text) = self.skipped.as_mut().map_or(Ok(None), |skipped| skipped.take(wanted))? {
+            return Ok(Some(Ok(text)));
         }
         while let Some(cut) = self.cutter.next(size)? {
             // An answer that could not be kept has no id to match, but must still be counted.
-            let text = cut.text.as_deref().unwrap_or(b"?");
+            let text = cut.as_deref().unwrap_or(b"?");
             let is_by_id = wanted.is_some() || self.skipped.is_some();
             let found = is_by_id.then(|| key_of(text)).flatten();
             if found.is_none() && self.skipped.is_none() {
@@ -237,7 +214,7 @@ impl<'a> Pairing<'a> {
             if found.as_deref() == wanted && !text.is_empty() {
                 return Ok(Some(cut));
             } else if !text.is_empty() {
-                skipped.push(found.as_deref(), cut.line, text)?;
+                skipped.push(found.as_deref(), line_of(&cut), text)?;
             }
         }
         Ok(None)
@@ -252,7 +229,7 @@ impl<'a> Pairing<'a> {
         while self.surplus.is_empty()
             && let Some(cut) = self.cutter.next(&|| None).map_err(unreadable)?
         {
-            self.surplus.extend(cut.text.map_or(true, |text| !text.is_empty()).then_some(cut.line));
+            self.surplus.extend((!cut.as_ref().is_ok_and(|text| text.is_empty())).then(|| line_of(&cut)));
         }
         Ok(self.surplus.pop())
     }

@@ -57,7 +57,7 @@ fn strict(text: &[u8], size: u32, options: &Options) -> Claim {
     if text.is_empty() {
         return Claim::Missing(None);
     } else if text.starts_with(b"{") {
-        let entry = entry::entry_of_text(Syntax::Json, &Span::new(1, text.to_vec()), options);
+        let entry = entry::entry_of_text(Syntax::Json, &Ok(Span::new(1, text.to_vec())), options);
         return match entry.map_or(Item::Heading, |entry| entry.item) {
             // The word may be about a board of another size.
             Item::Word(word) => {

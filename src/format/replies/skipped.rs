@@ -9,7 +9,6 @@ use foldhash::quality::FixedState;
 use tempfile::SpooledTempFile;
 
 use crate::format::parse::json;
-use crate::format::pieces::answers::Cut;
 use crate::format::queue::Span;
 
 const MOST_IN_MEMORY: usize = 4 << 20;
@@ -48,14 +47,14 @@ impl Skipped {
     }
 
     /// Takes the first answer that has this key.
-    pub fn take(&mut self, key: Option<&str>) -> io::Result<Option<Cut>> {
+    pub fn take(&mut self, key: Option<&str>) -> io::Result<Option<Span>> {
         for (&place, &(line, len)) in self.index.range((hash(key), 0)..=(hash(key), u64::MAX)) {
             let mut text = vec![0; len as usize];
             self.file.seek(SeekFrom::Start(place.1))?;
             self.file.read_exact(&mut text)?;
             if key_of(&text).as_deref() == key {
                 self.index.remove(&place);
-                return Ok(Some(Cut { line, text: Ok(Span::new(line, text)) }));
+                return Ok(Some(Span::new(line, text)));
             }
         }
         Ok(None)

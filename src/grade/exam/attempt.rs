@@ -50,7 +50,7 @@ pub(super) fn judge(boards: &[&Board], output: &[u8], no_solution: &str) -> (Vec
     let mut judge = |board: &&Board| {
         let mut page = answers.new_page();
         answers.take(0, None, &|| None, &mut page).expect("reading from memory cannot fail");
-        let reply = page.reply(0).expect("a page has a place for a missing answer too");
+        let reply = page.take_reply(&mut 0).expect("a page has a place for a missing answer too");
         let score = solver.judge(board, &reply.claim(board, Leniency::Strict), Origin::One);
         let (line, text) = reply.found();
         let text = String::from_utf8_lossy(text).chars().take(200).collect();
