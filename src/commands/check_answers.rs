@@ -142,10 +142,10 @@ fn write_json(draft: &mut Draft, record: Record, score: &Score, extracts: bool) 
     let _ = write!(text, r#"{{"line":{},"verdict":"{}""#, record.line, score.verdict.as_str());
     json::write_text(text, "reason", &score.reason);
     if score.verdict == Verdict::Wrong {
-        let _ = write!(text, r#","attacks":{}"#, score.attacks);
+        json::write_key(text, "attacks", score.attacks);
     }
     if extracts {
-        let _ = write!(text, r#","extracted":{}"#, serde_json::Value::from(score.extracted.as_deref()));
+        json::write_key(text, "extracted", serde_json::Value::from(score.extracted.as_deref()));
     }
     json::end(text);
     draft.writer.id(text, &record);

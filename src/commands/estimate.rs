@@ -42,12 +42,8 @@ fn write(draft: &mut Draft, line: u64, board: &Board, estimate: &Estimate) {
     let _ = write!(out, r#","log10":{log10},"error":{error},"exact":{exact}"#);
     estimate.exact.inspect(|count| json::write_text(out, "count", &count.to_string()));
     if !estimate.squares.is_empty() {
-        let _ = write!(
-            out,
-            r#","squares":{},"squares_error":{}"#,
-            json!(estimate.squares),
-            json!(estimate.squares_error)
-        );
+        json::write_key(out, "squares", json!(estimate.squares));
+        json::write_key(out, "squares_error", json!(estimate.squares_error));
     }
     json::end(out);
 }

@@ -32,7 +32,7 @@ impl Run<'_> {
                 draft.out.events.extend((!is_exact).then(|| Event::Doubt(record.line, APPROXIMATE.into())));
                 for placement in &mut draws {
                     draft.writer.placement(&mut draft.out.text, record.line, board, &placement?);
-                    draft.writer.exactness(&mut draft.out.text, is_exact);
+                    draft.writer.add_key(&mut draft.out.text, "exact", is_exact);
                     draft.writer.id(&mut draft.out.text, &record);
                     (draft.out.summary.listed, has_any) = (draft.out.summary.listed + 1, true);
                     if !is_exact && since_flush.elapsed() > TIME_SLICE {

@@ -1,7 +1,7 @@
 use super::Express;
 use crate::batch::{Cost, Draft, Error, Event, Run, Summary, Unanswered};
 use crate::board::{Answer, Board};
-use crate::runtime::Stopped;
+use crate::runtime::{Effort, Stopped};
 
 /// Past this size, the text of an answer counts toward the memory limit.
 const LARGE: u32 = 1000;
@@ -29,7 +29,11 @@ impl Run<'_> {
                 }
                 let (answer, effort) = draft.solver.solve_with_effort(board);
                 write(draft, record.line, board, &answer)?;
-                draft.writer.effort(&mut draft.out.text, &effort);
+                let (Effort { engine, nodes, work, .. }, seconds) = (&effort, effort.time.as_secs_f64());
+                let object = format_args!(
+                    r#"{{"engine":"{engine}","nodes":{nodes},"work":{work},"seconds":{seconds:.9}}}"#
+                );
+                draft.writer.add_key(&mut draft.out.text, "effort", object);
                 draft.out.events.push(Event::Effort(effort));
                 Ok(())
             })

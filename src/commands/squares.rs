@@ -8,7 +8,6 @@ use crate::board::Board;
 use crate::draw::Picture;
 use crate::draw::svg::Layout;
 use crate::format::Style;
-use crate::format::write::json;
 use crate::sample::Estimate;
 
 impl Run<'_> {
@@ -21,9 +20,7 @@ impl Run<'_> {
             if draft.writer.style() == Style::Json {
                 let texts: Vec<Vec<String>> =
                     counts.iter().map(|column| column.iter().map(u128::to_string).collect()).collect();
-                json::extend(out, |out| {
-                    drop(write!(out, r#","squares":{}"#, serde_json::Value::from(texts)))
-                });
+                draft.writer.add_key(out, "squares", serde_json::Value::from(texts));
             } else {
                 write_table(out, &counts, u128::to_string);
             }

@@ -1,9 +1,9 @@
 //! Writes objects key by key. Writing to a `Vec` cannot fail.
 
+use std::fmt::Display;
 use std::io::Write;
 
 use crate::board::{Board, INLINE_SIZE, Origin, Placement, Square};
-use crate::runtime::Effort;
 
 #[inline]
 fn write_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
@@ -33,8 +33,13 @@ pub(crate) fn begin(out: &mut Vec<u8>, line: u64, size: Option<u32>, status: &st
     out.push(b'"');
 }
 
+/// `value` is JSON.
+pub(crate) fn write_key(out: &mut Vec<u8>, key: &str, value: impl Display) {
+    let _ = write!(out, r#","{key}":{value}"#);
+}
+
 pub(crate) fn write_text(out: &mut Vec<u8>, key: &str, text: &str) {
-    let _ = write!(out, r#","{key}":{}"#, serde_json::Value::from(text));
+    write_key(out, key, serde_json::Value::from(text));
 }
 
 pub(crate) fn write_squares(
@@ -43,7 +48,7 @@ pub(crate) fn write_squares(
     squares: impl Iterator<Item = Square>,
     origin: Origin,
 ) {
-    let _ = write!(out, r#","{key}":["#);
+    write_key(out, key, '[');
     for (i, square) in squares.enumerate() {
         out.extend_from_slice(if i == 0 { b"[" } else { b",[" });
         write_number(out, origin.name(square.column));
@@ -66,15 +71,6 @@ pub(crate) fn extend(out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
         write(out);
         end(out);
     }
-}
-
-pub(crate) fn write_effort(out: &mut Vec<u8>, effort: &Effort) {
-    let Effort { engine, nodes, work, time } = effort;
-    let seconds = time.as_secs_f64();
-    let _ = write!(
-        out,
-        r#","effort":{{"engine":"{engine}","nodes":{nodes},"work":{work},"seconds":{seconds:.9}}}"#
-    );
 }
 
 /// For each column and row, the text `[column,row],`.

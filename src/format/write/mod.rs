@@ -4,13 +4,14 @@ pub(crate) mod json;
 mod notation;
 pub(super) mod numbers;
 
+use std::fmt::Display;
+
 pub use notation::Notation;
 
 use super::batch::Record;
 use super::fields::Word;
 use super::parse::marks::{MAX_SIZE, TOO_LARGE};
 use crate::board::{Answer, Board, Origin, Placement, Square};
-use crate::runtime::Effort;
 
 /// An output format.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,8 +77,8 @@ impl Writer {
     pub fn answer(&self, out: &mut Vec<u8>, line: u64, board: &Board, answer: &Answer) {
         match answer {
             Answer::Solved(placement) => self.placement(out, line, board, placement),
-            Answer::NoSolution => self.word(out, line, board, "unsolvable", &self.no_solution),
-            Answer::Unknown => self.word(out, line, board, "unknown", Word::Unknown.as_str()),
+            Answer::NoSolution => self.word(out, line, Some(board.size()), "unsolvable", &self.no_solution),
+            Answer::Unknown => self.word(out, line, Some(board.size()), "unknown", Word::Unknown.as_str()),
         }
     }
 
@@ -107,13 +108,8 @@ impl Writer {
 
     /// Writes the answer to something that is not a board.
     pub fn invalid(&self, out: &mut Vec<u8>, line: u64, cause: &str) {
-        if self.style == Style::Json {
-            json::begin(out, line, None, "invalid");
-            json::write_text(out, "error", cause);
-            json::end(out);
-        } else {
-            self.text(out, Word::InvalidInput.as_str());
-        }
+        self.word(out, line, None, "invalid", Word::InvalidInput.as_str());
+        self.add_key(out, "error", serde_json::Value::from(cause));
     }
 
     /// Writes a board itself, to be read back: as a grid, as JSON, or else as a line of the `lines`
@@ -125,12 +121,8 @@ impl Writer {
         } else if self.style == Style::Json || board.has_blocked() {
             json::write_board(out, board, self.origin);
         } else {
-            numbers::write_numbers(
-                out,
-                [board.size()].into_iter().chain(
-                    queens.flat_map(|queen| [queen.column, queen.row].map(|line| self.origin.name(line))),
-                ),
-            );
+            let lines = queens.flat_map(|queen| [queen.column, queen.row].map(|line| self.origin.name(line)));
+            numbers::write_numbers(out, [board.size()].into_iter().chain(lines));
         }
     }
 
@@ -146,9 +138,9 @@ impl Writer {
         json::extend(out, |out| {
             match solution {
                 Some(solution) => json::write_squares(out, "solution", solution.queens(), self.origin),
-                None => out.extend_from_slice(br#","solution":null"#),
+                None => json::write_key(out, "solution", "null"),
             }
-            out.extend(format!(r#","difficulty":{}"#, serde_json::Value::from(difficulty)).bytes());
+            json::write_key(out, "difficulty", serde_json::Value::from(difficulty));
         });
     }
 
@@ -156,18 +148,13 @@ impl Writer {
     #[inline]
     pub fn id(&self, out: &mut Vec<u8>, record: &Record) {
         if let (Some(id), Style::Json) = (record.id(), self.style) {
-            json::extend(out, |out| out.extend([r#","id":"#, id].concat().bytes()));
+            json::extend(out, |out| [r#","id":"#, id].iter().for_each(|text| out.extend(text.as_bytes())));
         }
     }
 
     /// Writes the answer to a board that there was no time or memory to read.
     pub(crate) fn unread(&self, out: &mut Vec<u8>, line: u64) {
-        if self.style == Style::Json {
-            json::begin(out, line, None, "unknown");
-            json::end(out);
-        } else {
-            self.text(out, Word::Unknown.as_str());
-        }
+        self.word(out, line, None, "unknown", Word::Unknown.as_str());
     }
 
     /// At least the length of a placement of this size.
@@ -191,19 +178,10 @@ impl Writer {
         Self { style, ..self.clone() }
     }
 
-    /// Adds the effort to the answer just written, if the style has room for it.
-    pub(crate) fn effort(&self, out: &mut Vec<u8>, effort: &Effort) {
+    /// Adds a key to the answer just written, if the style has room for it. `value` is JSON.
+    pub(crate) fn add_key(&self, out: &mut Vec<u8>, key: &str, value: impl Display) {
         if self.style == Style::Json {
-            json::extend(out, |out| json::write_effort(out, effort));
-        }
-    }
-
-    /// Adds to a JSON draw whether it is exactly even.
-    pub(crate) fn exactness(&self, out: &mut Vec<u8>, is_exact: bool) {
-        if self.style == Style::Json {
-            json::extend(out, |out| {
-                out.extend_from_slice(if is_exact { br#","exact":true"# } else { br#","exact":false"# })
-            });
+            json::extend(out, |out| json::write_key(out, key, value));
         }
     }
 
@@ -221,9 +199,9 @@ impl Writer {
     }
 
     #[inline(never)]
-    fn word(&self, out: &mut Vec<u8>, line: u64, board: &Board, status: &str, text: &str) {
+    fn word(&self, out: &mut Vec<u8>, line: u64, size: Option<u32>, status: &str, text: &str) {
         if self.style == Style::Json {
-            json::begin(out, line, Some(board.size()), status);
+            json::begin(out, line, size, status);
             json::end(out);
         } else {
             self.text(out, text);
