@@ -19,7 +19,8 @@ pub(super) struct Decoder<'a> {
     sniffed: bool,
     /// What has been read and not yet handed out.
     pending: Vec<u8>,
-    after_return: bool,
+    /// How many carriage returns the input so far ends in, up to 2.
+    returns: u8,
     skipping_line: bool,
     ended: bool,
 }
@@ -39,7 +40,7 @@ impl<'a> Decoder<'a> {
             source: Box::new(source),
             sniffed: false,
             pending: Vec::new(),
-            after_return: false,
+            returns: 0,
             skipping_line: false,
             ended: false,
         }
@@ -112,21 +113,29 @@ impl<'a> Decoder<'a> {
         let read = *result.as_ref().unwrap_or(&0);
         self.pending.truncate(start + read);
         self.ended = result? == 0;
-        if self.after_return || memchr::memchr(b'\r', &self.pending[start..]).is_some() {
-            let end = self.pending.len();
-            let (mut kept, mut at) = (start, start);
-            while at < end {
-                at += usize::from(self.after_return && self.pending[at] == b'\n');
-                let line = memchr::memchr(b'\r', &self.pending[at..]);
-                let len = line.map_or(end - at, |len| len + 1);
-                self.pending.copy_within(at..at + len, kept);
-                (kept, at, self.after_return) = (kept + len, at + len, line.is_some());
-                if self.after_return {
-                    self.pending[kept - 1] = b'\n';
-                }
-            }
-            self.pending.truncate(kept);
+        if self.returns > 0 || memchr::memchr(b'\r', &self.pending[start..]).is_some() {
+            let raw = self.pending.split_off(start);
+            self.push_with_plain_ends(&raw);
         }
         Ok(start)
+    }
+
+    /// A line ends in `\r`, `\r\n`, or `\r\r\n` as Python's `csv` writes on Windows. The first `\r` ends it at once,
+    /// and only the byte after a second tells whether that ends another.
+    fn push_with_plain_ends(&mut self, raw: &[u8]) {
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\r', raw).chain([raw.len()]) {
+            let text = &raw[std::mem::replace(&mut start, end + 1)..end];
+            if !text.is_empty() || self.ended {
+                match (std::mem::take(&mut self.returns), text) {
+                    (1 | 2, [b'\n', rest @ ..]) | (0 | 1, rest) => self.pending.extend(rest),
+                    _ => self.pending.extend(b"\n".iter().chain(text)),
+                }
+            }
+            if end < raw.len() {
+                self.pending.extend((self.returns != 1).then_some(b'\n'));
+                self.returns = 2.min(self.returns + 1);
+            }
+        }
     }
 }

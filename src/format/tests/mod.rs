@@ -86,6 +86,18 @@ fn every_spelling_of_a_line_is_the_same_board() {
 }
 
 #[test]
+fn each_kind_of_line_end_counts_once() {
+    let kinds =
+        [("\r\n", 2), ("\r\r\n", 2), ("\r", 2), ("\r\r", 3), ("\n\r", 3), ("\r\r\r", 4), ("\r\r\r\n", 3)];
+    for (end, line) in kinds {
+        let (text, expected) =
+            (format!("4{end}x{end}"), format!("{line}:1: expected a whole number, found `x`"));
+        assert_eq!(read(&text), ["4", &expected], "{end:?}");
+        assert_eq!(describe(Reader::new(Trickle(text.as_bytes()))), read(&text), "{end:?}");
+    }
+}
+
+#[test]
 fn each_kind_of_malformed_input_has_its_message() {
     let fixtures =
         include_str!("../../../testdata/malformed.txt").lines().filter(|line| !line.starts_with('#'));
