@@ -112,6 +112,7 @@ fn a_wrong_answer_has_a_true_reason_and_its_attacks() {
     for (size, reply, reason, attacks) in [
         (6, "1 2 2 4 3 6", "3 queens are too few", 0),
         (8, "[2,5,7,4,0,0,0,0]", "4 queens are too few", 0),
+        (4, "[[2,4,1,3],\n [3,1,4,2]]", "these are several lists", 0),
         (4, "1 1 1 1", "the queens at (1, 1) and (2, 1) attack", 6),
         (4, "a1 a2 b2 d3", "not one queen in each column", 3),
     ] {

@@ -36,7 +36,7 @@ pub(super) fn read(syntax: Syntax, text: &[u8], meter: &mut Meter, board: &mut B
     // The text, and its squares.
     let _room = meter.reserve(4 * text.len())?;
     match syntax {
-        Syntax::Lines | Syntax::Rows(_) if lines::is_several_lists(text) => {
+        _ if lines::is_several_lists(text) => {
             Err(Flaw::new(0, "these are several lists; each board needs a line of its own"))
         }
         Syntax::Lines | Syntax::Json => lines::read(text, meter, board),
