@@ -12,6 +12,8 @@ use crate::board::{Board, Origin};
 /// The note on a first line that is one number, if that is also the number of records after it.
 pub(crate) const COUNT_LINE: &str = "this line is read as an empty board; if it counts the rest, remove it";
 pub(super) const HEADINGS: &str = "the lines above this one are skipped as headings";
+pub(super) const ONE_ITEM: &str =
+    "each number of this list is read as an empty board; if it is one board, put it on one line";
 pub(super) const HEADER: &str = "this is read as a size, then column before row; a header is followed if its names are `n`, `col` and `row`";
 
 fn row_list(options: &Options) -> String {

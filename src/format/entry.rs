@@ -5,7 +5,8 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::decide::boards::{is_read_as_a_line, syntax_of_line};
+use super::decide::boards::{is_one_item, is_read_as_a_line, syntax_of_line};
+use super::decide::lists_opened;
 use super::doubt;
 use super::fields::{Word, fields, is_empty};
 use super::flaw::{Flaw, ParseError, printable};
@@ -169,6 +170,8 @@ pub(super) struct EntryReader<'a> {
     has_begun: bool,
     /// Whether a line that was skipped seemed to name other columns than `lines` has.
     has_doubtful_heading: bool,
+    /// Whether a line that was skipped opened a list.
+    is_in_a_list: bool,
     /// The last header whose ignored columns have been named.
     noted_header: Option<Arc<Header>>,
 }
@@ -180,6 +183,7 @@ impl<'a> EntryReader<'a> {
             pieces: Vec::new(),
             has_begun: false,
             has_doubtful_heading: false,
+            is_in_a_list: false,
             noted_header: None,
         }
     }
@@ -201,6 +205,7 @@ impl<'a> EntryReader<'a> {
         let is_first = !self.has_begun && options.format.is_none();
         if let Piece::Heading(line) | Piece::Empty(line) = &piece {
             self.has_doubtful_heading |= is_first && doubt::names_other_columns(line);
+            self.is_in_a_list |= lists_opened(line) > 0;
         }
         Some(match piece {
             Piece::Empty(_) => return None,
@@ -248,6 +253,8 @@ impl<'a> EntryReader<'a> {
 
     fn doubt_first_line(&self, entry: &mut Entry, syntax: Syntax, text: &[u8], options: &Options) {
         entry.add_note((syntax == Syntax::Lines && self.has_doubtful_heading).then(|| doubt::HEADER.into()));
+        let is_item = (self.is_in_a_list || lists_opened(text) > 0) && is_one_item(text);
+        entry.add_note(is_item.then(|| doubt::ONE_ITEM.into()));
         entry.add_note(doubt::about_first_line(syntax, text, options));
         if let (Item::Board(board), Syntax::Lines, None) = (&entry.item, syntax, fields(text).nth(1)) {
             entry.extra.get_or_insert_default().count = Some(board.size().into());

@@ -47,6 +47,8 @@ pub(in crate::format) enum Opening {
     /// An answer word, or words after too many headings.
     Stray,
     Refused(Flaw),
+    /// Lists in a list, with a number on each line. This many lists are open already.
+    NestedNumbers(usize),
     Start(Layout),
 }
 
@@ -158,6 +160,8 @@ impl Preamble {
             Layout::Lists(open)
         } else if marks::is_export_title(line) || self.starts_grid(queue, options) {
             Layout::Grids
+        } else if open + leading_brackets(line) > 1 && is_one_item(line) {
+            return Some(Opening::NestedNumbers(open));
         } else if fen::recognises(line) || !is_heading(line, options) {
             Layout::OneALine(self.syntax(line, options))
         } else if line.len() > LONGEST_HEADER {
@@ -278,6 +282,11 @@ pub(in crate::format) fn is_read_as_a_line(row: &TableRow) -> bool {
 pub(in crate::format) fn repeated_header(cells: &ByteRecord) -> Option<Header> {
     let has_number = cells.iter().any(|cell| cell.first().is_some_and(u8::is_ascii_digit));
     (!has_number).then(|| Header::new(cells)).filter(|header| header.size.is_some() && header.has_squares)
+}
+
+/// Whether a line is one number of a list that goes on, as in indented JSON.
+pub(in crate::format) fn is_one_item(line: &[u8]) -> bool {
+    matches!(line.trim_ascii_end(), [.., b'0'..=b'9', b',']) && fields(line).count() == 1
 }
 
 /// Such as `[2, 4, 1, 3]`.

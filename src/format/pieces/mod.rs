@@ -123,6 +123,12 @@ impl<'a> Splitter<'a> {
                 Opening::Heading => pieces.push(Piece::Heading(line)),
                 Opening::Stray => pieces.push(Piece::Text(Syntax::Lines, Ok(line))),
                 Opening::Refused(flaw) => pieces.push(Piece::Refused(number, flaw)),
+                Opening::NestedNumbers(open) => {
+                    drop(cut_list(queue, number, open as isize, |_| true, options));
+                    let cause =
+                        "these lists have a number on each line; each board needs one line of its own";
+                    return pieces.push(Piece::Refused(number, Flaw::new(0, cause)));
+                }
                 Opening::Start(layout) => return self.start(layout, line, pieces),
             },
             Cutter::OneALine(syntax) => pieces.push(Piece::Text(*syntax, Ok(line))),
