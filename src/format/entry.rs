@@ -127,7 +127,7 @@ pub(super) fn read_text(
             Ok(json::Holds::Word(word)) => Item::Word(word),
             Err(flaw) => invalid(&flaw, None, text, line, options),
         };
-        let note = ignored.map(|key| printable(format_args!("unknown keys are ignored: {key}")));
+        let note = ignored.map(|keys| printable(format_args!("unknown keys are ignored: {keys}")));
         let extra = Extra { id, note, spent: meter.spent(), ..Extra::default() };
         return Parsed::Entry(Entry::new(line, item).with(extra));
     } else if usual != Syntax::Csplib && is_empty(text) {

@@ -122,6 +122,16 @@ pub fn printable(text: impl Display) -> String {
     printable
 }
 
+/// Quoted names for a message, and how many more there are.
+pub(super) fn listed(mut names: impl Iterator<Item = String>) -> Option<String> {
+    const MOST: usize = 20;
+    let first = names.by_ref().take(MOST).reduce(|first, name| first + ", " + &name)?;
+    Some(match names.count() {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    })
+}
+
 /// The start of a piece of input, quoted for a message.
 pub(super) fn quoted(text: &[u8]) -> String {
     const LONGEST: usize = 32;

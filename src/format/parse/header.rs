@@ -2,7 +2,7 @@
 
 use csv::ByteRecord;
 
-use crate::format::flaw::quoted;
+use crate::format::flaw::{listed, quoted};
 
 /// What a column's squares are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,7 +37,7 @@ pub(in crate::format) struct Header {
     /// The place of the size, if exactly one column has it.
     pub size: Option<usize>,
     pub id: Option<usize>,
-    /// The first few names that are not used.
+    /// The names that are not used.
     pub ignored: Option<String>,
 }
 
@@ -136,7 +136,7 @@ impl Header {
         let has_squares =
             columns.iter().any(|(column, _)| matches!(column, Column::Square(..) | Column::List(_)));
         let others = columns.iter().filter(|(column, _)| matches!(column, Column::Other | Column::Unclear));
-        let ignored = others.map(|(_, name)| name.clone()).take(8).reduce(|names, name| names + ", " + &name);
+        let ignored = listed(others.map(|(_, name)| name.clone()));
         Self {
             ignored,
             columns,

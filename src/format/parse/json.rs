@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::plain_json;
 use crate::board::{Board, BoardError, Origin, Square};
 use crate::format::fields::{Field, Word};
-use crate::format::flaw::{Flaw, Symptom, quoted};
+use crate::format::flaw::{Flaw, Symptom, listed, quoted};
 use crate::format::meter::Meter;
 use crate::format::options::Options;
 
@@ -32,8 +32,7 @@ struct Object {
     id: Option<Option<Box<RawValue>>>,
     is_count: bool,
     is_explanation: bool,
-    /// The first key that is not known, or one that [names squares](names_squares).
-    other_key: Option<String>,
+    other_keys: Vec<String>,
 }
 
 impl<'de> de::Visitor<'de> for Object {
@@ -66,8 +65,7 @@ impl<'de> de::Visitor<'de> for Object {
                         "count" => self.is_count = is_set,
                         "complete" => self.is_explanation = is_set,
                         _ if OWN_KEYS.contains(&other) => {}
-                        _ if self.other_key.is_none() || names_squares(other) => self.other_key = Some(key),
-                        _ => {}
+                        _ => self.other_keys.push(key),
                     }
                 }
             }
@@ -158,15 +156,16 @@ impl Object {
         let word = status.and_then(Word::of_status);
         let is_own_status = word.is_some() || status == Some("solved");
         if self.status.as_ref().is_some_and(|status| status.get() != "null") && !is_own_status {
-            self.other_key.get_or_insert("status".into());
+            self.other_keys.push("status".into());
         }
         // Without a status, `count` and `complete` are not this program's.
         if options.ignores_other_keys && !is_own_status {
             for (is_set, key) in [(&mut self.is_count, "count"), (&mut self.is_explanation, "complete")] {
-                self.other_key = self.other_key.take().or(std::mem::take(is_set).then(|| key.into()));
+                self.other_keys.extend(std::mem::take(is_set).then(|| key.into()));
             }
         }
-        let refusal = match (word, &self.other_key) {
+        let worst_key = self.other_keys.iter().rfind(|key| names_squares(key)).or(self.other_keys.first());
+        let refusal = match (word, worst_key) {
             (_, Some(key)) if !options.ignores_other_keys || names_squares(key) => {
                 let cause = format!(
                     "unknown key {}, expected `n`, `queens`, `blocked` or `id`",
@@ -230,12 +229,12 @@ pub(in crate::format) fn id_of(text: &[u8]) -> Option<String> {
     serde_json::from_slice::<Identified>(text).ok()?.id.filter(|id| is_id(id)).map(|id| id.get().to_owned())
 }
 
-/// Reads one object: what it holds, its id, and a key that was ignored, in quotes.
+/// Reads one object: what it holds, its id, and the keys that were ignored, in quotes.
 pub(in crate::format) fn read(
     text: &[u8],
     meter: &mut Meter,
 ) -> (Result<Holds, Flaw>, Option<String>, Option<String>) {
-    let (mut id, mut other_key) = (None, None);
+    let (mut id, mut ignored) = (None, None);
     // The text, and its squares.
     let holds = meter.reserve(4 * text.len()).and_then(|_room| {
         let mut board = Board::smallest();
@@ -248,8 +247,8 @@ pub(in crate::format) fn read(
         let mut object = parse(text, meter)?;
         id = object.id.iter().flatten().next().map(|id| id.get().to_owned());
         let holds = object.holds(meter.options);
-        other_key = object.other_key.map(|key| quoted(key.as_bytes()));
+        ignored = listed(object.other_keys.iter().map(|key| quoted(key.as_bytes())));
         holds
     });
-    if holds.is_ok() { (holds, id, other_key) } else { (holds, id_of(text), None) }
+    if holds.is_ok() { (holds, id, ignored) } else { (holds, id_of(text), None) }
 }
