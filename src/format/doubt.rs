@@ -3,7 +3,7 @@
 use super::fields::{fields, has_two_numbers};
 use super::flaw::{Flaw, Symptom, printable};
 use super::options::Options;
-use super::parse::header::Header;
+use super::parse::header::{Header, names_row_first};
 use super::parse::marks::{self, Look};
 use super::parse::table::TableRow;
 use super::parse::{Syntax, fen, lines, rows};
@@ -138,13 +138,11 @@ pub(super) fn about_first_line(syntax: Syntax, line: &[u8], options: &Options) -
 pub(super) fn names_other_columns(line: &[u8]) -> bool {
     let text = String::from_utf8_lossy(&line[..line.len().min(1000)]).to_lowercase();
     let words: Vec<&str> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
-    let [column, row] = [["col", "file"], ["row", "rank"]]
-        .map(|names| words.iter().position(|word| names.iter().any(|name| word.starts_with(name))));
-    let is_other_data = column.is_none()
+    let is_other_data = !words.iter().any(|word| word.starts_with("col") || word.starts_with("file"))
         && words.len() > 2
         && words.iter().take(2).any(|word| matches!(*word, "n" | "size"))
         && text.contains([',', ';', '\t']);
-    is_other_data || row.zip(column).is_some_and(|(row, column)| row < column)
+    is_other_data || names_row_first(&text)
 }
 
 /// The note on a table's row.

@@ -335,7 +335,8 @@ fn table(line: &[u8], cells_matter: impl FnOnce() -> bool) -> Option<Layout> {
         (None, Some(_)) => {
             !header.fits_lines
                 && (header.id.is_some()
-                    || header.has(|column, _| !matches!(column, Column::Size | Column::List(Role::Given))))
+                    || header
+                        .has(|column, _| !matches!(column, Column::Size | Column::List(Role::Given, false))))
         }
         (Some(_), Some(_)) => {
             header.has_squares || header.id.is_some() || header.fits_lines || !line.contains(&b' ')

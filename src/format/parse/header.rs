@@ -19,7 +19,8 @@ pub(in crate::format) enum Column {
     Square(Role, usize),
     /// The row of such a square, whose column is at this place.
     Row(Role, usize),
-    List(Role),
+    /// With whether each pair has its row first.
+    List(Role, bool),
     /// Its name suggests a coordinate, but not whose.
     Unclear,
     Unnamed,
@@ -48,10 +49,21 @@ enum Name {
     Coordinate(Role, String, bool),
 }
 
+/// Whether some words in lower case name a row, and later a column.
+pub(in crate::format) fn names_row_first(text: &str) -> bool {
+    let place = |starts: [&str; 2], letters: [&str; 2]| {
+        let mut words = text.split(|c: char| !c.is_alphabetic());
+        words.position(|word| starts.iter().any(|start| word.starts_with(start)) || letters.contains(&word))
+    };
+    let (row, column) = (place(["row", "rank"], ["r", "y"]), place(["col", "file"], ["c", "x"]));
+    row.zip(column).is_some_and(|(row, column)| row < column)
+}
+
 fn name(cell: &[u8]) -> Name {
     const GIVEN: &[&str] = &["queens", "queen", "givens", "given", "placed", "position", "pos", "board", "q"];
     const BLOCKED: &[&str] = &["blocked", "blocks", "block"];
     let text = String::from_utf8_lossy(cell).to_lowercase();
+    let is_row_first = names_row_first(&text);
     // A remark in brackets is no part of the name, unless it may say that numbers start from 0.
     let text =
         text.split_once('(').filter(|(_, remark)| !remark.contains('0')).map_or(&*text, |(name, _)| name);
@@ -74,7 +86,7 @@ fn name(cell: &[u8]) -> Name {
             if word.ends_with("number") || word.ends_with("index") {
                 Column::Other
             } else {
-                Column::List(role)
+                Column::List(role, is_row_first)
             }
         }
         _ if word.is_empty() && number.is_empty() => Column::Unnamed,
@@ -127,14 +139,14 @@ impl Header {
             let has = |words: &[&str]| words.iter().any(|word| name.to_lowercase().contains(word));
             let is_hole = has(&["hole", "forbid", "exclu", "obstacle", "wall"]);
             let is_rank_first = *column == Column::Unclear && place % 2 == 1 && has(&["rank", "row"]);
-            !(matches!(column, Column::Id | Column::List(Role::Blocked)) || is_hole || is_rank_first)
+            !(matches!(column, Column::Id | Column::List(Role::Blocked, _)) || is_hole || is_rank_first)
         });
         let places = |wanted: Column| {
             (0..columns.len()).filter(|&place| columns[place].0 == wanted).collect::<Vec<_>>()
         };
         let (sizes, id) = (places(Column::Size), places(Column::Id).first().copied());
         let has_squares =
-            columns.iter().any(|(column, _)| matches!(column, Column::Square(..) | Column::List(_)));
+            columns.iter().any(|(column, _)| matches!(column, Column::Square(..) | Column::List(..)));
         let others = columns.iter().filter(|(column, _)| matches!(column, Column::Other | Column::Unclear));
         let ignored = listed(others.map(|(_, name)| name.clone()));
         Self {

@@ -22,10 +22,14 @@ pub(in crate::format) struct CellCutter {
 }
 
 impl CellCutter {
-    /// The delimiter is the commonest one in the header.
+    /// The delimiter is the commonest one in the header, first of all outside round brackets.
     pub fn for_header(line: &[u8]) -> Self {
         let delimiters = [b'\t', b';', b',', b'|'].into_iter().filter(|delimiter| line.contains(delimiter));
-        let delimiter = delimiters.max_by_key(|&delimiter| count(delimiter, line));
+        let outside = || line.split(|byte| b"()".contains(byte)).step_by(2);
+        let uses = |&delimiter: &u8| {
+            (outside().map(|text| count(delimiter, text)).sum::<usize>(), count(delimiter, line))
+        };
+        let delimiter = delimiters.max_by_key(uses);
         let mut csv = csv::ReaderBuilder::new();
         csv.delimiter(delimiter.unwrap_or(b' ')).has_headers(false).flexible(true);
         Self { delimiter, csv: csv.from_reader(Cursor::default()), cells: Arc::default() }
@@ -135,14 +139,18 @@ impl TableRow<'_> {
                 Err(Flaw::new(offset, format_args!("the column {name} {cause}")).with(Symptom::OtherKey))
             };
             match *column {
-                Column::List(Role::Given) if board.size() > 2 && self.may_be_rows(place, board.size()) => {
+                Column::List(Role::Given, _) if board.size() > 2 && self.may_be_rows(place, board.size()) => {
                     let cause = format_args!(
                         "the column {name} may list rows; write its queens as pairs, such as `(1, 2)`"
                     );
                     return Err(Flaw::new(0, cause));
                 }
-                Column::List(role) if !matches!(self.cells[place].trim_ascii(), b"None" | b"null" | b"-") => {
-                    lines::add_squares(self.fields(place), role, meter, &mut board)?;
+                Column::List(..) if matches!(self.cells[place].trim_ascii(), b"None" | b"null" | b"-") => {}
+                Column::List(role, false) => lines::add_squares(self.fields(place), role, meter, &mut board)?,
+                Column::List(role, true) => {
+                    let mut fields: Vec<Field> = self.fields(place).collect();
+                    fields.chunks_mut(2).for_each(<[Field]>::reverse);
+                    lines::add_squares(fields.into_iter(), role, meter, &mut board)?;
                 }
                 Column::Square(role, row) => self.add_square(place, row, role, origin, &mut board)?,
                 Column::Row(role, column) if column >= self.cells.len() => {
