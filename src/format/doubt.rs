@@ -14,6 +14,8 @@ pub(crate) const COUNT_LINE: &str = "this line is read as an empty board; if it 
 pub(super) const HEADINGS: &str = "the lines above this one are skipped as headings";
 pub(super) const ONE_ITEM: &str =
     "each number of this list is read as an empty board; if it is one board, put it on one line";
+pub(super) const SAME_ID: &str =
+    "this row has the id of the last, but is read as a board of its own; a board needs one row";
 pub(super) const HEADER: &str = "this is read as a size, then column before row; a header is followed if its names are `n`, `col` and `row`";
 
 fn row_list(options: &Options) -> String {

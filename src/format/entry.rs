@@ -174,6 +174,7 @@ pub(super) struct EntryReader<'a> {
     is_in_a_list: bool,
     /// The last header whose ignored columns have been named.
     noted_header: Option<Arc<Header>>,
+    last_row_id: String,
 }
 
 impl<'a> EntryReader<'a> {
@@ -185,6 +186,7 @@ impl<'a> EntryReader<'a> {
             has_doubtful_heading: false,
             is_in_a_list: false,
             noted_header: None,
+            last_row_id: String::new(),
         }
     }
 
@@ -238,6 +240,11 @@ impl<'a> EntryReader<'a> {
             Piece::Row(header, text, cells) => {
                 let row = TableRow { header: &header, cells: &cells };
                 let mut entry = entry_of_row(&row, &text, options)?;
+                if let Some(id) = entry.extra.as_ref().and_then(|extra| extra.id.as_ref()) {
+                    let is_repeated = *id == self.last_row_id && id != "\"\"";
+                    self.last_row_id.clone_from(id);
+                    entry.add_note(is_repeated.then(|| doubt::SAME_ID.into()));
+                }
                 if !self.noted_header.as_ref().is_some_and(|noted| Arc::ptr_eq(noted, &header))
                     && matches!(entry.item, Item::Board(_))
                     && !is_read_as_a_line(&row)
