@@ -69,6 +69,9 @@ fn advice_on_line(line: &[u8], options: &Options) -> Option<String> {
         None if rows::is_partial(line) => {
             format!("{}, and numbers from 0 {}", row_list(options), from_zero(options))
         }
+        None if line.strip_prefix(b"0 ").is_some_and(|rest| lines::is_board(rest, options)) => {
+            "if the first column is an index, as pandas prints one, leave it out".into()
+        }
         None => return None,
     })
 }
