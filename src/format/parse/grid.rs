@@ -106,6 +106,16 @@ impl Grid {
             self.height = self.sure_height();
             self.rows.retain(|(_, row)| !row.is_dashes());
         }
+        // A Markdown table must have a header, which may be left empty.
+        if let [(first, header), (second, _), (third, _), ..] = &self.rows[..]
+            && (second - first, third - second, self.height) == (2, 1, header.width as usize + 1)
+            && header.has_walls
+            && header.queens.is_empty()
+            && header.blocked.is_empty()
+        {
+            self.rows.remove(0);
+            self.height -= 1;
+        }
         let (labels, height) = (self.row_labels(), self.height);
         let sides = labels.map(|labels| labels.is_some());
         let size = match self.rows.first() {
