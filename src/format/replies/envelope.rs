@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 
 use super::claim::Claim;
-use super::extract::{candidate, fenced_blocks};
+use super::extract::{candidate, denies_a_solution, fenced_blocks};
 use crate::format::fields::{Field, Word};
 use crate::format::flaw::printable;
 use crate::format::options::Options;
@@ -23,6 +23,9 @@ pub(super) fn open<'t>(reply: &'t [u8], size: u32, options: &Options) -> Result<
         text = without_latex(&String::from_utf8_lossy(&text)).into_bytes().into();
     }
     if options.scoring.extract {
+        if denies_a_solution(&String::from_utf8_lossy(&text)) {
+            return Err(Claim::Word(Word::NoSolution));
+        }
         text = without_decoration(&String::from_utf8_lossy(&text)).into_bytes().into();
     }
     // A model may itself answer in JSON.
