@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use super::sink::Sink;
 use super::{Error, Event, Summary};
 use crate::board::{Answer, Board};
+use crate::format::replies::{Claim, Leniency, Reply};
 use crate::format::{Batch, Content, ParseError, Record, Word, Writer};
 use crate::runtime::{Cause, Stopped};
 use crate::solve::Solver;
@@ -111,6 +112,15 @@ impl<'d, 'a> Draft<'d, 'a> {
             Err(unanswered) => self.write_unanswered(record, board, unanswered)?,
         }
         Ok(())
+    }
+
+    /// What a board's answer says. Any notes on it are reported.
+    #[inline(always)]
+    pub fn claim(&mut self, line: u64, board: &Board, reply: Reply) -> Claim {
+        for note in reply.notes() {
+            self.out.events.push(Event::Doubt(line, note.clone()));
+        }
+        reply.claim(board, Leniency::of(reply.options()))
     }
 
     #[cold]

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use crate::batch::{Cost, Draft, Error, Event, Run, Summary};
 use crate::board::Board;
-use crate::format::replies::{Claim, Leniency, Reply, extracted};
+use crate::format::replies::{Claim, Reply, extracted};
 use crate::format::write::json;
 use crate::format::{Content, Reader, Record, Style, printable};
 use crate::grade::{Score, Verdict, pass_at};
@@ -77,7 +77,7 @@ impl Run<'_> {
 #[inline(always)]
 fn grade(draft: &mut Draft, record: Record, board: &Board, reply: Reply, name: &str) -> Result<bool, Error> {
     draft.out.summary.valid += 1;
-    let claim = reply.claim(board, Leniency::of(reply.options()));
+    let claim = draft.claim(record.line, board, reply);
     let mut score = draft.solver.judge(board, &claim, draft.writer.origin());
     let is_right = score.verdict == Verdict::Right;
     if !is_right || draft.writer.style() == Style::Json {

@@ -3,7 +3,7 @@ use crate::batch::{Draft, Error, Event, Run, Summary};
 use crate::board::{Board, Origin};
 use crate::draw::svg::Layout;
 use crate::draw::{self, Picture, Scene, Terminal};
-use crate::format::replies::{Claim, Leniency};
+use crate::format::replies::Claim;
 use crate::format::{Content, Reader, Word};
 
 impl Run<'_> {
@@ -63,10 +63,8 @@ impl Run<'_> {
                 }
                 Content::Board(board) => {
                     draft.out.summary.valid += 1;
-                    let (claim, origin) = (
-                        record.reply.map(|reply| reply.claim(board, Leniency::of(reply.options()))),
-                        draft.writer.origin(),
-                    );
+                    let (claim, origin) =
+                        (record.reply.map(|reply| draft.claim(line, board, reply)), draft.writer.origin());
                     let scene = Scene::of_answer(board, claim.as_ref().and_then(Claim::placement), origin);
                     (caption(board, claim, origin), Some(scene))
                 }

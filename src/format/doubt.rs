@@ -16,6 +16,8 @@ pub(super) const ONE_ITEM: &str =
     "each number of this list is read as an empty board; if it is one board, put it on one line";
 pub(super) const SAME_ID: &str =
     "this row has the id of the last, but is read as a board of its own; a board needs one row";
+pub(super) const NO_ID: &str =
+    "the answers have an `id` and this board has none, so they are matched by position";
 pub(super) const HEADER: &str = "this is read as a size, then column before row; a header is followed if its names are `n`, `col` and `row`";
 
 fn row_list(options: &Options) -> String {
@@ -188,6 +190,14 @@ pub(super) fn about_grid(board: &Board, has_stars: bool, options: &Options) -> O
             format!("`*` is read as a queen, and these attack each other; if they are holes, use {blocked}")
         })
     }
+}
+
+/// The note on answers in JSON whose key was not named.
+pub(super) fn about_answer_keys(used: &str, others: &str, options: &Options) -> String {
+    let option = options.option("answer_key", "");
+    printable(format_args!(
+        "the answer is taken from `{used}`, unless {option} names another key; these are ignored: {others}"
+    ))
 }
 
 /// What lenient reading would change about which line answers which board. `answer` is `None` if it is missing.

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use nqueens::batch::Run;
+use nqueens::batch::{Event, Run};
 use nqueens::format::{Reader, Scoring};
 use nqueens::{Board, Score, Solver, Verdict, pass_at};
 
@@ -159,4 +159,36 @@ fn a_board_takes_every_answer_with_its_id() {
         .unwrap();
     let end = "1 of 6 answers right, 1 extra\npass@1 0.125\npass@2 0.250\npass@3 is undefined: 1 of 2 boards have fewer";
     assert!(String::from_utf8_lossy(&report).contains(end), "{}", String::from_utf8_lossy(&report));
+}
+
+/// The report on some lenient answers, and the notes.
+fn graded(boards: &'static str, answers: &'static str) -> (String, Vec<String>) {
+    let (mut report, mut notes) = (Vec::new(), Vec::new());
+    Run::new(Reader::new(boards.as_bytes()), &mut report)
+        .with_listener(|event| {
+            notes.extend(if let Event::Doubt(_, note) = event { Some(note) } else { None })
+        })
+        .check_answers("a", Reader::new(answers.as_bytes()).with_lenient(true))
+        .unwrap();
+    (String::from_utf8(report).unwrap(), notes)
+}
+
+#[test]
+fn what_an_answer_holds_besides_is_named_once() {
+    let answer = "{\"id\": 1, \"solution\": [2, 4, 1, 3], \"response\": \"I give up\"}\n";
+    let (_, notes) = graded("4\n4\n", answer.repeat(2).leak());
+    assert_eq!(notes.len(), 2);
+    assert!(notes[0].ends_with("matched by position"), "{notes:?}");
+    assert!(notes[1].contains("from `solution`") && notes[1].ends_with("ignored: `response`"), "{notes:?}");
+    let own = r#"{"line":1,"n":4,"status":"solved","queens":[[1,2],[2,4],[3,1],[4,3]]}"#;
+    assert_eq!(graded("4", own), ("1 of 1 answers right\n".into(), Vec::new()));
+}
+
+#[test]
+fn a_status_does_not_stand_in_for_an_answer_beside_it() {
+    for (answer, verdict) in [("\"1234\"", Verdict::Wrong), ("null", Verdict::Right), ("[]", Verdict::Right)]
+    {
+        let reply = format!(r#"{{"status": "unsolvable", "answer": {answer}}}"#);
+        assert_eq!(score(&[(1, 1)], 4, &reply, |_| {}).verdict, verdict, "{reply}");
+    }
 }

@@ -15,7 +15,7 @@ use crate::format::meter::Meter;
 use crate::format::options::Options;
 
 /// The keys of this program's own output that say nothing about the board.
-const OWN_KEYS: [&str; 10] =
+pub(in crate::format) const OWN_KEYS: [&str; 10] =
     ["line", "error", "proof", "core", "unique", "viable", "effort", "cases", "solution", "difficulty"];
 
 pub(in crate::format) enum Holds {

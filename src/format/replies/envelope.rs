@@ -7,9 +7,13 @@ use serde_json::value::RawValue;
 
 use super::claim::Claim;
 use super::extract::{candidate, denies_a_solution, fenced_blocks};
+use crate::format::doubt;
 use crate::format::fields::{Field, Word};
-use crate::format::flaw::printable;
+use crate::format::flaw::{listed, printable, quoted};
 use crate::format::options::Options;
+use crate::format::parse::json::OWN_KEYS;
+
+type Object<'t> = BTreeMap<String, &'t RawValue>;
 
 const USUAL_KEYS: [&str; 4] = ["answer", "solution", "rows", "queens"];
 
@@ -60,10 +64,7 @@ pub(super) fn in_object(
     size: u32,
     options: &Options,
 ) -> Result<String, Claim> {
-    let object: BTreeMap<String, &RawValue> =
-        serde_json::from_slice(text).map_err(|error| Claim::Garbled(printable(error)))?;
-    let text_of =
-        |value: &RawValue| serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().to_owned());
+    let object: Object = serde_json::from_slice(text).map_err(|error| Claim::Garbled(printable(error)))?;
     if let Some(key) = key {
         return match object.get(key).copied().or_else(|| at_pointer(text, key)) {
             Some(value) if value.get() == "null" => Err(Claim::Missing(None)),
@@ -75,10 +76,8 @@ pub(super) fn in_object(
     let said = value("n").and_then(|said| Field::new(0, said.as_bytes()).integer());
     said.filter(|&said| said != i64::from(size))
         .map_or(Ok(()), |said| Err(Claim::of_other_size(Vec::new(), said, size)))?;
-    if let Some(word) = value("status").as_deref().and_then(Word::of_status) {
-        return Err(Claim::Word(word));
-    }
-    match USUAL_KEYS.into_iter().find_map(|key| Some((key, value(key)?))) {
+    match usual_key(&object, options).and_then(|key| Some((key, value(key)?))) {
+        Some(("status", status)) => Err(Word::of_status(&status).map_or(Claim::Missing(None), Claim::Word)),
         // As `generate` writes it.
         Some(("solution", null)) if null == "null" => Err(Claim::Word(Word::NoSolution)),
         Some((_, null)) if null == "null" => Err(Claim::Missing(None)),
@@ -91,6 +90,34 @@ pub(super) fn in_object(
     }
 }
 
+/// A string's text, or any other value as JSON.
+fn text_of(value: &RawValue) -> String {
+    serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().to_owned())
+}
+
+/// The key that holds the answer, if none is named. A `status` beside a real `answer` describes the board.
+fn usual_key(object: &Object, options: &Options) -> Option<&'static str> {
+    let is_real = |answer: &&RawValue| {
+        options.scoring.extract || answer.get().contains(|c: char| c.is_ascii_digit() || c == 'Q')
+    };
+    let has_word = object.get("status").is_some_and(|status| Word::of_status(&text_of(status)).is_some());
+    if has_word && !object.get("answer").is_some_and(is_real) {
+        return Some("status");
+    }
+    USUAL_KEYS.into_iter().find(|key| object.contains_key(*key))
+}
+
+/// Names the keys of an answer's object that are not used: one may be the reply, and the one that is used its solution.
+pub(super) fn note_on_keys(text: &[u8], options: &Options) -> Option<String> {
+    let is_guessed = options.is_lenient && options.scoring.answer_key.is_none();
+    let object: Object = is_guessed.then(|| serde_json::from_slice(text).ok())??;
+    let used = usual_key(&object, options)?;
+    let is_own =
+        |key: &str| OWN_KEYS.contains(&key) || ["id", "n", "status", "queens", "blocked"].contains(&key);
+    let others = object.keys().filter(|&key| key != used && (key == "solution" || !is_own(key)));
+    Some(doubt::about_answer_keys(used, &listed(others.map(|key| quoted(key.as_bytes())))?, options))
+}
+
 /// Follows a JSON pointer (RFC 6901).
 fn at_pointer<'t>(text: &'t [u8], pointer: &str) -> Option<&'t RawValue> {
     let root: &RawValue = serde_json::from_slice(text).ok()?;
@@ -101,7 +128,7 @@ fn at_pointer<'t>(text: &'t [u8], pointer: &str) -> Option<&'t RawValue> {
                 .get(step.parse::<usize>().ok()?)
                 .copied();
         }
-        let object: BTreeMap<String, &RawValue> = serde_json::from_str(value.get()).ok()?;
+        let object: Object = serde_json::from_str(value.get()).ok()?;
         object.get(&step.replace("~1", "/").replace("~0", "~")).copied()
     })
 }

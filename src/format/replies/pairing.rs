@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::claim::Claim;
+use super::envelope::note_on_keys;
 use super::reading::Leniency;
 use super::skipped::{Skipped, key, key_of};
 use crate::board::Board;
@@ -32,6 +33,8 @@ pub(crate) struct Page {
     slots: Vec<Slot>,
     /// Why some answers could not be kept, in the order of their slots.
     refusals: Vec<(usize, ParseError)>,
+    /// The notes on the first answer in JSON, and its slot.
+    notes: Option<(usize, Vec<String>)>,
     options: Arc<Options>,
     /// Whether an empty line has been skipped so far.
     has_gaps: bool,
@@ -118,6 +121,12 @@ impl<'p> Reply<'p> {
         }
     }
 
+    /// How else the file of answers may have been meant. Only the first answer in JSON has any.
+    #[inline]
+    pub fn notes(self) -> &'p [String] {
+        self.page.notes.as_ref().filter(|(place, _)| *place == self.place).map_or(&[], |(_, notes)| notes)
+    }
+
     /// Why another line may be the one that answers the board.
     pub fn doubt(self, board_has_id: bool) -> Option<String> {
         match self.found() {
@@ -141,6 +150,7 @@ pub(crate) struct Pairing<'a> {
     pub takes_all: bool,
     /// The lines of the skipped answers that no board took, last first.
     surplus: Vec<u64>,
+    has_seen_an_object: bool,
 }
 
 fn unreadable(error: io::Error) -> io::Error {
@@ -149,12 +159,26 @@ fn unreadable(error: io::Error) -> io::Error {
 
 impl<'a> Pairing<'a> {
     pub(in crate::format) fn new(queue: LineQueue<'a>) -> Self {
-        Self { cutter: AnswerCutter::new(queue), skipped: None, takes_all: false, surplus: Vec::new() }
+        Self {
+            cutter: AnswerCutter::new(queue),
+            skipped: None,
+            takes_all: false,
+            surplus: Vec::new(),
+            has_seen_an_object: false,
+        }
     }
 
     pub fn new_page(&self) -> Page {
-        let (text, slots, refusals, has_gaps, is_by_id) = Default::default();
-        Page { text, slots, refusals, options: Arc::clone(&self.cutter.queue.options), has_gaps, is_by_id }
+        let (text, slots, refusals, notes, has_gaps, is_by_id) = Default::default();
+        Page {
+            text,
+            slots,
+            refusals,
+            notes,
+            options: Arc::clone(&self.cutter.queue.options),
+            has_gaps,
+            is_by_id,
+        }
     }
 
     /// Adds a board's answer to the page.
@@ -186,6 +210,13 @@ impl<'a> Pairing<'a> {
             page.push(board_line, line_of(&cut), cut.as_deref().unwrap_or_default());
             let place = page.slots.len() - 1;
             page.slots[place].is_further = std::mem::replace(&mut is_further, true);
+            if let (Ok(text), false) = (&cut, self.has_seen_an_object)
+                && text.starts_with(b"{")
+            {
+                let on_id = (key.is_none() && key_of(text).is_some()).then(|| doubt::NO_ID.into());
+                let notes = on_id.into_iter().chain(note_on_keys(text, &page.options)).collect();
+                (page.notes, self.has_seen_an_object) = (Some((place, notes)), true);
+            }
             page.refusals.extend(cut.err().map(|error| (place, error)));
             if !(self.takes_all && key.is_some() && self.skipped.is_some()) {
                 break;
