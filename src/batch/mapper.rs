@@ -86,7 +86,7 @@ fn answer_for_a_slice(
         match record.content {
             Content::Board(board) => is_quick &= board.size() as usize <= INLINE_SIZE,
             Content::Invalid(error) => draft.report_invalid(error.clone()),
-            Content::Heading if !record.is_surplus() => {
+            Content::Heading if record.surplus().is_none() => {
                 draft.out.summary.headings += 1;
                 draft.out.events.push(Event::Heading(record.line));
                 continue;

@@ -126,10 +126,10 @@ fn report(
 
 #[cold]
 fn grade_without_a_board(draft: &mut Draft, record: Record, name: &str) {
-    if record.is_surplus() {
+    if let Some(cause) = record.surplus() {
         draft.out.summary.extra += 1;
         draft.out.summary.faults += 1;
-        remark(draft, format!("{name}:{}: an extra answer, after the last board", record.line));
+        remark(draft, format!("{name}:{}: an extra answer, {cause}", record.line));
     } else if draft.writer.style() == Style::Json {
         // An invalid board has no right answer to grade, but keeps its place in the file.
         write_json(draft, record, &Score::new(Verdict::Unknown, "the board cannot be read".into()), false);

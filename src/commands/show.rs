@@ -46,7 +46,7 @@ impl Run<'_> {
         self.for_each(|draft, record| {
             let line = record.line;
             let (caption, scene) = match record.content {
-                _ if record.is_surplus() => {
+                _ if record.surplus().is_some() => {
                     if !std::mem::replace(&mut has_surplus, true) {
                         let note =
                             format!("the answers from line {line} on have no board, and are not drawn");

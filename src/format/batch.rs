@@ -43,9 +43,9 @@ impl<'a> Record<'a> {
         self.extra?.note.clone()
     }
 
-    /// Whether it only stands in for the board of an answer that has none.
-    pub(crate) fn is_surplus(&self) -> bool {
-        self.extra.is_some_and(|extra| extra.is_surplus)
+    /// If it only stands in for the board of an answer that has none, why that is.
+    pub(crate) fn surplus(&self) -> Option<&'static str> {
+        self.extra?.surplus
     }
 }
 
@@ -246,7 +246,8 @@ impl Batch {
             && let Some(line) = pairing.next_surplus()?
         {
             entries.push_back(
-                Entry::new(line, Item::Heading).with(Extra { is_surplus: true, ..Extra::default() }),
+                Entry::new(line, Item::Heading)
+                    .with(Extra { surplus: Some(pairing.cause_of_surplus()), ..Extra::default() }),
             );
         }
         Ok((!entries.is_empty()).then(|| Self::new(entries, None, options, 0)))

@@ -62,8 +62,8 @@ pub(crate) struct Extra {
     pub count: Option<u64>,
     /// The part of its timeout that reading took.
     pub spent: Duration,
-    /// It only stands in for the board of an answer that has none.
-    pub is_surplus: bool,
+    /// Set if it only stands in for the board of an answer that has none: why that is.
+    pub surplus: Option<&'static str>,
 }
 
 /// A record that owns its data.

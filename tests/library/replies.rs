@@ -192,3 +192,19 @@ fn a_status_does_not_stand_in_for_an_answer_beside_it() {
         assert_eq!(score(&[(1, 1)], 4, &reply, |_| {}).verdict, verdict, "{reply}");
     }
 }
+
+#[test]
+fn a_broken_answer_stays_with_its_board() {
+    let answers = r#"{"score": NaN, "id": "b", "answer": "2413"}
+{"id": "c", "answer": "24
+{"id": "z", "answer": "2413"}
+{"id": "a", "answer": "2413"}"#;
+    let (report, _) = graded("id,n\na,4\nb,4\nc,4\n", answers);
+    let starts = [
+        "a:1: board on line 3: garbled: JSON has no `NaN`",
+        "a:2: board on line 4: garbled: EOF",
+        "a:3: an extra answer, whose `id`",
+        "1 of 3",
+    ];
+    assert!(report.lines().zip(starts).all(|(line, start)| line.starts_with(start)), "{report}");
+}

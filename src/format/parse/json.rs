@@ -136,15 +136,24 @@ fn parse(text: &[u8], meter: &Meter) -> Result<Object, Flaw> {
     };
     meter.check()?;
     parsed.map_err(|error| {
-        let lines = text.split_inclusive(|&byte| byte == b'\n');
-        let line_start: usize = lines.take(error.line().saturating_sub(1)).map(<[u8]>::len).sum();
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        let place = line_start + error.column().saturating_sub(1);
-        let is_at = |quote: &str| text.get(place..).is_some_and(|rest| rest.starts_with(quote.as_bytes()));
-        let has_odd_quote = ["'", "‘", "’", "“", "”", "„"].into_iter().any(is_at);
-        Flaw::new(place, if has_odd_quote { "JSON needs straight double quotes" } else { cause })
+        Flaw::new(offset_of(&error, text), common_mistake(&error, text).unwrap_or(cause))
     })
+}
+
+fn offset_of(error: &serde_json::Error, text: &[u8]) -> usize {
+    let lines = text.split_inclusive(|&byte| byte == b'\n');
+    lines.take(error.line().saturating_sub(1)).map(<[u8]>::len).sum::<usize>()
+        + error.column().saturating_sub(1)
+}
+
+/// The cause of an error in plainer words than serde's, if it is a common one.
+pub(in crate::format) fn common_mistake(error: &serde_json::Error, text: &[u8]) -> Option<&'static str> {
+    let rest = text.get(offset_of(error, text)..)?;
+    let is_at = |words: &[&str]| words.iter().any(|word| rest.starts_with(word.as_bytes()));
+    let on_quotes = is_at(&["'", "‘", "’", "“", "”", "„"]).then_some("JSON needs straight double quotes");
+    on_quotes.or(is_at(&["NaN", "Infinity"]).then_some("JSON has no `NaN` or `Infinity`; write `null`"))
 }
 
 impl Object {

@@ -11,7 +11,7 @@ use crate::format::doubt;
 use crate::format::fields::{Field, Word};
 use crate::format::flaw::{listed, printable, quoted};
 use crate::format::options::Options;
-use crate::format::parse::json::OWN_KEYS;
+use crate::format::parse::json::{OWN_KEYS, common_mistake};
 
 type Object<'t> = BTreeMap<String, &'t RawValue>;
 
@@ -64,7 +64,9 @@ pub(super) fn in_object(
     size: u32,
     options: &Options,
 ) -> Result<String, Claim> {
-    let object: Object = serde_json::from_slice(text).map_err(|error| Claim::Garbled(printable(error)))?;
+    let object: Object = serde_json::from_slice(text).map_err(|error| {
+        Claim::Garbled(common_mistake(&error, text).map_or_else(|| printable(&error), String::from))
+    })?;
     if let Some(key) = key {
         return match object.get(key).copied().or_else(|| at_pointer(text, key)) {
             Some(value) if value.get() == "null" => Err(Claim::Missing(None)),

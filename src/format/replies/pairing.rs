@@ -251,10 +251,17 @@ impl<'a> Pairing<'a> {
         Ok(None)
     }
 
+    pub fn cause_of_surplus(&self) -> &'static str {
+        match self.skipped {
+            Some(_) => "whose `id` is missing, repeated or no board's",
+            None => "after the last board",
+        }
+    }
+
     /// The line of the next answer that has no board, once every board has taken its own.
     pub fn next_surplus(&mut self) -> io::Result<Option<u64>> {
-        if let Some(skipped) = self.skipped.take() {
-            self.surplus = skipped.into_lines().collect();
+        if let Some(skipped) = self.skipped.as_mut().filter(|_| self.surplus.is_empty()) {
+            self.surplus = skipped.take_lines().collect();
             self.surplus.sort_unstable_by(|a, b| b.cmp(a));
         }
         while self.surplus.is_empty()

@@ -8,6 +8,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use foldhash::quality::FixedState;
 use tempfile::SpooledTempFile;
 
+use crate::format::flaw::count;
 use crate::format::parse::json;
 use crate::format::queue::Span;
 
@@ -19,7 +20,16 @@ pub(super) fn key(id: &str) -> String {
 }
 
 pub(super) fn key_of(text: &[u8]) -> Option<String> {
-    text.starts_with(b"{").then(|| json::id_of(text))?.map(|id| key(&id))
+    text.starts_with(b"{").then(|| json::id_of(text).or_else(|| id_of_broken(text)))?.map(|id| key(&id))
+}
+
+/// An object that is cut short, or holds `NaN`, is still its own board's answer.
+fn id_of_broken(text: &[u8]) -> Option<String> {
+    let (before, rest) = text.split_at(memchr::memmem::find(text, b"\"id\":")? + 5);
+    let len = rest.iter().position(|byte| b",}".contains(byte))?;
+    let is_outermost = count(b'{', before) == count(b'}', before) + 1;
+    let is_broken = || serde_json::from_slice::<serde::de::IgnoredAny>(text).is_err();
+    json::id_of(&[b"{\"id\":", &rest[..len], b"}"].concat()).filter(|_| is_outermost && is_broken())
 }
 
 pub(super) struct Skipped {
@@ -60,8 +70,8 @@ impl Skipped {
         Ok(None)
     }
 
-    /// The lines of the answers that are left.
-    pub fn into_lines(self) -> impl Iterator<Item = u64> {
-        self.index.into_values().map(|(line, _)| line)
+    /// Takes the lines of the answers that are left.
+    pub fn take_lines(&mut self) -> impl Iterator<Item = u64> {
+        std::mem::take(&mut self.index).into_values().map(|(line, _)| line)
     }
 }
