@@ -61,6 +61,10 @@ fn only_the_last_marked_answer_is_judged() {
         ("Final answer: GOOD, then BAD", Verdict::Garbled),
         ("Final answer: GOOD. 4 queens, in order, and a valid solution.", Verdict::Right),
         ("Final answer: GOOD\nThe answer is 1-indexed.", Verdict::Right),
+        (
+            r#"Answer: [{"row": 2, "col": 1}, {"col": 2, "row": 4}, {"x": 3, "y": 1}, {"row": 3, "column": 4}]"#,
+            Verdict::Right,
+        ),
         ("GOOD", Verdict::Right),
         ("", Verdict::Missing),
     ] {

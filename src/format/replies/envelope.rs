@@ -36,7 +36,20 @@ pub(super) fn open<'t>(reply: &'t [u8], size: u32, options: &Options) -> Result<
     if matches!(text, Cow::Owned(_)) && bare(&text).starts_with(b"{") {
         text = in_object(bare(&text), None, size, options)?.into_bytes().into();
     }
-    Ok(text)
+    Ok(named_squares(bare(&text)).map_or(text, Cow::Owned))
+}
+
+/// The pairs of a list such as `[{"row": 2, "col": 1}]`.
+fn named_squares(text: &[u8]) -> Option<Vec<u8>> {
+    #[derive(serde::Deserialize)]
+    struct Named {
+        #[serde(alias = "col", alias = "x")]
+        column: u32,
+        #[serde(alias = "y")]
+        row: u32,
+    }
+    let squares: Vec<Named> = text.contains(&b'{').then(|| serde_json::from_slice(text).ok())??;
+    serde_json::to_vec(&squares.iter().map(|square| [square.column, square.row]).collect::<Vec<_>>()).ok()
 }
 
 /// The one part of a reply that is judged, if answers are extracted and the reply has a text.
