@@ -65,7 +65,7 @@ mod simd;
 mod solve;
 
 pub use board::{Answer, Board, BoardError, Diagonal, Fault, Placement, Square};
-pub use count::{CountError, LongCount, LongCountError, Scheme, Shard, audit, merge};
+pub use count::{Audited, CountError, LongCount, LongCountError, Scheme, Shard, audit, merge};
 pub use draw::Picture;
 // For `web/` alone. It is no part of the interface, and may change in any release.
 #[doc(hidden)]

@@ -20,7 +20,7 @@ mod tests;
 
 use thiserror::Error;
 
-pub use checkpoint::{audit, merge};
+pub use checkpoint::{Audited, audit, merge};
 pub(crate) use exact::{MAX_TABLE_SIZE, Ranking, TOO_MANY_SQUARES};
 pub use long::{LongCount, LongCountError};
 pub use plan::{Counter, Plan};

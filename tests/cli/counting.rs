@@ -153,7 +153,11 @@ fn an_audit_finds_a_wrong_tally_in_each_scheme() {
             assert!(ran.out.is_empty() && ran.err.contains(cause), "{scheme}: {}", ran.err);
         }
         sandbox.refused("nqueens merge 1 one --fundamental", "modulo 8");
-        sandbox.refused("nqueens merge 1 --audit 1%", "missing: shard 2");
+        let alone = sandbox.run("nqueens merge 1 --audit 100%", 2);
+        assert!(alone.out.is_empty() && alone.err.starts_with("missing: shard 2"), "{}", alone.err);
+        assert!(alone.err.contains("were counted again, and the total was not tested"), "{}", alone.err);
+        assert!(sandbox.run("nqueens merge eight --audit 100%", 1).err.contains("audit failed: eight:"));
+        sandbox.refused("nqueens merge 1 1 --audit 100%", "repeated");
         sandbox.refused("nqueens merge 1 2 --audit 1", "such as 1%");
     }
     let sandbox = Sandbox::new();
@@ -167,7 +171,7 @@ fn an_audit_finds_a_wrong_tally_in_each_scheme() {
             count
         );
     }
-    sandbox.refused("nqueens merge a --audit 0%", "only an empty board");
+    sandbox.refused("nqueens merge a --audit 0%", "would check nothing");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Checks a finished count by counting some of it again.
+//! Checks a count by counting some of it again.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -12,11 +12,23 @@ use crate::count::scheduler::{self, Ledger};
 use crate::count::{CountError, LongCountError, Shard, long};
 use crate::solve::Solver;
 
-/// Checks the count whose shards are in these checkpoints, and returns how many of their records it counted again.
+/// What an [`audit`] covered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Audited {
+    /// How many records the checkpoints hold.
+    pub records: u64,
+    /// How many of them were counted again.
+    pub recounted: u64,
+    /// Whether the total was tested against the symmetric solutions.
+    pub has_tested_total: bool,
+}
+
+/// Checks these checkpoints of one count. Some of its shards may be missing or unfinished.
 ///
-/// That is `share` of them, from 0 to 1 and rounded up, chosen by `seed`. They are counted by other kernels than a count
-/// uses. An empty board's total is also tested against its symmetric solutions. `progress` is called with the fraction
-/// done.
+/// It counts `share` of their records again, from 0 to 1 and rounded up, chosen by `seed`, with other kernels than a count
+/// uses. If the count is whole and the board empty, the total is also tested against the symmetric solutions. `progress`
+/// is called with the fraction done.
 ///
 /// ```
 /// use nqueens::{Board, LongCount, Shard, Solver};
@@ -24,7 +36,7 @@ use crate::solve::Solver;
 /// let (solver, folder) = (Solver::new(), tempfile::tempdir()?);
 /// let path = folder.path().join("q13");
 /// LongCount::new(&solver, &Board::new(13)?).with_checkpoint(&path, Shard::WHOLE).run(|_| {})?;
-/// assert_eq!(nqueens::audit(&solver, &[path], 0.01, 7, |_| {})?, 1);
+/// assert_eq!(nqueens::audit(&solver, &[path], 0.01, 7, |_| {})?.recounted, 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn audit(
@@ -33,16 +45,17 @@ pub fn audit(
     share: f64,
     seed: u64,
     progress: impl FnMut(f64) + Send + 'static,
-) -> Result<u64, LongCountError> {
+) -> Result<Audited, LongCountError> {
     if !(0.0..=1.0).contains(&share) {
         return Err(LongCountError::Checkpoint(format!(
             "the share to audit must be from 0 to 1, and is {share}"
         )));
     }
-    let Shards { board, scheme, tallies, records } = Shards::read(solver, paths)?;
-    if share == 0.0 && !board.is_empty() {
+    let Shards { board, scheme, tallies, records, is_whole } = Shards::read(solver, paths, false)?;
+    let has_tested_total = is_whole && board.is_empty();
+    if share == 0.0 && !has_tested_total {
         return Err(LongCountError::Checkpoint(
-            "only an empty board has a test that needs no share to be counted again".into(),
+            "this would check nothing: the test modulo 8 needs every shard of an empty board; audit a larger share".into(),
         ));
     }
     let plan = solver.plan_by(&board, Some(scheme), &solver.watch())?.for_audit();
@@ -80,9 +93,9 @@ pub fn audit(
     }
     ending.map_err(CountError::from)?;
 
-    match long::total(&board, tallies, board.is_empty(), plan.watch()) {
+    match is_whole.then(|| long::total(&board, tallies, has_tested_total, plan.watch())).transpose() {
         Err(LongCountError::Checkpoint(fault)) => Err(LongCountError::Audit(fault)),
-        total => total.map(|_| wanted),
+        total => total.map(|_| Audited { records, recounted: wanted, has_tested_total }),
     }
 }
 

@@ -12,21 +12,27 @@ use crate::solve::Solver;
 /// The count whose shards are in these checkpoints; with `fundamental`, up to rotation and reflection.
 /// Every shard must be present exactly once, finished and undamaged.
 pub fn merge(solver: &Solver, paths: &[impl AsRef<Path>], fundamental: bool) -> Result<u128, LongCountError> {
-    let Shards { board, tallies, .. } = Shards::read(solver, paths)?;
+    let Shards { board, tallies, .. } = Shards::read(solver, paths, true)?;
     long::total(&board, tallies, fundamental, &solver.watch())
 }
 
-/// All the shards of one count.
+/// Shards of one count.
 pub(super) struct Shards {
     pub board: Board,
     pub scheme: Scheme,
     pub tallies: u128,
     /// The number of `done` lines.
     pub records: u64,
+    /// Whether every shard is there, and finished.
+    pub is_whole: bool,
 }
 
 impl Shards {
-    pub fn read(solver: &Solver, paths: &[impl AsRef<Path>]) -> Result<Self, LongCountError> {
+    pub fn read(
+        solver: &Solver,
+        paths: &[impl AsRef<Path>],
+        needs_all: bool,
+    ) -> Result<Self, LongCountError> {
         let (mut problems, mut logs, mut records) = (Vec::new(), Vec::new(), 0);
         for path in paths.iter().map(AsRef::as_ref) {
             match super::read(path, |_, _| records += 1) {
@@ -46,7 +52,7 @@ impl Shards {
         let count = votes.into_values().max_by_key(|&(votes, _)| votes).map(|(_, header)| header);
 
         let mut shards = BTreeMap::new();
-        let mut tallies = 0u128;
+        let (mut tallies, mut gaps) = (0u128, 0);
         for (name, log) in &logs {
             let shard = log.header.shard;
             if let Some((count, reason)) =
@@ -62,6 +68,7 @@ impl Shards {
                 problems.push(format!("{name}: repeated: shard {shard} is also in {earlier}"));
             } else if let left @ 1.. = log.missing().iter().map(|range| range.end - range.start).sum::<u64>()
             {
+                gaps += 1;
                 problems.push(format!(
                     "{name}: unfinished: shard {shard} has {left} of its {} units to go",
                     shard.len(log.header.units)
@@ -69,9 +76,12 @@ impl Shards {
             }
             tallies = tallies.saturating_add(log.tally);
         }
-        problems.extend(count.and_then(|count| missing(shards.into_keys(), count.shard.count)));
+        let missing = count.and_then(|count| missing(shards.into_keys(), count.shard.count));
+        let (is_sound, is_whole) = (problems.len() == gaps, gaps == 0 && missing.is_none());
+        problems.extend(missing);
 
-        let count = count.filter(|_| problems.is_empty()).ok_or(LongCountError::Shards(problems))?;
+        let count =
+            count.filter(|_| is_sound && (is_whole || !needs_all)).ok_or(LongCountError::Shards(problems))?;
         let refuse =
             |reason: &str| LongCountError::Checkpoint(format!("cannot use the checkpoints: {reason}"));
         let board = board::read(&count.board).ok_or_else(|| refuse("they name no valid board"))?;
@@ -82,7 +92,7 @@ impl Shards {
         if plan.units() != count.units {
             return Err(refuse(UNKNOWN_SCHEME));
         }
-        Ok(Self { board, scheme, tallies, records })
+        Ok(Self { board, scheme, tallies, records, is_whole })
     }
 }
 

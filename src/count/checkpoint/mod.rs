@@ -12,7 +12,7 @@ use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-pub use audit::audit;
+pub use audit::{Audited, audit};
 pub use merge::merge;
 
 use super::{LongCountError, Plan, Scheme, Shard};

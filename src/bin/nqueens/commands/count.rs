@@ -1,6 +1,6 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use nqueens::format::{Content, Record, Style, Writer};
-use nqueens::{Answer, Board, CountError, LongCount, LongCountError, Scheme, Shard, Solver};
+use nqueens::{Answer, Audited, Board, CountError, LongCount, LongCountError, Scheme, Shard, Solver};
 use same_file::Handle;
 
 use super::batch::{Files, selection};
@@ -145,27 +145,28 @@ fn lone_board(
 pub fn merge(arguments: &Merge, report: &mut Report) -> Result<()> {
     report.quiet = arguments.quiet;
     let solver = machine::solver(&Limits { threads: arguments.threads, timeout: None }, report)?;
-    let total = nqueens::merge(&solver, &arguments.files, arguments.fundamental).and_then(|total| {
-        if let Some(share) = arguments.audit {
-            let (progress, seed) = (Progress::of_shares(report.quiet), machine::fresh_seed());
-            let lines = nqueens::audit(&solver, &arguments.files, share, seed, move |share| {
-                progress.set_share(share)
-            })?;
-            report.note(format_args!("the audit passed; `done` lines that were counted again: {lines}"));
-        }
-        Ok(total)
-    });
+    let total = nqueens::merge(&solver, &arguments.files, arguments.fundamental);
     signals::check()?;
-    match &total {
-        Err(LongCountError::Shards(problems)) => {
-            problems.iter().map(|problem| with_scheme_flag(problem)).for_each(report::print)
+    if let Err(LongCountError::Shards(problems)) = &total {
+        problems.iter().map(|problem| with_scheme_flag(problem)).for_each(report::print);
+    }
+    if let Some(share) = arguments.audit {
+        let (progress, seed) = (Progress::of_shares(report.quiet), machine::fresh_seed());
+        let audited =
+            nqueens::audit(&solver, &arguments.files, share, seed, move |share| progress.set_share(share));
+        signals::check()?;
+        match audited {
+            Ok(Audited { records, recounted, has_tested_total, .. }) => report.note(format_args!(
+                "the audit found no fault: {recounted} of {records} `done` lines were counted again, and the total was {}tested modulo 8",
+                if has_tested_total { "" } else { "not " }
+            )),
+            Err(failure @ LongCountError::Audit(_)) => {
+                report::print(format_args!("nqueens: {failure}"));
+                report.summary.faults += 1;
+                return Ok(());
+            }
+            Err(error) => return Err(total.err().unwrap_or(error).into()),
         }
-        Err(failure @ LongCountError::Audit(_)) => {
-            report::print(format_args!("nqueens: {failure}"));
-            report.summary.faults += 1;
-            return Ok(());
-        }
-        _ => {}
     }
     Output::open(None, &[])?.put(format!("{}\n", total?))
 }
