@@ -175,6 +175,14 @@ fn an_audit_finds_a_wrong_tally_in_each_scheme() {
 }
 
 #[test]
+fn finished_work_decides_which_scheme_is_foreign() {
+    let sandbox = Sandbox::new();
+    sandbox.out("nqueens count 13 --shard 1/2 --checkpoint old --scheme lattice-1");
+    sandbox.out("nqueens count 13 --shard 2/2 --checkpoint all --scheme lattice-2; head -3 all > new");
+    sandbox.refused("nqueens merge old new --threads 1", "new file with `--scheme lattice-1`");
+}
+
+#[test]
 fn a_range_of_sizes_is_labelled() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.out("nqueens count 3-5,8 --limit 50"), "3 0\n4 2\n5 10\n8 50\n");

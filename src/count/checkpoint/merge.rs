@@ -40,14 +40,13 @@ impl Shards {
                 Err(error) => problems.push(format!("{}: unusable: {error}", path.display())),
             }
         }
-        // Take the header that most files share as the intended count, so that the others are reported as foreign.
-        let mut votes = BTreeMap::<_, (usize, &LogHeader)>::new();
+        // The intended count is the one with most finished shards, and then most files. The others are reported as foreign.
+        let mut votes = BTreeMap::<_, ((usize, usize), &LogHeader)>::new();
         for (_, log) in &logs {
             let header = &log.header;
-            votes
-                .entry((&header.board, &header.scheme, header.units, header.shard.count))
-                .or_insert((0, header))
-                .0 += 1;
+            let count = (&header.board, &header.scheme, header.units, header.shard.count);
+            let ((finished, files), _) = votes.entry(count).or_insert(((0, 0), header));
+            (*finished, *files) = (*finished + usize::from(log.missing().is_empty()), *files + 1);
         }
         let count = votes.into_values().max_by_key(|&(votes, _)| votes).map(|(_, header)| header);
 

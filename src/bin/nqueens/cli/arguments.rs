@@ -227,7 +227,7 @@ pub struct Merge {
     #[arg(long, value_name = "SHARE", value_parser = parse_percentage)]
     pub audit: Option<f64>,
     /// How many threads the audit uses [default: all cores]
-    #[arg(long, value_name = "N", requires = "audit", value_parser = value_parser!(u16).range(1..=4096))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
     pub threads: Option<u16>,
     /// No progress bar and no notes
     #[arg(short, long)]
