@@ -1,5 +1,6 @@
 //! Pure functions from the text of one board to that board. They guess at nothing.
 
+pub(super) mod brackets;
 pub(crate) mod clean;
 pub(super) mod csplib;
 pub(super) mod fen;
@@ -36,7 +37,7 @@ pub(super) fn read(syntax: Syntax, text: &[u8], meter: &mut Meter, board: &mut B
     // The text, and its squares.
     let _room = meter.reserve(4 * text.len())?;
     match syntax {
-        _ if lines::is_several_lists(text) => {
+        _ if brackets::is_several_lists(text) => {
             Err(Flaw::new(0, "these are several lists; each board needs a line of its own"))
         }
         Syntax::Lines | Syntax::Json => lines::read(text, meter, board),

@@ -10,7 +10,7 @@ use crate::format::entry::{self, Entries, EntryReader, Item};
 use crate::format::fields::{Field, Word, fields, has_two_numbers};
 use crate::format::meter::Meter;
 use crate::format::options::Options;
-use crate::format::parse::{Syntax, lines, pairs};
+use crate::format::parse::{Syntax, brackets, pairs};
 use crate::format::pieces::Splitter;
 use crate::format::queue::{LineQueue, Span};
 
@@ -120,7 +120,7 @@ fn in_any_form(text: &[u8], board: &Board, add_givens: bool, options: &Options) 
                 .map(|(_, at): (_, usize)| Square::new((at % n) as u32 + 1, size - (at / n) as u32))
                 .collect()
         }
-        _ if lines::is_several_lists(line) && line.iter().any(|digit| (b'2'..=b'9').contains(digit)) => {
+        _ if brackets::is_several_lists(line) && line.iter().any(|digit| (b'2'..=b'9').contains(digit)) => {
             return Claim::Garbled("these are several lists; each answer needs a line of its own".into());
         }
         Form::Rows(origin, rows) => {
