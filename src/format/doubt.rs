@@ -1,19 +1,20 @@
 //! The one place that says what else the writer of an input may have meant, and which option would read it so.
 
+use super::decide::boards::is_flat_list;
 use super::fields::{fields, has_two_numbers};
 use super::flaw::{Flaw, Symptom, printable};
 use super::options::Options;
 use super::parse::header::{Header, names_row_first};
 use super::parse::marks::{self, Look};
 use super::parse::table::TableRow;
-use super::parse::{Syntax, fen, lines, rows};
+use super::parse::{Syntax, brackets, fen, lines, rows};
 use crate::board::{Board, Origin};
 
 /// The note on a first line that is one number, if that is also the number of records after it.
 pub(crate) const COUNT_LINE: &str = "this line is read as an empty board; if it counts the rest, remove it";
 pub(super) const HEADINGS: &str = "the lines above this one are skipped as headings";
 pub(super) const ONE_ITEM: &str =
-    "each number of this list is read as an empty board; if it is one board, put it on one line";
+    "each line of this list is read as a board; if it is one board, put it on one line";
 pub(super) const SAME_ID: &str =
     "this row has the id of the last, but is read as a board of its own; a board needs one row";
 pub(super) const NO_ID: &str =
@@ -98,6 +99,10 @@ pub(super) fn about_line(syntax: Syntax, usual: Syntax, line: &[u8], options: &O
             (text[0] == b'0' || may_be_rows)
                 .then(|| format!("this is read as the size of an empty board; {}", row_list(options)))
         }
+        Syntax::Lines if has_lists_of_no_pairs(text) => Some(
+            "the numbers in brackets are read two by two, as a column and a row, and not as a list of rows"
+                .into(),
+        ),
         Syntax::Rows(_) if matches!(text, [.., b'0'..=b'9' | b',' | b';', b',' | b';']) => {
             Some("empty cells at the end of a list are no columns; an empty column is written `.`".into())
         }
@@ -121,6 +126,16 @@ pub(super) fn about_line(syntax: Syntax, usual: Syntax, line: &[u8], options: &O
     }
 }
 
+/// Such as `4 [2, 4, 1, 3]`, or a list of columns and one of rows.
+fn has_lists_of_no_pairs(line: &[u8]) -> bool {
+    let size = || fields(line).next().and_then(|size| size.integer());
+    match brackets::groups(line)[..] {
+        [1, len @ (3..)] => size() == Some(len as i64),
+        [1, first @ (3..), second] => first == second,
+        _ => false,
+    }
+}
+
 fn taken_from_zero(options: &Options) -> String {
     let rows = options.option("format", "rows");
     format!("these are read as lists of rows from 0, as with {rows} and {}", from_zero(options))
@@ -134,11 +149,22 @@ pub(super) fn about_first_line(syntax: Syntax, line: &[u8], options: &Options) -
         (Syntax::Lines, _) if rows::permutation(line).is_some() && lines::is_board(line, options) => {
             Some(format!("this is read as a size and its queens; {}", row_list(options)))
         }
+        (Syntax::Lines, Some(&[size @ 6..=1000, _, _])) if is_a_size_and_rows(line, size) => {
+            Some(format!("this is read as a size and its queens; {}, and no size", row_list(options)))
+        }
+        (Syntax::Answers | Syntax::Pairs, _) if is_flat_list(line) => {
+            Some(format!("this is read two by two, as a column and a row; {}", row_list(options)))
+        }
         (Syntax::Lines, Some(&[size, count])) if (1..=size).contains(&count) => Some(
             "if this line counts the queens below it, leave that out and put the board on one line".into(),
         ),
         _ => None,
     }
+}
+
+fn is_a_size_and_rows(line: &[u8], size: i64) -> bool {
+    let rows = fields(line).nth(1).map_or(&[][..], |first| &line[first.offset..]);
+    fields(rows).count() == size as usize && rows::permutation(rows).is_some()
 }
 
 /// Whether a heading or a comment above `lines` seems to name other columns than those have.

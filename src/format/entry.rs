@@ -260,7 +260,8 @@ impl<'a> EntryReader<'a> {
 
     fn doubt_first_line(&self, entry: &mut Entry, syntax: Syntax, text: &[u8], options: &Options) {
         entry.add_note((syntax == Syntax::Lines && self.has_doubtful_heading).then(|| doubt::HEADER.into()));
-        let is_item = (self.is_in_a_list || lists_opened(text) > 0) && is_one_item(text);
+        let is_item =
+            self.is_in_a_list && is_one_item(text) || lists_opened(text) > 0 && !text.contains(&b']');
         entry.add_note(is_item.then(|| doubt::ONE_ITEM.into()));
         entry.add_note(doubt::about_first_line(syntax, text, options));
         if let (Item::Board(board), Syntax::Lines, None) = (&entry.item, syntax, fields(text).nth(1)) {

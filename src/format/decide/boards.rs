@@ -290,7 +290,7 @@ pub(in crate::format) fn is_one_item(line: &[u8]) -> bool {
 }
 
 /// Such as `[2, 4, 1, 3]`.
-fn is_flat_list(line: &[u8]) -> bool {
+pub(in crate::format) fn is_flat_list(line: &[u8]) -> bool {
     matches!(line.trim_ascii_start(), [b'[' | b'(', rest @ ..] if !rest.iter().any(|byte| b"[(".contains(byte)))
         && line.iter().position(|byte| b"])".contains(byte)).is_none_or(|end| is_empty(&line[end..]))
 }
