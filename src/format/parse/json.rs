@@ -32,6 +32,7 @@ struct Object {
     id: Option<Option<Box<RawValue>>>,
     is_count: bool,
     is_explanation: bool,
+    has_solution: bool,
     other_keys: Vec<String>,
 }
 
@@ -64,6 +65,7 @@ impl<'de> de::Visitor<'de> for Object {
                     match other {
                         "count" => self.is_count = is_set,
                         "complete" => self.is_explanation = is_set,
+                        "solution" => self.has_solution = is_set,
                         _ if OWN_KEYS.contains(&other) => {}
                         _ => self.other_keys.push(key),
                     }
@@ -256,6 +258,8 @@ pub(in crate::format) fn read(
         let mut object = parse(text, meter)?;
         id = object.id.iter().flatten().next().map(|id| id.get().to_owned());
         let holds = object.holds(meter.options);
+        // In this program's puzzles, `solution` stands beside `queens`.
+        object.other_keys.extend((object.has_solution && object.queens.is_none()).then(|| "solution".into()));
         ignored = listed(object.other_keys.iter().map(|key| quoted(key.as_bytes())));
         holds
     });
