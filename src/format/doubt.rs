@@ -171,10 +171,13 @@ fn is_a_size_and_rows(line: &[u8], size: i64) -> bool {
 pub(super) fn names_other_columns(line: &[u8]) -> bool {
     let text = String::from_utf8_lossy(&line[..line.len().min(1000)]).to_lowercase();
     let words: Vec<&str> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
-    let is_other_data = !words.iter().any(|word| word.starts_with("col") || word.starts_with("file"))
-        && words.len() > 2
-        && words.iter().take(2).any(|word| matches!(*word, "n" | "size"))
-        && text.contains([',', ';', '\t']);
+    let starts_with_size = words.len() > 2 && words.iter().take(2).any(|word| matches!(*word, "n" | "size"));
+    let names_a_column = words.iter().any(|word| word.starts_with("col") || word.starts_with("file"));
+    let ends_with_row = words.last().is_some_and(|last| last.starts_with("row") || last.starts_with("rank"));
+    // A printed table lines its columns up with several spaces.
+    let is_aligned = !text.contains('#') && text.trim().contains("  ");
+    let is_other_data = starts_with_size
+        && (!names_a_column && text.contains([',', ';', '\t']) || is_aligned && !ends_with_row);
     is_other_data || names_row_first(&text)
 }
 

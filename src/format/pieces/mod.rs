@@ -226,6 +226,11 @@ fn cut_row(
     let is_remark =
         line.starts_with(b"# ") && cutter.delimiter.is_none_or(|delimiter| !line.contains(&delimiter));
     if is_rule || is_remark || is_empty(&line) && !line.contains(&b'#') {
+        // NumPy writes a table's header as a comment.
+        let cells = line.strip_prefix(b"# ").and_then(|remark| cutter.cut(remark));
+        if let Some(repeated) = cells.and_then(|cells| repeated_header(&cells)) {
+            *header = Arc::new(repeated);
+        }
         queue.skip(1);
         return is_remark.then_some(Piece::Heading(line));
     }
