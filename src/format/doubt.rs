@@ -84,6 +84,12 @@ fn advice_on_line(line: &[u8], options: &Options) -> Option<String> {
 pub(super) fn about_line(syntax: Syntax, usual: Syntax, line: &[u8], options: &Options) -> Option<String> {
     let text = line.trim_ascii();
     match syntax {
+        Syntax::Lines
+            if matches!(line, [b',' | b';' | b'\t', ..])
+                && fields(line).map(|field| field.integer()).eq([Some(1)]) =>
+        {
+            Some("this is read as a board of size 1; in a grid, each empty cell needs a mark".into())
+        }
         // No size is written `0010`.
         Syntax::Lines
             if matches!(text, [b'0', _, _, ..]) && text.iter().all(|digit| b"01".contains(digit)) =>
@@ -199,7 +205,12 @@ pub(super) fn about_header(header: &Header) -> Option<String> {
         .map(|names| printable(format_args!("the table's other columns are ignored: {names}")))
 }
 
-pub(super) fn about_grid(board: &Board, has_stars: bool, options: &Options) -> Option<String> {
+pub(super) fn about_grid(
+    board: &Board,
+    has_stars: bool,
+    has_two_empties: bool,
+    options: &Options,
+) -> Option<String> {
     let size = board.size() as usize;
     let has_a_cross_in_each_row = || {
         let mut rows: Vec<u32> = board.blocked().take(size + 1).map(|square| square.row).collect();
@@ -212,6 +223,11 @@ pub(super) fn about_grid(board: &Board, has_stars: bool, options: &Options) -> O
         Some(format!(
             "`x` is read as a blocked square; if it is a queen, use {}",
             options.option("queen", "xX")
+        ))
+    } else if board.givens().is_empty() && has_two_empties {
+        Some(format!(
+            "two marks are read as empty squares; if one is a queen, use {}",
+            options.option("queen", "")
         ))
     } else {
         let blocked = options.option("blocked", "'*'");

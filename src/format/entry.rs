@@ -226,11 +226,12 @@ impl<'a> EntryReader<'a> {
                 let (line, meter) =
                     (grid.first_line, Meter::start(options, grid.rows.len().pow(2), grid.spent));
                 let has_stars = grid.rows.iter().any(|(_, row)| row.has_stars);
+                let has_two_empties = grid.rows.iter().any(|(_, row)| row.has_two_empties);
                 let board = match grid.read(&meter) {
                     Ok(board) => board,
                     Err(flaw) => return Some(refusal(line, &flaw, options)),
                 };
-                let note = doubt::about_grid(&board, has_stars, options);
+                let note = doubt::about_grid(&board, has_stars, has_two_empties, options);
                 Entry::new(line, Item::Board(board)).with(Extra {
                     note,
                     spent: meter.spent(),

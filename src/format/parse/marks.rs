@@ -101,6 +101,8 @@ pub(in crate::format) struct Row {
     pub ends: [Option<EndNumber>; 2],
     pub has_walls: bool,
     pub has_stars: bool,
+    /// Whether two different marks stand for its empty squares.
+    pub has_two_empties: bool,
     /// How many of its squares are dashes, and how many digits.
     pub dashes: u32,
     pub digits: u32,
@@ -265,6 +267,7 @@ impl Row {
         });
         // The last wall, while only spaces have followed it.
         let mut wall: Option<(usize, char)> = None;
+        let mut empty = None;
         for (offset, character, mark) in scan(line, options) {
             match mark {
                 Glyph::Space if character == ' ' => continue,
@@ -280,6 +283,9 @@ impl Row {
                 Glyph::Blocked => {
                     row.blocked.resize(row.width as usize, false);
                     row.blocked.push(true);
+                }
+                Glyph::Empty | Glyph::Dash if !ends.iter().any(|end| end.contains(&offset)) => {
+                    row.has_two_empties |= *empty.get_or_insert(character) != character;
                 }
                 Glyph::Space | Glyph::Empty | Glyph::Dash => {}
                 Glyph::Rule | Glyph::Other => {

@@ -2,7 +2,7 @@
 
 use super::Piece;
 use crate::format::decide::is_title;
-use crate::format::flaw::Flaw;
+use crate::format::flaw::{Flaw, Symptom};
 use crate::format::meter::Meter;
 use crate::format::options::Options;
 use crate::format::parse::grid::Grid;
@@ -58,7 +58,12 @@ pub(super) fn cut_board(
             (None, _) => options.word(line).is_none(),
         }
     };
-    fill(&mut grid, queue, options, belongs, |_| {});
+    let mut pluses = 0;
+    fill(&mut grid, queue, options, belongs, |line| pluses += usize::from(line.contains(&b'+')));
+    if grid.usual().is_none() && pluses > 0 && pluses + grid.height > 2 && !grid.is_full() {
+        let flaw = Flaw::new(0, "`+` is read as a part of a frame").with(Symptom::UnknownMark);
+        return Some(Piece::Refused(first.line, flaw));
+    }
     let is_rule = grid.usual().is_none() && grid.height <= 2 && !grid.is_full() && grid.labels.is_empty();
     (!is_rule || grid.size.is_some()).then_some(Piece::Grid(grid))
 }
