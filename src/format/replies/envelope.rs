@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 
 use super::claim::Claim;
-use super::extract::{candidate, denies_a_solution, fenced_blocks};
+use super::extract::candidate;
+use super::labels::denies_a_solution;
+use super::markup::{bare, named_squares, without_decoration, without_latex};
 use crate::format::doubt;
 use crate::format::fields::{Field, Word};
 use crate::format::flaw::{listed, printable, quoted};
@@ -37,19 +39,6 @@ pub(super) fn open<'t>(reply: &'t [u8], size: u32, options: &Options) -> Result<
         text = in_object(bare(&text), None, size, options)?.into_bytes().into();
     }
     Ok(named_squares(bare(&text)).map_or(text, Cow::Owned))
-}
-
-/// The pairs of a list such as `[{"row": 2, "col": 1}]`.
-fn named_squares(text: &[u8]) -> Option<Vec<u8>> {
-    #[derive(serde::Deserialize)]
-    struct Named {
-        #[serde(alias = "col", alias = "x")]
-        column: u32,
-        #[serde(alias = "y")]
-        row: u32,
-    }
-    let squares: Vec<Named> = text.contains(&b'{').then(|| serde_json::from_slice(text).ok())??;
-    serde_json::to_vec(&squares.iter().map(|square| [square.column, square.row]).collect::<Vec<_>>()).ok()
 }
 
 /// The one part of a reply that is judged, if answers are extracted and the reply has a text.
@@ -146,71 +135,4 @@ fn at_pointer<'t>(text: &'t [u8], pointer: &str) -> Option<&'t RawValue> {
         let object: Object = serde_json::from_str(value.get()).ok()?;
         object.get(&step.replace("~1", "/").replace("~0", "~")).copied()
     })
-}
-
-/// Drops the bullets or numbers of a list of pairs, and a name before a list, as in `rows = [2, 4, 1, 3]`.
-fn without_decoration(text: &str) -> String {
-    let item = |line: &'_ str| {
-        let item =
-            line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(['.', '-', '*']);
-        let is_name = |name: &str| name.trim().chars().all(|c| c.is_ascii_alphabetic() || c == '_');
-        let value = line.split_once('=').filter(|(name, _)| is_name(name)).map(|(_, value)| value);
-        item.or(value)
-            .filter(|rest| rest.trim_start().starts_with(['(', '[']) && rest.contains(','))
-            .unwrap_or(line)
-            .to_owned()
-    };
-    text.lines().map(item).collect::<Vec<_>>().join("\n")
-}
-
-/// Drops LaTeX's commands and braces. A matrix keeps its rows, and a set becomes a list.
-fn without_latex(text: &str) -> String {
-    let text = text
-        .replace("\\\\", "\n")
-        .replace("\\{", "[")
-        .replace("\\}", "]")
-        .replace("\\cdot", ".")
-        .replace("\\_", "_");
-    let mut parts = text.split('\\');
-    let after_command = |part: &'_ str| -> String {
-        let rest = part.trim_start_matches(|c: char| c.is_ascii_alphabetic());
-        match &part[..part.len() - rest.len()] {
-            "begin" | "end" => {
-                let rest = rest.split_once('}').map_or(rest, |(_, rest)| rest);
-                rest.strip_prefix('{')
-                    .and_then(|columns| Some(columns.split_once('}')?.1))
-                    .unwrap_or(rest)
-                    .into()
-            }
-            "" => format!(" {}", rest.get(1..).unwrap_or(rest)),
-            _ => format!(" {rest}"),
-        }
-    };
-    let plain: String = parts.next().map(String::from).into_iter().chain(parts.map(after_command)).collect();
-    let plain = plain.replace(['{', '}', '$'], "").replace(['&', '~'], " ");
-    plain.lines().map(str::trim).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
-}
-
-/// An answer without what is often put around it: one fenced block, a label, or the marks of code or bold type.
-pub(super) fn bare(text: &[u8]) -> &[u8] {
-    let mut blocks = fenced_blocks(text);
-    if let (Some(only), None) = (blocks.next(), blocks.next()) {
-        return only;
-    }
-    let mut inner = text.trim_ascii();
-    if inner.contains(&b'\n') || !inner.iter().any(u8::is_ascii_alphanumeric) {
-        // The labels of a grid keep their margin.
-        return if inner.starts_with(b"{") || !inner.contains(&b'\n') { inner } else { text };
-    }
-    let is_markup = |byte: &u8| b"*`$ ".contains(byte);
-    for label in [&b""[..], b"answer:", b"solution:", b""] {
-        if inner.get(..label.len()).is_some_and(|start| start.eq_ignore_ascii_case(label)) {
-            inner = &inner[label.len()..];
-            inner = &inner[inner.iter().take_while(|byte| is_markup(byte)).count()..];
-        }
-    }
-    let before_full_stop =
-        inner.strip_suffix(b".").filter(|rest| rest.last().is_some_and(|last| b"*`$".contains(last)));
-    let inner = before_full_stop.unwrap_or(inner);
-    &inner[..inner.len() - inner.iter().rev().take_while(|byte| is_markup(byte)).count()]
 }

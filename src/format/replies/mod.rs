@@ -1,6 +1,10 @@
 //! Somebody's answers to boards. The reader's thread only cuts them up and finds each board's own. Each is then parsed
 //! beside its board, whose size tells one form from another.
 
+mod markup;
+
+mod labels;
+
 mod extract;
 
 mod claim;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::claim::Claim;
-use super::envelope;
+use super::{envelope, markup};
 use crate::board::{Board, Origin, Square};
 use crate::format::decide::answers::{Form, form};
 use crate::format::entry::{self, Entries, EntryReader, Item};
@@ -78,7 +78,7 @@ fn strict(text: &[u8], size: u32, options: &Options) -> Claim {
 fn lenient(reply: &[u8], board: &Board, add_givens: bool, options: &Options) -> Claim {
     let size = board.size();
     let claim = match envelope::open(reply, size, options) {
-        Ok(text) => in_any_form(envelope::bare(&text), board, add_givens, options),
+        Ok(text) => in_any_form(markup::bare(&text), board, add_givens, options),
         Err(claim) => claim,
     };
     match claim {
