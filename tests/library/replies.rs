@@ -212,3 +212,21 @@ fn a_broken_answer_stays_with_its_board() {
     ];
     assert!(report.lines().zip(starts).all(|(line, start)| line.starts_with(start)), "{report}");
 }
+
+#[test]
+fn each_string_is_one_reply_whatever_it_starts_with() {
+    let replies = [
+        "## Step 1\nAnswer: 2413",
+        r#"{"answer": [2, 4, 1, 3]}"#,
+        "[[[ Answer:\n. Answer: 2413",
+        "# Answer: 2413",
+    ];
+    let lines = replies.map(|reply| serde_json::json!(reply).to_string()).join("\n");
+    for answers in [lines, serde_json::to_string_pretty(&replies).unwrap()] {
+        let (mut scoring, mut report) = (Scoring::default(), Vec::new());
+        scoring.extract = true;
+        let answers = Reader::new(Cursor::new(answers)).with_scoring(scoring);
+        Run::new(Reader::new(&b"4\n4\n4\n4"[..]), &mut report).check_answers("", answers).unwrap();
+        assert_eq!(String::from_utf8_lossy(&report), "4 of 4 answers right\n");
+    }
+}

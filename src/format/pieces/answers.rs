@@ -40,6 +40,16 @@ fn is_blank(line: &[u8]) -> bool {
     is_empty(line) && !is_fence(line) && !line.iter().any(|byte| b"#[]".contains(byte))
 }
 
+/// The length of a line without any last comma, if it is a whole reply as a JSON string, and so no comment or row of a grid.
+fn string_len(line: &[u8], options: &Options) -> Option<usize> {
+    let text = line.trim_ascii_end();
+    let text = text.strip_suffix(b",").unwrap_or(text);
+    let is_reply = text.trim_ascii_start().starts_with(b"\"")
+        && (options.scoring.extract
+            || options.is_lenient && line.starts_with(b"\"") && memchr::memmem::find(text, b"\\n").is_some());
+    (is_reply && serde_json::from_slice::<serde::de::IgnoredAny>(text).is_ok()).then_some(text.len())
+}
+
 impl<'a> AnswerCutter<'a> {
     pub fn new(queue: LineQueue<'a>) -> Self {
         let (ready, objects, is_array, is_grids, is_in_a_fence, has_gaps) = Default::default();
@@ -88,10 +98,17 @@ impl<'a> AnswerCutter<'a> {
         if self.objects.is_cut_off_before(&line) {
             return self.finish_object();
         }
+        if let Some(len) = string_len(&line, options).filter(|_| !self.objects.is_inside()) {
+            self.ready.push_back(Ok(line.part(0..len)));
+            return self.queue.skip(1);
+        }
         let is_object = self.objects.is_inside() || opens_object(&line);
+        let is_item = |below: &[u8]| {
+            opens_object(below) || options.scoring.extract && string_len(below, options).is_some()
+        };
         self.is_array |= !self.objects.is_inside()
             && line.trim_ascii_start().starts_with(b"[")
-            && (is_object || line.trim_ascii() == b"[" && self.queue.has(1, opens_object));
+            && (is_object || line.trim_ascii() == b"[" && self.queue.has(1, is_item));
         if is_object || self.is_array && is_empty(&line) {
             self.objects.push_line(&line, options, &mut |cut| self.ready.push_back(cut));
         } else if !options.is_lenient {
