@@ -19,6 +19,7 @@ pub(super) const SAME_ID: &str =
     "this row has the id of the last, but is read as a board of its own; a board needs one row";
 pub(super) const NO_ID: &str =
     "the answers have an `id` and this board has none, so they are matched by position";
+pub(super) const OTHER_IDS: &str = "answers are matched by `id`, or else by position, and not by these keys";
 pub(super) const HEADER: &str = "this is read as a size, then column before row; a header is followed if its names are `n`, `col` and `row`";
 
 fn row_list(options: &Options) -> String {

@@ -184,6 +184,7 @@ fn what_an_answer_holds_besides_is_named_once() {
     assert_eq!(notes.len(), 2);
     assert!(notes[0].ends_with("matched by position"), "{notes:?}");
     assert!(notes[1].contains("from `solution`") && notes[1].ends_with("ignored: `response`"), "{notes:?}");
+    assert!(graded("4", r#"{"custom_id": "7"}"#).1[0].ends_with("not by these keys: `custom_id`"));
     let own = r#"{"line":1,"n":4,"status":"solved","queens":[[1,2],[2,4],[3,1],[4,3]]}"#;
     assert_eq!(graded("4", own), ("1 of 1 answers right\n".into(), Vec::new()));
 }

@@ -112,14 +112,22 @@ fn usual_key(object: &Object, options: &Options) -> Option<&'static str> {
 }
 
 /// Names the keys of an answer's object that are not used: one may be the reply, and the one that is used its solution.
-pub(super) fn note_on_keys(text: &[u8], options: &Options) -> Option<String> {
-    let is_guessed = options.is_lenient && options.scoring.answer_key.is_none();
-    let object: Object = is_guessed.then(|| serde_json::from_slice(text).ok())??;
-    let used = usual_key(&object, options)?;
+pub(super) fn notes_on_keys(text: &[u8], options: &Options) -> Vec<String> {
+    let object: Object = serde_json::from_slice(text).unwrap_or_default();
     let is_own =
         |key: &str| OWN_KEYS.contains(&key) || ["id", "n", "status", "queens", "blocked"].contains(&key);
-    let others = object.keys().filter(|&key| key != used && (key == "solution" || !is_own(key)));
-    Some(doubt::about_answer_keys(used, &listed(others.map(|key| quoted(key.as_bytes())))?, options))
+    let used =
+        usual_key(&object, options).filter(|_| options.is_lenient && options.scoring.answer_key.is_none());
+    let on_answer = used.and_then(|used| {
+        let others = object.keys().filter(|&key| key != used && (key == "solution" || !is_own(key)));
+        Some(doubt::about_answer_keys(used, &listed(others.map(|key| quoted(key.as_bytes())))?, options))
+    });
+    let other_ids =
+        listed(object.keys().filter(|key| key.ends_with("_id")).map(|key| quoted(key.as_bytes())));
+    on_answer
+        .into_iter()
+        .chain(other_ids.map(|keys| printable(format_args!("{}: {keys}", doubt::OTHER_IDS))))
+        .collect()
 }
 
 /// Follows a JSON pointer (RFC 6901).

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::claim::Claim;
-use super::envelope::note_on_keys;
+use super::envelope::notes_on_keys;
 use super::reading::Leniency;
 use super::skipped::{Skipped, key, key_of};
 use crate::board::Board;
@@ -214,7 +214,7 @@ impl<'a> Pairing<'a> {
                 && text.starts_with(b"{")
             {
                 let on_id = (key.is_none() && key_of(text).is_some()).then(|| doubt::NO_ID.into());
-                let notes = on_id.into_iter().chain(note_on_keys(text, &page.options)).collect();
+                let notes = on_id.into_iter().chain(notes_on_keys(text, &page.options)).collect();
                 (page.notes, self.has_seen_an_object) = (Some((place, notes)), true);
             }
             page.refusals.extend(cut.err().map(|error| (place, error)));
