@@ -68,7 +68,7 @@ fn starts_list_of_rows(line: &[u8], open: usize, options: &Options) -> bool {
 }
 
 /// Whether a text starts with two numbers in brackets, as a list of pairs does.
-fn starts_with_pair(text: &[u8]) -> bool {
+pub(super) fn starts_with_pair(text: &[u8]) -> bool {
     let first = text.iter().position(|byte| b"])".contains(byte)).map_or(&[][..], |end| &text[..end]);
     fields(first).count() == 2 && fields(first).all(|field| field.integer().is_some())
 }

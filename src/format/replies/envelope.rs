@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::claim::Claim;
 use super::extract::candidate;
 use super::labels::denies_a_solution;
-use super::markup::{bare, named_squares, without_decoration, without_latex};
+use super::markup::{bare, named_pairs, without_decoration, without_latex};
 use crate::format::doubt;
 use crate::format::fields::{Field, Word};
 use crate::format::flaw::{listed, printable, quoted};
@@ -38,7 +38,7 @@ pub(super) fn open<'t>(reply: &'t [u8], size: u32, options: &Options) -> Result<
     if matches!(text, Cow::Owned(_)) && bare(&text).starts_with(b"{") {
         text = in_object(bare(&text), None, size, options)?.into_bytes().into();
     }
-    Ok(named_squares(bare(&text)).map_or(text, Cow::Owned))
+    Ok(named_pairs(bare(&text)).map_or(text, Cow::Owned))
 }
 
 /// The one part of a reply that is judged, if answers are extracted and the reply has a text.

@@ -1,17 +1,30 @@
 //! Picks the one part of a language model's reply that is its answer.
 
-use super::labels::{labelled, starts_as_an_answer};
+use std::borrow::Cow;
+
+use super::labels::{Noun, denies_a_solution, labelled, starts_as_an_answer};
 use super::markup::fenced_blocks;
 
 /// See [`Scoring::extract`](crate::format::Scoring::extract).
 pub(super) fn candidate(reply: &str) -> String {
     let text = without_thoughts(&reply.replace("\r\n", "\n"));
-    // Both changes keep every offset.
-    let lower = text.to_ascii_lowercase().replace("final solution", "final answer  ");
-    let found = tagged(&text, &lower).or_else(|| boxed(&text)).or_else(|| labelled(&text, &lower));
-    let found = found.or_else(|| str::from_utf8(fenced_blocks(text.as_bytes()).last()?).ok());
+    // Lower-case ASCII keeps every offset.
+    let lower = text.to_ascii_lowercase();
+    let block = fenced_blocks(text.as_bytes()).last().and_then(|block| str::from_utf8(block).ok());
+    let after_block = block.and(text.rsplit_once("\n```")).map_or(&*text, |(_, after)| after);
+    let object = block.filter(|_| after_block.trim().is_empty()).unwrap_or(&text).trim();
+    let object = Some(object).filter(|object| object.starts_with('{') && object.contains("\"answer\""));
+    let denial = after_block.trim_end().lines().next_back().filter(|last| denies_a_solution(last));
+    let marked = tagged(&text, &lower).or_else(|| boxed(&text)).or(object).map(Cow::from);
+    let found = marked
+        .or_else(|| {
+            labelled(&text, Noun::Answer)
+                .map(|found| labelled(&found, Noun::Solution).unwrap_or(found).into())
+        })
+        .or_else(|| denial.map(Cow::from))
+        .or_else(|| labelled(after_block, Noun::Solution).map(Cow::from));
     // The labels of a grid keep their margin.
-    let found = found.unwrap_or(&text).trim_end().trim_start_matches('\n');
+    let found = found.as_deref().or(block).unwrap_or(&text).trim_end().trim_start_matches('\n');
     (if found.contains('\n') { found } else { found.trim_start() }).to_owned()
 }
 

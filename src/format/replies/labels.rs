@@ -1,6 +1,6 @@
 //! Reads the words around an answer: its label, and any remark.
 
-use super::markup::fenced_blocks;
+use super::markup::{fenced_blocks, has_pairs};
 use crate::format::fields::{has_two_numbers, is_fence};
 
 const MARKUP: [char; 3] = ['*', '_', ' '];
@@ -25,16 +25,29 @@ pub(super) fn denies_a_solution(text: &str) -> bool {
         "", "that", "there", "is", "are", "exist", "exists", "valid", "possible", "the", "this", "board",
         "puzzle",
     ];
-    let lower = (text.len() <= LONGEST_DENIAL).then(|| text.to_ascii_lowercase()).unwrap_or_default();
+    let lower = if text.len() <= LONGEST_DENIAL { text.to_ascii_lowercase() } else { String::new() };
     let words: Vec<&str> =
         lower.split([' ', '.', '!', '*', '\n']).filter(|word| !FILLERS.contains(word)).collect();
     matches!(words[..], ["no", "solution" | "solutions"] | ["has", "no", "solution"] | ["unsolvable"])
 }
 
-/// What follows the word `answer`, if that is a label: `Final answer:`, `Answer:` at the start of a sentence, a heading,
-/// or `the answer is` before an answer.
+/// The word that a label is made of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Noun {
+    /// `answer`, or `solution` after such a word as `final`.
+    Answer,
+    /// Any `solution`. That also heads a reply's reasoning, so an answer must follow it at once.
+    Solution,
+}
+
+/// What follows a noun, if that is a label: `Final answer:`, `Answer:` at the start of a sentence, a heading, or `the
+/// answer is` before an answer.
 fn after_label<'l>(before: &str, after: &'l str) -> Option<&'l str> {
-    let mut after = after.trim_start_matches(MARKUP);
+    let without = |text: &'l str, phrases: &[&str]| {
+        let text = text.trim_start_matches(MARKUP);
+        phrases.iter().find_map(|phrase| text.strip_prefix(phrase))
+    };
+    let mut after = without(after, &["to the puzzle", "to this puzzle", ""])?.trim_start_matches(MARKUP);
     if let Some(len) =
         after.strip_prefix('(').and_then(|remark| remark.bytes().take(60).position(|byte| byte == b')'))
     {
@@ -42,48 +55,112 @@ fn after_label<'l>(before: &str, after: &'l str) -> Option<&'l str> {
     }
     let starts_sentence =
         before.trim_end_matches(MARKUP).chars().next_back().is_none_or(|last| "\n.!#>-".contains(last));
-    let follows = |words: &[&str]| words.iter().any(|word| before.ends_with(word));
-    let is_label =
-        starts_sentence || follows(&["final ", "correct ", "corrected ", "revised ", "updated ", "my "]);
-    match ["is", "should be", "must be"].iter().find_map(|verb| after.strip_prefix(verb)) {
-        Some(rest) => rest.strip_prefix(':').or(Some(rest).filter(|rest| starts_as_an_answer(rest))),
-        None => after
-            .strip_prefix(':')
-            .or(Some(after).filter(|after| after.starts_with('\n')))
-            .filter(|_| is_label),
+    match without(after, &["is", "should be", "must be"]) {
+        _ if before.ends_with("wrong ") || before.ends_with("incorrect ") => None,
+        Some(rest) => {
+            let rest = without(rest, &["actually", "therefore", "indeed", "thus", "then"]).unwrap_or(rest);
+            rest.strip_prefix(':').or(Some(rest).filter(|rest| starts_as_an_answer(rest)))
+        }
+        None if starts_sentence || is_last_word(before) => {
+            after.strip_prefix(':').or(Some(after).filter(|after| after.starts_with('\n')))
+        }
+        None => None,
     }
-    .filter(|_| !follows(&["wrong ", "incorrect "]))
 }
 
-/// What follows the last label: the rest of its line, or else the next block.
-pub(super) fn labelled<'t>(text: &'t str, lower: &str) -> Option<&'t str> {
-    let rest = lower
-        .rmatch_indices("answer")
-        .find_map(|(at, word)| after_label(&lower[..at], &lower[at + word.len()..]))?;
-    let rest = &text[text.len() - rest.len()..];
-    let rest = rest.strip_prefix("**").or(rest.strip_prefix("__")).unwrap_or(rest);
-    let (line, below) = rest.split_once('\n').unwrap_or((rest, ""));
-    let is_below = line.trim().is_empty() || line.trim_end().ends_with(':');
-    let block = if is_below { below.trim_start_matches('\n') } else { rest };
-    let first = block.lines().next().unwrap_or_default();
+/// Whether a text ends in a word that makes the answer after it the one that counts.
+fn is_last_word(before: &str) -> bool {
+    ["final ", "correct ", "corrected ", "revised ", "updated ", "my "]
+        .iter()
+        .any(|word| before.ends_with(word))
+}
+
+/// What the last label marks. A label that says that pairs have their row first is kept.
+pub(super) fn labelled(text: &str, noun: Noun) -> Option<String> {
+    // Lower-case ASCII keeps every offset.
+    let lower = text.to_ascii_lowercase();
+    let last = |word: &str, counts: &dyn Fn(&str, &str) -> bool| {
+        lower.rmatch_indices(word).find_map(|(at, _)| {
+            let rest = after_label(&lower[..at], &lower[at + word.len()..])
+                .filter(|rest| counts(&lower[..at], rest))?;
+            Some((at, text.len() - rest.len()))
+        })
+    };
+    let is_an_answer = |rest: &str| {
+        let rest = rest.trim_start_matches(['*', ' ', '\n']);
+        starts_as_an_answer(rest) && !is_item(rest)
+    };
+    let (label, start) = match noun {
+        Noun::Answer => last("answer", &|_, _| true)
+            .max(last("solution", &|before, _| is_last_word(before) && !before.ends_with("my "))),
+        Noun::Solution => last("solution", &|before, rest| !before.ends_with("no ") && is_an_answer(rest)),
+    }?;
+    let found = first_block(&text[start..])?;
+    let line_end = lower[start..].find('\n').map_or(lower.len(), |len| start + len);
+    let is_row_first = lower[label..line_end].replace(' ', "").contains("(row,col") && has_pairs(found);
+    Some(if is_row_first { format!("(row, column) {found}") } else { found.into() })
+}
+
+/// Whether a line starts with a bullet or a number, as an item of a list does.
+fn is_item(line: &str) -> bool {
+    let rest = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
+    [". ", "- ", "* "].iter().any(|mark| rest.starts_with(mark))
+}
+
+/// The answer that a text starts with: the rest of its line, or else the next block.
+fn first_block(text: &str) -> Option<&str> {
+    let (mut block, mut is_below) =
+        (text.strip_prefix("**").or(text.strip_prefix("__")).unwrap_or(text), false);
+    while let Some((line, below)) = block.split_once('\n')
+        && (line.trim().is_empty() || line.trim_end_matches(MARKUP).ends_with(':'))
+    {
+        (block, is_below) = (below, true);
+    }
+    let first = block.split('\n').next().unwrap_or_default();
     if is_fence(first.as_bytes()) {
         return str::from_utf8(fenced_blocks(block.as_bytes()).next()?).ok();
+    } else if let Some(denial) =
+        first.split_inclusive('.').next().filter(|sentence| denies_a_solution(sentence))
+    {
+        return Some(denial);
     }
-    // A grid, an open list or a formula goes on to the end of its paragraph.
+    // A grid, an open list or a formula goes on to the end of its paragraph, or up to a remark.
     let is_open = first.matches(['[', '(']).count() > first.matches([']', ')']).count();
-    if is_below || is_open || !first.contains(|c: char| c.is_numeric() || c == 'o') {
-        return block.split("\n\n").next();
+    let goes_on = is_below || is_open || !first.contains(|c: char| c.is_numeric() || c == 'o');
+    // Markdown may have an empty line after each item of a list.
+    let is_loose = is_item(first) && block[first.len()..].starts_with("\n\n");
+    let (mut len, mut end, mut is_after_gap) = (first.len(), first.len(), false);
+    for line in block.split('\n').skip(1).filter(|_| goes_on) {
+        end += 1 + line.len();
+        let is_prose = line.split(' ').filter(|word| word.is_ascii() && first_word(word).is_some()).count()
+            > 3
+            && !line.contains(['\\', '"']);
+        if line.is_empty() {
+            is_after_gap = true;
+        } else if is_after_gap && !(is_loose && is_item(line) && line.contains(char::is_numeric))
+            || is_prose && !is_item(line) && is_remark(line)
+        {
+            break;
+        } else {
+            (len, is_after_gap) = (end, false);
+        }
     }
-    Some(without_remark(first))
+    Some(if len == first.len() && !first.trim_start().starts_with('{') {
+        without_remark(first)
+    } else {
+        &block[..len]
+    })
+}
+
+/// The offset of the first two letters in a row.
+fn first_word(text: &str) -> Option<usize> {
+    text.as_bytes()
+        .windows(2)
+        .position(|pair| pair.iter().all(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii()))
 }
 
 /// Drops words in brackets at the end of a line, and words after a list.
 fn without_remark(line: &str) -> &str {
-    let first_word = |text: &str| {
-        text.as_bytes()
-            .windows(2)
-            .position(|pair| pair.iter().all(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii()))
-    };
     let in_brackets =
         line.rfind(" (").filter(|&at| first_word(&line[at..]).is_some() && is_remark(&line[at..]));
     let line = &line[..in_brackets.unwrap_or(line.len())];
@@ -99,10 +176,23 @@ fn without_remark(line: &str) -> &str {
 
 /// Whether some words neither offer another answer nor take the last one back.
 fn is_remark(text: &str) -> bool {
+    const HEDGES: [&str; 12] = [
+        "wrong",
+        "incorrect",
+        "invalid",
+        "fails",
+        "not valid",
+        "not a valid",
+        "not correct",
+        "not work",
+        "n't work",
+        "unsolvable",
+        "no solution",
+        "no valid",
+    ];
     let lower = text.to_ascii_lowercase();
-    let is_hedge = |word: &str| matches!(word, "or" | "wrong" | "incorrect" | "invalid" | "unsolvable");
-    !lower.split(|c: char| !c.is_alphabetic()).any(is_hedge)
-        && !["no solution", "no valid"].iter().any(|denial| lower.contains(denial))
+    !HEDGES.iter().any(|hedge| lower.contains(hedge))
+        && !lower.trim_start_matches(|c: char| !c.is_alphabetic()).starts_with("or ")
         && !has_two_numbers(text.as_bytes())
         && !text.as_bytes().windows(3).any(|digits| digits.iter().all(u8::is_ascii_digit))
 }

@@ -1,5 +1,6 @@
 //! Takes Markdown and LaTeX off an answer.
 
+use crate::format::decide::starts_with_pair;
 use crate::format::fields::is_fence;
 
 /// What is inside each fenced block. The last need not be closed.
@@ -13,7 +14,7 @@ pub(super) fn fenced_blocks(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// Drops the bullets or numbers of a list of pairs, and a name before a list, as in `rows = [2, 4, 1, 3]`.
+/// Drops the bullets, numbers and type styles of a list of pairs, and a name before a list, as in `rows = [2, 4, 1, 3]`.
 pub(super) fn without_decoration(text: &str) -> String {
     let item = |line: &'_ str| {
         let item =
@@ -25,7 +26,11 @@ pub(super) fn without_decoration(text: &str) -> String {
             .unwrap_or(line)
             .to_owned()
     };
-    text.lines().map(item).collect::<Vec<_>>().join("\n")
+    let text = text.lines().map(item).collect::<Vec<_>>().join("\n");
+    if has_pairs(&text) && !text.contains("```") {
+        return text.replace(['*', '`', '$'], "").replace(" and ", " ").replace("(given)", "");
+    }
+    text
 }
 
 /// Drops LaTeX's commands and braces. A matrix keeps its rows, and a set becomes a list.
@@ -80,15 +85,45 @@ pub(super) fn bare(text: &[u8]) -> &[u8] {
     &inner[..inner.len() - inner.iter().rev().take_while(|byte| is_markup(byte)).count()]
 }
 
-/// The pairs of a list such as `[{"row": 2, "col": 1}]`.
-pub(super) fn named_squares(text: &[u8]) -> Option<Vec<u8>> {
-    #[derive(serde::Deserialize)]
-    struct Named {
-        #[serde(alias = "col", alias = "x")]
-        column: u32,
-        #[serde(alias = "y")]
-        row: u32,
+/// Whether the first brackets of a text hold two numbers.
+pub(super) fn has_pairs(text: &str) -> bool {
+    text.find(['(', '[']).is_some_and(|start| starts_with_pair(&text.as_bytes()[start..]))
+}
+
+/// The pairs of an answer that names its columns and rows: each, as in `{"row": 2, "col": 1}`, or once above them all.
+pub(super) fn named_pairs(text: &[u8]) -> Option<Vec<u8>> {
+    // Most answers have no `row` or `y`. A minus sign would be lost below.
+    let is_negative = |pair: &[u8]| pair[0] == b'-' && pair[1].is_ascii_digit();
+    (text.iter().any(|letter| b"wWy".contains(letter)) && !text.windows(2).any(is_negative)).then_some(())?;
+    // Whether each name is the row's, and the numbers with whether a name is just before each.
+    let (mut names, mut numbers, mut is_named) = (Vec::new(), Vec::new(), false);
+    for word in text.split(|byte| !byte.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+        match &word.to_ascii_lowercase()[..] {
+            b"queen" | b"queens" | b"at" | b"in" | b"and" | b"given" => {}
+            name @ (b"row" | b"y" | b"col" | b"column" | b"x") => {
+                names.push(matches!(name, b"row" | b"y"));
+                is_named = true;
+            }
+            _ => {
+                numbers.push((str::from_utf8(word).ok()?.parse::<u32>().ok()?, std::mem::take(&mut is_named)))
+            }
+        }
     }
-    let squares: Vec<Named> = text.contains(&b'{').then(|| serde_json::from_slice(text).ok())??;
-    serde_json::to_vec(&squares.iter().map(|square| [square.column, square.row]).collect::<Vec<_>>()).ok()
+    if names.len() > 2 || numbers.iter().filter(|(_, is_named)| *is_named).count() == 2 {
+        // The others may only number the queens.
+        let others = numbers
+            .extract_if(.., |(_, is_named)| !*is_named)
+            .zip(1..)
+            .all(|((number, _), place)| number == place);
+        (others && numbers.len() == names.len()).then_some(())?;
+    }
+    let pair = |(numbers, names): (&[(u32, bool)], &[bool])| match (numbers, names) {
+        ([(column, _), (row, _)], [false, true]) | ([(row, _), (column, _)], [true, false]) => {
+            Some([*column, *row])
+        }
+        _ => None,
+    };
+    let pairs: Vec<[u32; 2]> =
+        numbers.chunks(2).zip(names.chunks(2).cycle()).map(pair).collect::<Option<_>>()?;
+    serde_json::to_vec(&pairs).ok().filter(|_| !pairs.is_empty())
 }
