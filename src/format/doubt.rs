@@ -106,7 +106,7 @@ pub(super) fn about_line(syntax: Syntax, usual: Syntax, line: &[u8], options: &O
             (text[0] == b'0' || may_be_rows)
                 .then(|| format!("this is read as the size of an empty board; {}", row_list(options)))
         }
-        Syntax::Lines if has_lists_of_no_pairs(text) => Some(
+        Syntax::Lines if brackets::grouping(text) == brackets::Grouping::MayBeRows => Some(
             "the numbers in brackets are read two by two, as a column and a row, and not as a list of rows"
                 .into(),
         ),
@@ -130,16 +130,6 @@ pub(super) fn about_line(syntax: Syntax, usual: Syntax, line: &[u8], options: &O
             ))
         }
         _ => None,
-    }
-}
-
-/// Such as `4 [2, 4, 1, 3]`, or a list of columns and one of rows.
-fn has_lists_of_no_pairs(line: &[u8]) -> bool {
-    let size = || fields(line).next().and_then(|size| size.integer());
-    match brackets::groups(line)[..] {
-        [1, len @ (3..)] => size() == Some(len as i64),
-        [1, first @ (3..), second] => first == second,
-        _ => false,
     }
 }
 

@@ -40,7 +40,7 @@ pub(super) fn read(syntax: Syntax, text: &[u8], meter: &mut Meter, board: &mut B
         _ if brackets::is_several_lists(text) => {
             Err(Flaw::new(0, "these are several lists; each board needs a line of its own"))
         }
-        Syntax::Lines if brackets::split_a_pair(text) => Err(Flaw::new(
+        Syntax::Lines if brackets::grouping(text) == brackets::Grouping::SplitsAPair => Err(Flaw::new(
             0,
             "the brackets do not fit a size and its pairs; each board needs a line of its own",
         )),
