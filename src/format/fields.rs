@@ -23,6 +23,7 @@ pub(super) fn space_len(text: &[u8]) -> Option<usize> {
     }
 }
 
+#[inline(always)]
 fn padding_len(text: &[u8]) -> Option<usize> {
     match text {
         [b'"' | b'\'' | b'(' | b')' | b'[' | b']' | b',' | b';' | b'\t' | b'\n', ..] => Some(1),
@@ -85,13 +86,15 @@ pub(super) fn fields_of_cell(cell: &[u8]) -> impl Iterator<Item = Field<'_>> + C
 fn split(line: &[u8], mut has_comments: bool) -> impl Iterator<Item = Field<'_>> + Clone {
     let mut at = 0;
     std::iter::from_fn(move || {
-        // Most fields are one space and some digits, before another space.
-        if let [b' ', rest @ ..] = &line[at..]
-            && let len @ 1.. = rest.iter().take_while(|byte| byte.is_ascii_digit()).count()
-            && rest.get(len).is_none_or(|&byte| byte == b' ')
+        // Most fields are one separator and some digits, before another separator.
+        let separates = |byte: &u8| matches!(byte, b' ' | b',' | b';' | b'\t');
+        let start = at + usize::from(line.get(at).is_some_and(separates));
+        let rest = &line[start..];
+        if let len @ 1.. = rest.iter().take_while(|byte| byte.is_ascii_digit()).count()
+            && rest.get(len).is_none_or(separates)
         {
-            at += 1 + len;
-            return Some(Field { offset: at - len, text: &rest[..len], after_gap: false });
+            at = start + len;
+            return Some(Field { offset: start, text: &rest[..len], after_gap: false });
         }
         let (first, mut commas, mut tabs) = (at == 0, 0, 0);
         while let Some(len) = padding_len(&line[at..]) {
