@@ -222,8 +222,15 @@ fn labels(line: &[u8], options: &Options) -> Option<GridLine> {
 }
 
 impl Row {
-    /// The fast path, for a row as this program writes it.
+    /// The fast path, for a row as this program writes it, or a short one with a space after each mark.
     fn read_clean(line: &[u8]) -> Option<Self> {
+        let (mut line, mut marks) = (line, [0; 64]);
+        if (2..=2 * marks.len()).contains(&line.len())
+            && line.iter().skip(1).step_by(2).all(|&gap| gap == b' ')
+        {
+            marks.iter_mut().zip(line.iter().step_by(2)).for_each(|(place, &mark)| *place = mark);
+            line = &marks[..line.len().div_ceil(2)];
+        }
         let (whole, rest) = line.as_chunks::<32>();
         let mut last = [b'.'; 32];
         last[..rest.len()].copy_from_slice(rest);
