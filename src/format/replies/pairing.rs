@@ -1,7 +1,6 @@
 //! Finds each board's answers: by position, or by id if both have one.
 
 use std::io;
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::claim::Claim;
@@ -31,6 +30,8 @@ pub(crate) struct Page {
     text: Vec<u8>,
     /// One for each record, and after it one for each further answer to the same board.
     slots: Vec<Slot>,
+    /// The places of those further answers, rising.
+    further: Vec<usize>,
     /// Why some answers could not be kept, in the order of their slots.
     refusals: Vec<(usize, ParseError)>,
     /// The notes on the first answer in JSON, and its slot.
@@ -46,8 +47,8 @@ struct Slot {
     board_line: u64,
     /// 0 if there is no answer.
     line: u64,
-    text: Range<usize>,
-    is_further: bool,
+    /// Its text starts where the last slot's ends.
+    text_end: usize,
 }
 
 impl Page {
@@ -67,9 +68,8 @@ impl Page {
 
     #[inline]
     fn push(&mut self, board_line: u64, line: u64, text: &[u8]) {
-        let start = self.text.len();
         self.text.extend_from_slice(text);
-        self.slots.push(Slot { board_line, line, text: start..self.text.len(), is_further: false });
+        self.slots.push(Slot { board_line, line, text_end: self.text.len() });
     }
 
     /// The place of the first answer, from `start` on, to a board on this line or a later one.
@@ -80,8 +80,11 @@ impl Page {
     /// The answer at `place`, which then moves on to the next record's.
     #[inline]
     pub fn take_reply(&self, place: &mut usize) -> Option<Reply<'_>> {
-        let reply = Reply { page: self, place: *place };
-        *place += 1 + self.slots.get(*place + 1..)?.iter().take_while(|slot| slot.is_further).count();
+        let reply = (*place < self.slots.len()).then_some(Reply { page: self, place: *place })?;
+        *place += 1;
+        while self.further.binary_search(place).is_ok() {
+            *place += 1;
+        }
         Some(reply)
     }
 }
@@ -98,7 +101,8 @@ impl<'p> Reply<'p> {
     #[inline]
     pub fn found(self) -> (Option<u64>, &'p [u8]) {
         let slot = &self.page.slots[self.place];
-        ((slot.line > 0).then_some(slot.line), &self.page.text[slot.text.clone()])
+        let start = self.page.slots[..self.place].last().map_or(0, |last| last.text_end);
+        ((slot.line > 0).then_some(slot.line), &self.page.text[start..slot.text_end])
     }
 
     #[inline]
@@ -169,10 +173,11 @@ impl<'a> Pairing<'a> {
     }
 
     pub fn new_page(&self) -> Page {
-        let (text, slots, refusals, notes, has_gaps, is_by_id) = Default::default();
+        let (text, slots, further, refusals, notes, has_gaps, is_by_id) = Default::default();
         Page {
             text,
             slots,
+            further,
             refusals,
             notes,
             options: Arc::clone(&self.cutter.queue.options),
@@ -209,7 +214,7 @@ impl<'a> Pairing<'a> {
         while let Some(cut) = self.find(key, size)? {
             page.push(board_line, line_of(&cut), cut.as_deref().unwrap_or_default());
             let place = page.slots.len() - 1;
-            page.slots[place].is_further = std::mem::replace(&mut is_further, true);
+            page.further.extend(std::mem::replace(&mut is_further, true).then_some(place));
             if let (Ok(text), false) = (&cut, self.has_seen_an_object)
                 && text.starts_with(b"{")
             {
