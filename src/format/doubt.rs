@@ -182,9 +182,8 @@ pub(super) fn names_other_columns(line: &[u8]) -> bool {
 pub(super) fn about_row(row: &TableRow) -> Option<String> {
     let is_total =
         |cell: &[u8]| [&b"total"[..], b"sum"].iter().any(|word| cell.trim_ascii().eq_ignore_ascii_case(word));
-    row.cells
-        .iter()
-        .any(is_total)
+    let has_letter = row.cells.as_slice().iter().any(|byte| matches!(byte | 32, b't' | b's'));
+    (has_letter && row.cells.iter().any(is_total))
         .then(|| "this row is read as a board; if it adds up the others, remove it".into())
 }
 

@@ -111,7 +111,9 @@ impl TableRow<'_> {
     /// As JSON text.
     pub fn id(&self) -> Option<String> {
         let cell = self.cells.get(self.header.id?)?;
-        serde_json::to_string(&String::from_utf8_lossy(cell.trim_ascii())).ok()
+        let mut id = Vec::with_capacity(cell.len() + 2);
+        serde_json::to_writer(&mut id, &String::from_utf8_lossy(cell.trim_ascii())).ok()?;
+        String::from_utf8(id).ok()
     }
 
     pub fn read(&self, meter: &mut Meter) -> Result<Board, Flaw> {

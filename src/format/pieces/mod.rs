@@ -222,7 +222,7 @@ fn cut_row(
     from: &mut u64,
 ) -> Option<Piece> {
     let is_rule =
-        line.iter().any(|byte| b"-=".contains(byte)) && line.iter().all(|byte| b"|-=+: ".contains(byte));
+        line.iter().all(|byte| b"|-=+: ".contains(byte)) && line.iter().any(|byte| b"-=".contains(byte));
     let is_remark =
         line.starts_with(b"# ") && cutter.delimiter.is_none_or(|delimiter| !line.contains(&delimiter));
     if is_rule || is_remark || is_empty(&line) && !line.contains(&b'#') {
