@@ -28,6 +28,10 @@ pub fn odd_inputs(repeats: usize) -> impl Iterator<Item = (&'static str, String)
         ("an open quote", "id,n\n\"a,4\n", "b,4\n", ""),
         ("open quotes", "id,n\n", "a\"b,\"c\n", ""),
         ("comments", "", "% n\n", "n = 4"),
+        ("a list of boards", "[", "(4, [(1, 2)]), ", "]"),
+        ("carriage returns", "4", "\r", "\n"),
+        ("labels in a reply", "\"", "My solution is 1. The answer (", "\""),
+        ("a list in a reply", "\"Answer:", "\\n\\n- row 1, col 2", "\""),
         ("thoughts", "\"", "<think></think>\\\\boxed{answer ", "\""),
     ];
     families
