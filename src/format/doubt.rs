@@ -180,6 +180,9 @@ pub(super) fn names_other_columns(line: &[u8]) -> bool {
 
 /// The note on a table's row.
 pub(super) fn about_row(row: &TableRow) -> Option<String> {
+    if matches!(row.cells.as_slice(), [b'#', b'a'..=b'z' | b'A'..=b'Z' | b' ', ..]) {
+        return Some("this row is read as a board, since `#` starts no comment in a table".into());
+    }
     let is_total =
         |cell: &[u8]| [&b"total"[..], b"sum"].iter().any(|word| cell.trim_ascii().eq_ignore_ascii_case(word));
     let has_letter = row.cells.as_slice().iter().any(|byte| matches!(byte | 32, b't' | b's'));

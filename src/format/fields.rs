@@ -48,7 +48,10 @@ fn starts_comment(line: &[u8], at: usize) -> bool {
         before.iter().rfind(|byte| !b" \"".contains(byte)).is_some_and(|last| b",;\t".contains(last));
     let is_set_off = matches!(before, [.., b' ' | b'\t']) && rest.starts_with(b" ");
     let is_indented = before.iter().all(u8::is_ascii_whitespace);
-    !is_error && !fills_cell && (!follows_separator || is_set_off || is_indented)
+    let is_words = matches!(rest, [b' ' | b'a'..=b'z', _, ..])
+        && !rest.iter().any(u8::is_ascii_digit)
+        && !before.ends_with(b"\"");
+    !is_error && !fills_cell && (!follows_separator || is_set_off || is_indented || is_words)
 }
 
 /// Whether a line opens or closes a block of code in Markdown.

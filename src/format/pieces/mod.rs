@@ -223,8 +223,9 @@ fn cut_row(
 ) -> Option<Piece> {
     let is_rule =
         line.iter().all(|byte| b"|-=+: ".contains(byte)) && line.iter().any(|byte| b"-=".contains(byte));
-    let is_remark =
-        line.starts_with(b"# ") && cutter.delimiter.is_none_or(|delimiter| !line.contains(&delimiter));
+    let is_remark = line.starts_with(b"# ")
+        && (cutter.delimiter.is_none_or(|delimiter| !line.contains(&delimiter))
+            || !line.iter().any(u8::is_ascii_digit));
     if is_rule || is_remark || is_empty(&line) && !line.contains(&b'#') {
         // NumPy writes a table's header as a comment.
         let cells = line.strip_prefix(b"# ").and_then(|remark| cutter.cut(remark));
