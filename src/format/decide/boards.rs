@@ -246,8 +246,11 @@ pub(in crate::format) fn syntax_of_line(usual: Syntax, line: &[u8], options: &Op
     }
     let count = fields(line).count();
     let is_row = |row: Option<i64>| row.is_none_or(|row| options.origin.line(row) as usize <= count);
-    let may_be_rows =
-        || count != 2 && (fields(line).all(|row| is_row(row.integer())) || !lines::is_board(line, options));
+    let may_be_rows = || {
+        count != 2
+            && !is_a_size_and_all_its_queens(line, options)
+            && (fields(line).all(|row| is_row(row.integer())) || !lines::is_board(line, options))
+    };
     match usual {
         _ if starts_with_pair(line) && count.is_multiple_of(2) => Syntax::Pairs,
         Syntax::Answers | Syntax::Pairs if pairs::is_in_order(line, options.origin) => usual,
@@ -264,6 +267,12 @@ pub(in crate::format) fn syntax_of_line(usual: Syntax, line: &[u8], options: &Op
     }
 }
 
+fn is_a_size_and_all_its_queens(line: &[u8], options: &Options) -> bool {
+    let queens = fields(line).nth(1).map_or(&[][..], |first| &line[first.offset..]);
+    let size = fields(line).next().and_then(|size| size.integer()).filter(|&size| size > 3);
+    size == Some(fields(queens).count() as i64 / 2) && pairs::is_full(queens, options)
+}
+
 /// Whether a table's row is read as a line of `lines`: the header allows that, and does not account for its cells.
 pub(in crate::format) fn is_read_as_a_line(row: &TableRow) -> bool {
     // Such as `n,a,b` or `n,col,ligne`. The names are in quotes.
@@ -272,9 +281,16 @@ pub(in crate::format) fn is_read_as_a_line(row: &TableRow) -> bool {
         others.iter().all(|(_, name)| name.len() == 3)
             || others.iter().any(|(column, _)| *column == Column::Unclear)
     };
+    // Such as `n,position` or `n,col_a,row_a`.
+    let names_only_places = || {
+        let is_place =
+            |name: String| ["`pos", "`square", "`col_", "`row_"].iter().any(|start| name.starts_with(start));
+        row.header.columns[1..].iter().all(|(_, name)| is_place(name.to_lowercase()))
+    };
     row.header.fits_lines
         && (row.cells.len() == 1
             || row.has_more_cells_than_names()
+            || !row.header.has_squares && names_only_places()
             || row.has_bare_pairs() && may_name_coordinates())
 }
 
