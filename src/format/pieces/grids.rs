@@ -104,7 +104,7 @@ pub(super) fn fill(
                 // These may be the labels above the next grid.
                 let starts_grid = |below: &[u8]| match read_line(below, grid, false, options) {
                     GridLine::Rule => is_closed,
-                    below => matches!(below, GridLine::Row(_)),
+                    below => matches!(below, GridLine::Row(row) if !row.is_prose),
                 };
                 if grid.is_full() && !grid.labels.is_empty() && queue.has(1, starts_grid) {
                     break;
