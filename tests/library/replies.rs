@@ -93,6 +93,10 @@ fn only_the_last_marked_answer_is_judged() {
         ),
         ("Answer:\n. Q . .\n. . . Q\nQ . . .\n. . Q .\n\n1. All 4 rows differ.", Verdict::Right),
         ("Final answer: {\"rows\": GOOD, \"valid\": true}", Verdict::Right),
+        ("```\nGOOD\n```\nThis fails, so the puzzle has no solution.", Verdict::Wrong),
+        ("Answer: BAD\nWait, that fails. The solution is GOOD.", Verdict::Right),
+        ("In (row, column) form, the answer is (2,1), (4,2), (1,3), (3,4).", Verdict::Right),
+        ("Answer: (1,2), (2,4), (3,1), (4,3) (column, row), not (row, column)", Verdict::Right),
         ("GOOD", Verdict::Right),
         ("", Verdict::Missing),
     ] {

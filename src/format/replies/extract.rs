@@ -14,7 +14,9 @@ pub(super) fn candidate(reply: &str) -> String {
     let after_block = block.and(text.rsplit_once("\n```")).map_or(&*text, |(_, after)| after);
     let object = block.filter(|_| after_block.trim().is_empty()).unwrap_or(&text).trim();
     let object = Some(object).filter(|object| object.starts_with('{') && object.contains("\"answer\""));
-    let denial = after_block.trim_end().lines().next_back().filter(|last| denies_a_solution(last));
+    let last_clause =
+        after_block.trim_end().trim_end_matches(['.', '!', '*']).rsplit(['\n', '.', ',']).next();
+    let denial = last_clause.filter(|clause| denies_a_solution(clause));
     let marked = tagged(&text, &lower).or_else(|| boxed(&text)).or(object).map(Cow::from);
     let found = marked
         .or_else(|| {

@@ -21,14 +21,12 @@ pub(super) fn starts_as_an_answer(text: &str) -> bool {
 
 /// Whether a text only says that there is no solution, in such words as `No valid solution exists`.
 pub(super) fn denies_a_solution(text: &str) -> bool {
-    const FILLERS: [&str; 13] = [
-        "", "that", "there", "is", "are", "exist", "exists", "valid", "possible", "the", "this", "board",
-        "puzzle",
-    ];
+    const FILLERS: &str =
+        "so therefore thus hence that there is are has exist exists valid possible the this board puzzle";
+    let is_filler = |word: &&str| word.is_empty() || FILLERS.split(' ').any(|filler| filler == *word);
     let lower = if text.len() <= LONGEST_DENIAL { text.to_ascii_lowercase() } else { String::new() };
-    let words: Vec<&str> =
-        lower.split([' ', '.', '!', '*', '\n']).filter(|word| !FILLERS.contains(word)).collect();
-    matches!(words[..], ["no", "solution" | "solutions"] | ["has", "no", "solution"] | ["unsolvable"])
+    let words: Vec<&str> = lower.split([' ', '.', '!', '*', '\n']).filter(|word| !is_filler(word)).collect();
+    matches!(words[..], ["no", "solution" | "solutions"] | ["unsolvable"])
 }
 
 /// The word that a label is made of.
@@ -91,13 +89,21 @@ pub(super) fn labelled(text: &str, noun: Noun) -> Option<String> {
         starts_as_an_answer(rest) && !is_item(rest)
     };
     let (label, start) = match noun {
-        Noun::Answer => last("answer", &|_, _| true)
-            .max(last("solution", &|before, _| is_last_word(before) && !before.ends_with("my "))),
+        Noun::Answer => {
+            let label = last("answer", &|_, _| true);
+            // `The solution is` may correct an answer with a label.
+            let corrects =
+                |before: &str, rest: &str| label.is_some() && before.ends_with("the ") && is_an_answer(rest);
+            label.max(last("solution", &|before, rest| {
+                is_last_word(before) && !before.ends_with("my ") || corrects(before, rest)
+            }))
+        }
         Noun::Solution => last("solution", &|before, rest| !before.ends_with("no ") && is_an_answer(rest)),
     }?;
     let found = first_block(&text[start..])?;
-    let line_end = lower[start..].find('\n').map_or(lower.len(), |len| start + len);
-    let is_row_first = lower[label..line_end].replace(' ', "").contains("(row,col") && has_pairs(found);
+    let line =
+        lower[lower[..label].rfind('\n').map_or(0, |end| end + 1)..].split('\n').next()?.replace(' ', "");
+    let is_row_first = line.contains("(row,col") && !line.contains("(col") && has_pairs(found);
     Some(if is_row_first { format!("(row, column) {found}") } else { found.into() })
 }
 
