@@ -69,8 +69,9 @@ pub(in crate::format) fn read_clean(line: &[u8], size: usize) -> Option<Placemen
         let [tens, units, ..] = (found >> if column < 9 { 16 } else { 24 }).to_le_bytes();
         *row = if units == b' ' { tens & 15 } else { 10 + (units & 15) };
         let pair = PAIRS[column][usize::from(*row) % 32];
-        let len = (pair >> 56) as usize;
-        differences |= (found ^ pair) & ((1 << (8 * len % 64)) - 1) | u64::from(len == 0);
+        // The table has the length too, but the next pair would have to wait for it.
+        let len = 4 + usize::from(column >= 9) + usize::from(units != b' ');
+        differences |= (found ^ pair) & ((1 << (8 * len)) - 1) | (pair >> 56) ^ len as u64;
         at += len;
     }
     // With or without a space at the end.
