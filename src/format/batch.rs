@@ -213,7 +213,8 @@ impl Batch {
     pub(super) fn pair_front(&mut self, pairing: &mut Pairing) -> io::Result<Self> {
         // Only in `lines` is each line one record, with its size at the start and no id.
         while self.syntax != Syntax::Lines && self.parse_line_to_entries().is_some() {}
-        let (mut page, mut entries, mut start) = (pairing.new_page(), 0, 0);
+        let (mut page, mut entries, mut start) =
+            (pairing.new_page(self.entries.len() + self.lines.len() / 6), 0, 0);
         while !page.is_full()
             && let Some(entry) = self.entries.get(entries)
         {

@@ -172,8 +172,12 @@ impl<'a> Pairing<'a> {
         }
     }
 
-    pub fn new_page(&self) -> Page {
-        let (text, slots, further, refusals, notes, has_gaps, is_by_id) = Default::default();
+    /// An empty page with room for the answers to about this many records.
+    pub fn new_page(&self, records: usize) -> Page {
+        // Growing a page step by step makes the allocator hand its memory back to the system, again and again.
+        let records = records.min(FULL_SLOTS);
+        let (text, slots) = (Vec::with_capacity(64 * records), Vec::with_capacity(records));
+        let (further, refusals, notes, has_gaps, is_by_id) = Default::default();
         Page {
             text,
             slots,

@@ -48,7 +48,7 @@ pub(super) struct Judged {
 pub(super) fn judge(boards: &[&Board], output: &[u8], no_solution: &str) -> (Vec<Judged>, Vec<u64>) {
     let (mut solver, mut answers) = (Solver::new(), Reader::new(output).into_pairing(no_solution));
     let mut judge = |board: &&Board| {
-        let mut page = answers.new_page();
+        let mut page = answers.new_page(1);
         answers.take(0, None, &|| None, &mut page).expect("reading from memory cannot fail");
         let reply = page.take_reply(&mut 0).expect("a page has a place for a missing answer too");
         let score = solver.judge(board, &reply.claim(board, Leniency::Strict), Origin::One);
