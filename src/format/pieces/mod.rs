@@ -229,7 +229,10 @@ fn cut_row(
     if is_rule || is_remark || is_empty(&line) && !line.contains(&b'#') {
         // NumPy writes a table's header as a comment.
         let cells = line.strip_prefix(b"# ").and_then(|remark| cutter.cut(remark));
-        if let Some(repeated) = cells.and_then(|cells| repeated_header(&cells)) {
+        // Between spaces, the words may be a sentence, such as `# n queens`.
+        let is_sure =
+            |new: &Header| cutter.delimiter.is_some() || new.ignored.is_none() && new.columns.len() > 2;
+        if let Some(repeated) = cells.and_then(|cells| repeated_header(&cells)).filter(is_sure) {
             *header = Arc::new(repeated);
         }
         queue.skip(1);
