@@ -31,7 +31,7 @@ pub enum Format {
 #[non_exhaustive]
 pub struct Scoring {
     /// Drops text in `<think>` tags, and then takes the last instance of the first of these that occurs: `<answer>`
-    /// tags, `\boxed{}`, a label such as `Final answer:`, a fenced block.
+    /// tags, `\boxed{}`, a label such as `Final answer:`, a fenced block. `docs/formats.md` lists every step.
     pub extract: bool,
     /// An answer may leave out the board's givens.
     pub add_givens: bool,
