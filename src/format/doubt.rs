@@ -1,7 +1,7 @@
 //! The one place that says what else the writer of an input may have meant, and which option would read it so.
 
 use super::decide::boards::is_flat_list;
-use super::fields::{fields, has_two_numbers};
+use super::fields::{after_first_field, fields, has_two_numbers};
 use super::flaw::{Flaw, Symptom, printable};
 use super::options::Options;
 use super::parse::header::{Header, names_row_first};
@@ -160,7 +160,7 @@ pub(super) fn about_first_line(syntax: Syntax, line: &[u8], options: &Options) -
 }
 
 fn is_a_size_and_rows(line: &[u8], size: i64) -> bool {
-    let rows = fields(line).nth(1).map_or(&[][..], |first| &line[first.offset..]);
+    let rows = after_first_field(line);
     fields(rows).count() == size as usize && rows::permutation(rows).is_some()
 }
 

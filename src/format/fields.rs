@@ -81,6 +81,20 @@ pub(super) fn fields(line: &[u8]) -> impl Iterator<Item = Field<'_>> + Clone {
     split(line, true)
 }
 
+/// A line from its second field on.
+pub(super) fn after_first_field(line: &[u8]) -> &[u8] {
+    fields(line).nth(1).map_or(&[], |second| &line[second.offset..])
+}
+
+/// Where a bracket that is open at the start of `text` is closed.
+pub(super) fn closing(text: &[u8], [open, close]: [u8; 2]) -> Option<usize> {
+    let mut depth = 1;
+    text.iter().position(|&byte| {
+        depth += i32::from(byte == open) - i32::from(byte == close);
+        depth == 0
+    })
+}
+
 /// The fields of a table's cell, which has no comments.
 pub(super) fn fields_of_cell(cell: &[u8]) -> impl Iterator<Item = Field<'_>> + Clone {
     split(cell, false)

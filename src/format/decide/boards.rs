@@ -7,7 +7,7 @@ use super::{
     is_heading, is_title, leading_brackets, lists_opened, opens_object, starts_list_of_rows, starts_with_pair,
 };
 use crate::board::Origin;
-use crate::format::fields::{fields, has_two_numbers, is_empty};
+use crate::format::fields::{after_first_field, fields, has_two_numbers, is_empty};
 use crate::format::flaw::{Flaw, Symptom};
 use crate::format::options::{Format, Options};
 use crate::format::parse::header::{Column, Header, Role};
@@ -268,7 +268,7 @@ pub(in crate::format) fn syntax_of_line(usual: Syntax, line: &[u8], options: &Op
 }
 
 fn is_a_size_and_all_its_queens(line: &[u8], options: &Options) -> bool {
-    let queens = fields(line).nth(1).map_or(&[][..], |first| &line[first.offset..]);
+    let queens = after_first_field(line);
     let size = fields(line).next().and_then(|size| size.integer()).filter(|&size| size > 3);
     size == Some(fields(queens).count() as i64 / 2) && pairs::is_full(queens, options)
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::labels::{Noun, denies_a_solution, labelled, starts_as_an_answer};
 use super::markup::fenced_blocks;
+use crate::format::fields::closing;
 
 /// See [`Scoring::extract`](crate::format::Scoring::extract).
 pub(super) fn candidate(reply: &str) -> String {
@@ -54,13 +55,10 @@ fn tagged<'t>(text: &'t str, lower: &str) -> Option<&'t str> {
 }
 
 fn boxed(text: &str) -> Option<&str> {
-    let mut boxes = text.split_once("\\boxed{")?.1.rsplit("\\boxed{").map(|rest| {
-        let mut depth = 1;
-        let closes = |character| {
-            depth += i32::from(character == '{') - i32::from(character == '}');
-            depth == 0
-        };
-        rest.split(closes).next().unwrap_or(rest)
-    });
+    let mut boxes = text
+        .split_once("\\boxed{")?
+        .1
+        .rsplit("\\boxed{")
+        .map(|rest| &rest[..closing(rest.as_bytes(), *b"{}").unwrap_or(rest.len())]);
     boxes.find(|inside| !inside.trim().is_empty())
 }
