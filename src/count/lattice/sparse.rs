@@ -13,10 +13,9 @@
 //! ```
 //!
 //! The CPU cannot predict which pairs fit. So the `if` becomes three passes with few branches: mark the 64-bit words of
-//! each probe's fits that are not 0; work those words out again, and add the cell of each one's first lane; and add
-//! the cells of their other lanes.
+//! each probe's fits that are not 0; list those words; and work each out again, to add the cells of its lanes.
 
-use fearless_simd::{prelude::*, u8x64};
+use fearless_simd::{prelude::*, u8x16, u8x64};
 
 use super::cells::{Cells, TILE};
 use super::probes::{MOST_GROUPS, View, code, group_of};
@@ -24,6 +23,7 @@ use super::slices::{LANES, PairTable, Pairs, apart, entries, fitting, pair_count
 use super::walk::{Job, Leaf, Walker};
 use crate::board::set_bits;
 use crate::runtime::{Budget, Stopped};
+use crate::simd::BIT_POSITIONS;
 
 /// How many probes are tested before their cells are added.
 const STRETCH: usize = 512;
@@ -31,11 +31,10 @@ const WORDS: usize = 8 * STRETCH;
 
 /// The working memory of the sparse join.
 pub(super) struct Hits {
-    /// For each probe, a bit for each word of its fits that is 0 or is listed already.
-    done: [u8; STRETCH],
-    /// The probes that have other words.
-    pending: [u16; STRETCH],
-    words: [Word; WORDS],
+    /// For each probe, a bit for each word of its fits that is 0.
+    zeros: [u8; STRETCH],
+    /// The other words, each as 8 times its probe plus its place.
+    words: [u16; WORDS + 8],
 }
 
 /// The lanes among 64 that fit one probe, and whose cells are still to be added.
@@ -74,7 +73,7 @@ fn test<S: Simd>(simd: S, pairs: &Pairs<1>, bytes: usize, probes: View, zeros: &
 
 impl Hits {
     pub fn new() -> Box<Self> {
-        Box::new(Self { done: [0; STRETCH], pending: [0; STRETCH], words: [Word::default(); WORDS] })
+        Box::new(Self { zeros: [0; STRETCH], words: [0; WORDS + 8] })
     }
 
     /// The sum of the cells of all fitting pairs.
@@ -125,81 +124,62 @@ impl Hits {
         apart(
             simd,
             #[inline(always)]
-            || with_known_length!(bytes => test(simd, leaf.pairs, bytes, leaf.probes, &mut self.done)),
+            || with_known_length!(bytes => test(simd, leaf.pairs, bytes, leaf.probes, &mut self.zeros)),
         );
         apart(
             simd,
             #[inline(always)]
             || {
-                let pending = self.list_probes(simd, leaf.probes.len());
-                let (firsts, words) =
-                    with_known_length!(bytes => self.add_first_lanes(pending, leaf, bytes, columns, cells));
-                firsts + self.add_other_lanes(words, leaf.lane_groups, cells)
+                let words = self.list_words(simd, leaf.probes.len());
+                with_known_length!(bytes => add_cells(words, leaf, bytes, columns, cells))
             },
         )
     }
 
-    /// Returns how many probes are pending.
     #[inline(always)]
-    fn list_probes<S: Simd>(&mut self, simd: S, tested: usize) -> usize {
-        let mut pending = 0;
-        for (done, first) in self.done.as_chunks().0.iter().zip((0..tested).step_by(64)) {
-            let misses = u8x64::load_array_ref(simd, done).simd_eq(u8::MAX).to_bitmask();
+    fn list_words<S: Simd>(&mut self, simd: S, tested: usize) -> &[u16] {
+        let mut len = 0;
+        for (zeros, first) in self.zeros.as_chunks::<64>().0.iter().zip((0..tested).step_by(64)) {
+            let misses = u8x64::load_array_ref(simd, zeros).simd_eq(u8::MAX).to_bitmask();
             for i in set_bits(!misses & u64::MAX >> 64usize.saturating_sub(tested - first)) {
-                self.pending[pending % STRETCH] = (first + i) as u16;
-                pending += 1;
+                let marks = !zeros[i % 64];
+                let places = u128::from(BIT_POSITIONS[usize::from(marks)]).to_le_bytes();
+                (u8x16::simd_from(simd, places).widen().0 + 8 * (first + i) as u16)
+                    .store_slice(&mut self.words[len % WORDS..][..8]);
+                len += marks.count_ones() as usize;
             }
         }
-        pending
+        &self.words[..len]
     }
+}
 
-    /// Takes one word from each pending probe in each round. Returns the sum, and how many words have more lanes.
-    #[inline(always)]
-    fn add_first_lanes(
-        &mut self,
-        mut pending: usize,
-        leaf: &Leaf,
-        bytes: usize,
-        columns: &[u32; MOST_GROUPS],
-        cells: &[u16],
-    ) -> (u64, usize) {
-        let (probes, mut sum, mut words) = (leaf.probes.part(0..leaf.probes.len()), 0, 0);
-        while pending > 0 {
-            for i in 0..std::mem::take(&mut pending).min(STRETCH) {
-                let probe = usize::from(self.pending[i]) % STRETCH;
-                let (done, code) = (self.done[probe], code(&probes.low[probe], &probes.high[probe]));
-                let place = u32::from(done).trailing_ones() % 8;
-                let word = Word {
-                    lanes: entries(leaf.pairs, bytes, code)
-                        .fold(u64::MAX, |lanes, [entry]| lanes & entry.0[place as usize]),
-                    first_lane: 64 * place,
-                    column: columns[usize::from(group_of(probes.tags[probe]))],
-                };
-                let (cell, rest) = word.take_first(leaf.lane_groups, cells);
+/// The sum of the cells of the lanes in these words. Each round takes one lane from each word that has one left.
+#[inline(always)]
+fn add_cells(words: &[u16], leaf: &Leaf, bytes: usize, columns: &[u32; MOST_GROUPS], cells: &[u16]) -> u64 {
+    let (probes, mut sum, mut rests) = (leaf.probes.part(0..leaf.probes.len()), 0, [Word::default(); 64]);
+    for words in words.chunks(64) {
+        let mut unfinished = 0;
+        for ((&word, rest), i) in words.iter().zip(&mut rests).zip(0..) {
+            let (probe, place) = (usize::from(word / 8), usize::from(word % 8));
+            let word = Word {
+                lanes: entries(leaf.pairs, bytes, code(&probes.low[probe], &probes.high[probe]))
+                    .fold(u64::MAX, |lanes, [entry]| lanes & entry.0[place]),
+                first_lane: 64 * place as u32,
+                column: columns[usize::from(group_of(probes.tags[probe]))],
+            };
+            let cell;
+            (cell, *rest) = word.take_first(leaf.lane_groups, cells);
+            sum += u64::from(cell);
+            unfinished |= u64::from(rest.lanes != 0) << i;
+        }
+        while unfinished != 0 {
+            for i in set_bits(std::mem::take(&mut unfinished)) {
+                let (cell, rest) = rests[i % 64].take_first(leaf.lane_groups, cells);
                 sum += u64::from(cell);
-                self.words[words % WORDS] = rest;
-                words += usize::from(rest.lanes != 0);
-                // This sets the lowest bit that is 0.
-                let done = done | done.wrapping_add(1);
-                (self.done[probe], self.pending[pending % STRETCH]) = (done, probe as u16);
-                pending += usize::from(done != u8::MAX);
+                rests[i % 64].lanes = rest.lanes;
+                unfinished |= u64::from(rest.lanes != 0) << i;
             }
         }
-        (sum, words)
     }
-
-    /// Takes one lane from each word in each round.
-    #[inline(always)]
-    fn add_other_lanes(&mut self, mut words: usize, rows: &[u16; LANES], cells: &[u16]) -> u64 {
-        let mut sum = 0;
-        while words > 0 {
-            for i in 0..std::mem::take(&mut words).min(WORDS) {
-                let (cell, rest) = self.words[i].take_first(rows, cells);
-                sum += u64::from(cell);
-                self.words[words % WORDS] = rest;
-                words += usize::from(rest.lanes != 0);
-            }
-        }
-        sum
-    }
+    sum
 }
