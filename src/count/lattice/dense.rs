@@ -114,14 +114,14 @@ fn count<S: Simd>(
     let (mut bits, odd) = ([u64x8::splat(simd, 0); BITS], probes.len() % 2);
     // The probes are added two at a time, after the first if their number is odd.
     bits[0] =
-        fitting(simd, pairs, bytes, code(&probes.low[0], &probes.high[0]))[0] & (odd as u64).wrapping_neg();
+        fitting(simd, pairs, bytes, code(probes.low[0], probes.high[0]))[0] & (odd as u64).wrapping_neg();
     let (lows, highs) = (probes.low[odd..].as_chunks::<2>().0, probes.high[odd..].as_chunks::<2>().0);
     // No counter overflows twice in sixteen probes, so one test serves them all.
     for (lows, highs) in lows.chunks(8).zip(highs.chunks(8)) {
         let mut overflow = u64x8::splat(simd, 0);
         for (low, high) in lows.iter().zip(highs) {
-            let [one] = fitting(simd, pairs, bytes, code(&low[0], &high[0]));
-            let [other] = fitting(simd, pairs, bytes, code(&low[1], &high[1]));
+            let [one] = fitting(simd, pairs, bytes, code(low[0], high[0]));
+            let [other] = fitting(simd, pairs, bytes, code(low[1], high[1]));
             let mut carry = one & other | (one ^ other) & bits[0];
             bits[0] ^= one ^ other;
             for bit in &mut bits[1..] {

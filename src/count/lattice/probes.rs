@@ -20,7 +20,7 @@ pub(super) struct ProbeList {
     len: usize,
     /// The busiest diagonals that each probe uses, and above them the low byte of its group.
     tags: Vec<u32>,
-    /// The first four bytes of each code, in the order of memory.
+    /// The first four bytes of each code.
     low: Vec<u32>,
     /// The other four, or nothing if the codes are short.
     high: Vec<u32>,
@@ -44,8 +44,8 @@ pub(super) fn group_of(tag: u32) -> u8 {
 
 /// Each byte of the code with these parts.
 #[inline(always)]
-pub(super) fn code<'p>(low: &'p u32, high: &'p u32) -> impl Fn(usize) -> u8 {
-    move |i| bytemuck::cast_ref::<_, [u8; 4]>(if i < 4 { low } else { high })[i % 4]
+pub(super) fn code(low: u32, high: u32) -> impl Fn(usize) -> u8 {
+    move |i| if i < 4 { low } else { high }.to_le_bytes()[i % 4]
 }
 
 /// All the probes on one set of rows, in order of group.
@@ -63,9 +63,9 @@ impl Probes {
             (vec![0; len], vec![0; len], vec![0; if bytes > 4 { len } else { 0 }]);
         let put = |i: usize, &Partial { key, code, group }: &Partial| {
             tags[i] = key as u32 & ((1 << BUSY) - 1) | u32::from(group) << BUSY;
-            low[i] = (code as u32).to_le();
+            low[i] = code as u32;
             if let Some(high) = high.get_mut(i) {
-                *high = ((code >> 32) as u32).to_le();
+                *high = (code >> 32) as u32;
             }
         };
         let starts = distribute(placements, groups, |placement| placement.group.into(), put);

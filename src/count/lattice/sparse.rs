@@ -67,7 +67,7 @@ pub(super) struct Weights<'a> {
 #[inline(always)]
 fn test<S: Simd>(simd: S, pairs: &Pairs<1>, bytes: usize, probes: View, zeros: &mut [u8; STRETCH]) {
     for ((&low, &high), zeros) in probes.low.iter().zip(probes.high).zip(zeros) {
-        *zeros = fitting(simd, pairs, bytes, code(&low, &high))[0].simd_eq(0).to_bitmask() as u8;
+        *zeros = fitting(simd, pairs, bytes, code(low, high))[0].simd_eq(0).to_bitmask() as u8;
     }
 }
 
@@ -162,7 +162,7 @@ fn add_cells(words: &[u16], leaf: &Leaf, bytes: usize, columns: &[u32; MOST_GROU
         for ((&word, rest), i) in words.iter().zip(&mut rests).zip(0..) {
             let (probe, place) = (usize::from(word / 8), usize::from(word % 8));
             let word = Word {
-                lanes: entries(leaf.pairs, bytes, code(&probes.low[probe], &probes.high[probe]))
+                lanes: entries(leaf.pairs, bytes, code(probes.low[probe], probes.high[probe]))
                     .fold(u64::MAX, |lanes, [entry]| lanes & entry.0[place]),
                 first_lane: 64 * place as u32,
                 column: columns[usize::from(group_of(probes.tags[probe]))],

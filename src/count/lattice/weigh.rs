@@ -100,7 +100,7 @@ impl Weigher {
         let (step, mut len) = (S::u32s::LEN, 0);
         for (low, high) in probes.low.iter().zip(probes.high) {
             let fits: [u32; WORDS_A_PROBE] =
-                bytemuck::cast(fitting(simd, pairs, bytes, code(low, high))[0].to_array());
+                bytemuck::cast(fitting(simd, pairs, bytes, code(*low, *high))[0].to_array());
             for words in fits.chunks_exact(step) {
                 len = self.pack::<S>(len, S::u32s::from_slice(simd, words), firsts);
                 firsts += 32 * step as u32;
@@ -182,7 +182,7 @@ impl Sums {
         for ((low, high), sum) in probes.low.iter().zip(probes.high).zip(&mut self.probes) {
             let sum = u64::from(std::mem::take(sum));
             for (i, totals) in totals.iter_mut().enumerate().take(bytes) {
-                totals[usize::from(code(low, high)(i))] += sum;
+                totals[usize::from(code(*low, *high)(i))] += sum;
             }
         }
     }
