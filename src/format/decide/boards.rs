@@ -275,23 +275,11 @@ fn is_a_size_and_all_its_queens(line: &[u8], options: &Options) -> bool {
 
 /// Whether a table's row is read as a line of `lines`: the header allows that, and does not account for its cells.
 pub(in crate::format) fn is_read_as_a_line(row: &TableRow) -> bool {
-    // Such as `n,a,b` or `n,col,ligne`. The names are in quotes.
-    let may_name_coordinates = || {
-        let others = &row.header.columns[1..];
-        others.iter().all(|(_, name)| name.len() == 3)
-            || others.iter().any(|(column, _)| *column == Column::Unclear)
-    };
-    // Such as `n,position` or `n,col_a,row_a`.
-    let names_only_places = || {
-        let is_place =
-            |name: String| ["`pos", "`square", "`col_", "`row_"].iter().any(|start| name.starts_with(start));
-        row.header.columns[1..].iter().all(|(_, name)| is_place(name.to_lowercase()))
-    };
     row.header.fits_lines
         && (row.cells.len() == 1
             || row.has_more_cells_than_names()
-            || !row.header.has_squares && names_only_places()
-            || row.has_bare_pairs() && may_name_coordinates())
+            || !row.header.has_squares && row.header.names_only_places()
+            || row.has_bare_pairs() && row.header.may_name_coordinates())
 }
 
 /// The header that a table's row is, where several tables are joined.

@@ -159,6 +159,26 @@ impl Header {
         }
     }
 
+    /// Such as `n,a,b` or `n,col,ligne`.
+    pub fn may_name_coordinates(&self) -> bool {
+        self.columns.iter().skip(1).all(|(_, name)| name.len() == "`a`".len())
+            || self.has(|column, place| place > 0 && *column == Column::Unclear)
+    }
+
+    /// Such as `n,position` or `n,col_a,row_a`.
+    pub fn names_only_places(&self) -> bool {
+        let is_place =
+            |name: String| ["`pos", "`square", "`col_", "`row_"].iter().any(|start| name.starts_with(start));
+        self.columns.iter().skip(1).all(|(_, name)| is_place(name.to_lowercase()))
+    }
+
+    /// Whether a column holds labels, among which `b1` is no square.
+    pub fn is_label(&self, place: usize) -> bool {
+        ["`name`", "`label`", "`class`"]
+            .iter()
+            .any(|label| label.eq_ignore_ascii_case(&self.columns[place].1))
+    }
+
     /// Whether any column passes `test`, which is also given its place.
     pub fn has(&self, test: impl Fn(&Column, usize) -> bool) -> bool {
         self.columns.iter().enumerate().any(|(place, (column, _))| test(column, place))

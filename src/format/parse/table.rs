@@ -158,11 +158,7 @@ impl TableRow<'_> {
                 Column::Row(role, column) if column >= self.cells.len() => {
                     self.add_square(column, place, role, origin, &mut board)?
                 }
-                // A label such as `b1` is no square.
-                Column::Other
-                    if ["`name`", "`label`", "`class`"]
-                        .iter()
-                        .any(|label| label.eq_ignore_ascii_case(name)) => {}
+                Column::Other if self.header.is_label(place) => {}
                 Column::Unclear
                     if !ignores && self.number(place).is_some_and(|cell| cell.integer().is_some()) =>
                 {
