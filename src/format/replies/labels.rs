@@ -130,32 +130,39 @@ fn first_block(text: &str) -> Option<&str> {
     {
         return Some(denial);
     }
-    // A grid, an open list or a formula goes on to the end of its paragraph, or up to a remark.
+    // A grid, an open list or a formula goes on below its first line.
     let is_open = first.matches(['[', '(']).count() > first.matches([']', ')']).count();
     let goes_on = is_below || is_open || !first.contains(|c: char| c.is_numeric() || c == 'o');
+    let paragraph = if goes_on { paragraph(block) } else { first };
+    let is_one_line = paragraph.len() == first.len() && !first.trim_start().starts_with('{');
+    Some(if is_one_line { without_remark(first) } else { paragraph })
+}
+
+/// The lines of a text up to an empty one, or up to a remark.
+fn paragraph(text: &str) -> &str {
+    let mut lines = text.split('\n');
+    let first = lines.next().unwrap_or_default();
     // Markdown may have an empty line after each item of a list.
-    let is_loose = is_item(first) && block[first.len()..].starts_with("\n\n");
-    let (mut len, mut end, mut is_after_gap) = (first.len(), first.len(), false);
-    for line in block.split('\n').skip(1).filter(|_| goes_on) {
-        end += 1 + line.len();
-        let is_prose = line.split(' ').filter(|word| word.is_ascii() && first_word(word).is_some()).count()
-            > 3
-            && !line.contains(['\\', '"']);
+    let is_loose_list = is_item(first) && text[first.len()..].starts_with("\n\n");
+    let (mut kept, mut seen, mut is_after_gap) = (first.len(), first.len(), false);
+    for line in lines {
+        seen += 1 + line.len();
+        let is_next_item = is_loose_list && is_item(line) && line.contains(char::is_numeric);
         if line.is_empty() {
             is_after_gap = true;
-        } else if is_after_gap && !(is_loose && is_item(line) && line.contains(char::is_numeric))
-            || is_prose && !is_item(line) && is_remark(line)
-        {
+        } else if is_after_gap && !is_next_item || is_prose(line) && !is_item(line) && is_remark(line) {
             break;
         } else {
-            (len, is_after_gap) = (end, false);
+            (kept, is_after_gap) = (seen, false);
         }
     }
-    Some(if len == first.len() && !first.trim_start().starts_with('{') {
-        without_remark(first)
-    } else {
-        &block[..len]
-    })
+    &text[..kept]
+}
+
+/// Whether a line has more than three words, and is neither LaTeX nor JSON.
+fn is_prose(line: &str) -> bool {
+    let words = line.split(' ').filter(|word| word.is_ascii() && first_word(word).is_some());
+    words.count() > 3 && !line.contains(['\\', '"'])
 }
 
 /// The offset of the first two letters in a row.
