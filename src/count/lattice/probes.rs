@@ -1,6 +1,7 @@
 //! The *probes* of a join: the placements on the lattice that does not give its lanes. They are stored so that a vector
 //! of them is *sifted* (filtered) at once.
 
+use std::hint::black_box;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -11,8 +12,8 @@ use super::placements::{Partial, distribute};
 pub(super) const BUSY: usize = 24;
 /// A tag has room for the low byte of its probe's group, so a list that is sifted holds at most this many groups.
 pub(super) const MOST_GROUPS: usize = 256;
-/// Sifting stores whole vectors, of up to this many values.
-const PADDING: usize = 16;
+/// Sifting reads this many values past those that it has kept, which is further than a vector that it stores.
+const AHEAD: usize = 128;
 
 /// A list of probes, with a separate array for each 32-bit part of a probe.
 #[derive(Default)]
@@ -111,7 +112,7 @@ impl ProbeList {
     /// Replaces this list by the probes of `source` that avoid `diagonals`.
     #[inline(always)]
     pub fn sift<S: Simd>(&mut self, simd: S, source: View, diagonals: u32) {
-        let room = source.len() + PADDING;
+        let room = source.len() + AHEAD;
         if !source.is_long {
             self.high.clear();
         }
@@ -133,7 +134,7 @@ impl ProbeList {
     /// Returns how many probes are kept.
     #[inline(always)]
     fn keep<S: Simd, const IS_LONG: bool>(&mut self, simd: S, source: View, diagonals: u32) -> usize {
-        let (step, room) = (S::u32s::LEN, source.len() + PADDING);
+        let (step, room) = (S::u32s::LEN, source.len() + AHEAD);
         let (tags, low) = (&mut self.tags[..room], &mut self.low[..room]);
         let (high, mut len) = (&mut self.high[..if IS_LONG { room } else { 0 }], 0);
         let vectors = source
@@ -142,6 +143,8 @@ impl ProbeList {
             .zip(source.low.chunks_exact(step))
             .zip(source.high.chunks_exact(step));
         for ((from_tags, from_low), from_high) in vectors {
+            // These loads bring the lines into the cache early. On Intel's CPUs, a store that misses holds up the rest.
+            black_box(tags[len + AHEAD] ^ low[len + AHEAD] ^ if IS_LONG { high[len + AHEAD] } else { 0 });
             let (from_tags, from_low) =
                 (S::u32s::from_slice(simd, from_tags), S::u32s::from_slice(simd, from_low));
             let kept = (from_tags & diagonals).simd_eq(0);
