@@ -278,8 +278,8 @@ pub(in crate::format) fn is_read_as_a_line(row: &TableRow) -> bool {
     row.header.fits_lines
         && (row.cells.len() == 1
             || row.has_more_cells_than_names()
-            || !row.header.has_squares && row.header.names_only_places()
-            || row.has_bare_pairs() && row.header.may_name_coordinates())
+            || !row.header.has_squares && row.header.names_only_places
+            || row.has_bare_pairs() && row.header.may_name_coordinates)
 }
 
 /// The header that a table's row is, where several tables are joined.

@@ -35,6 +35,10 @@ pub(in crate::format) struct Header {
     pub fits_lines: bool,
     /// Whether it names a column of squares.
     pub has_squares: bool,
+    /// Such as `n,a,b` or `n,col,ligne`.
+    pub may_name_coordinates: bool,
+    /// Such as `n,position` or `n,col_a,row_a`.
+    pub names_only_places: bool,
     /// The place of the size, if exactly one column has it.
     pub size: Option<usize>,
     pub id: Option<usize>,
@@ -149,7 +153,13 @@ impl Header {
             columns.iter().any(|(column, _)| matches!(column, Column::Square(..) | Column::List(..)));
         let others = columns.iter().filter(|(column, _)| matches!(column, Column::Other | Column::Unclear));
         let ignored = listed(others.map(|(_, name)| name.clone()));
+        let later = || columns.iter().skip(1);
+        let is_place =
+            |name: String| ["`pos", "`square", "`col_", "`row_"].iter().any(|start| name.starts_with(start));
         Self {
+            may_name_coordinates: later().all(|(_, name)| name.len() == "`a`".len())
+                || later().any(|(column, _)| *column == Column::Unclear),
+            names_only_places: later().all(|(_, name)| is_place(name.to_lowercase())),
             ignored,
             columns,
             fits_lines,
@@ -157,19 +167,6 @@ impl Header {
             size: sizes.first().copied().filter(|_| sizes.len() == 1),
             id,
         }
-    }
-
-    /// Such as `n,a,b` or `n,col,ligne`.
-    pub fn may_name_coordinates(&self) -> bool {
-        self.columns.iter().skip(1).all(|(_, name)| name.len() == "`a`".len())
-            || self.has(|column, place| place > 0 && *column == Column::Unclear)
-    }
-
-    /// Such as `n,position` or `n,col_a,row_a`.
-    pub fn names_only_places(&self) -> bool {
-        let is_place =
-            |name: String| ["`pos", "`square", "`col_", "`row_"].iter().any(|start| name.starts_with(start));
-        self.columns.iter().skip(1).all(|(_, name)| is_place(name.to_lowercase()))
     }
 
     /// Whether a column holds labels, among which `b1` is no square.
